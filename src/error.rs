@@ -1,0 +1,91 @@
+//! The one error type: what happened, where, and what mends it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A file and a line in it, counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+impl Place {
+    pub fn new(file: impl fmt::Display, line: usize) -> Self {
+        Self { file: file.to_string(), line: line.max(1) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// Decides the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// The request was understood, and the answer is no.
+    Refused,
+    /// Usage, or input that cannot be read.
+    Input,
+    /// Git, the disk or a configured command does not work.
+    Environment,
+    /// Someone else owns the item or is running it.
+    Busy,
+    /// The lead was told to stop while it did this.
+    Interrupted,
+}
+
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{}{message}", place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default())]
+pub struct Error {
+    pub kind: Kind,
+    pub message: String,
+    pub place: Option<Place>,
+    pub hints: Vec<String>,
+}
+
+impl Error {
+    pub fn new(kind: Kind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string(), place: None, hints: Vec::new() }
+    }
+
+    pub fn input(message: impl fmt::Display) -> Self {
+        Self::new(Kind::Input, message)
+    }
+
+    pub fn environment(message: impl fmt::Display) -> Self {
+        Self::new(Kind::Environment, message)
+    }
+
+    pub fn refused(message: impl fmt::Display) -> Self {
+        Self::new(Kind::Refused, message)
+    }
+
+    pub fn at(mut self, place: Place) -> Self {
+        self.place = Some(place);
+        self
+    }
+
+    pub fn hint(mut self, hint: impl fmt::Display) -> Self {
+        self.hints.push(hint.to_string());
+        self
+    }
+}
+
+/// Turns a failure of the system into an [`Error`] that says what was being done.
+pub trait Context<T> {
+    /// `what` completes "cannot …".
+    fn cannot(self, what: impl fmt::Display) -> Result<T>;
+}
+
+impl<T, E: fmt::Display> Context<T> for Result<T, E> {
+    fn cannot(self, what: impl fmt::Display) -> Result<T> {
+        self.map_err(|cause| Error::environment(format!("cannot {what}: {cause}")))
+    }
+}

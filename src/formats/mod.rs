@@ -1,0 +1,5 @@
+//! Readers of what people, agents and other tools write. They take text and do no I/O.
+
+pub mod lenient;
+pub mod plan;
+pub mod yaml;

@@ -1,0 +1,191 @@
+//! YAML (and so JSON) that people and agents write: every value as typed, with its line.
+
+use std::fmt;
+
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Visitor};
+use serde_saphyr::{Spanned, UserMessageFormatter};
+
+use super::lenient;
+use crate::error::{Error, Place, Result};
+
+/// Far above any real document, and low enough to refuse an alias bomb at once.
+const MAX_NODES: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// For a value in a map, the line of its key.
+    pub line: usize,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Blank,
+    /// Any scalar, as it was typed: `1.10` is not `1.1`, and `no` is not `false`.
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<(String, Node)>),
+}
+
+impl Node {
+    pub fn parse(file: &str, text: &str) -> Result<Self> {
+        let options = serde_saphyr::options! {
+            with_snippet: false,
+            strict_booleans: true,
+            non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
+            budget: serde_saphyr::budget! { max_nodes: MAX_NODES, max_events: 2 * MAX_NODES },
+        };
+        match serde_saphyr::from_str_with_options::<Spanned<Raw>>(text, options) {
+            Ok(raw) => Ok(Self::from_raw(raw, text)),
+            Err(fault) => {
+                let line = fault.location().map_or(1, |at| at.line() as usize);
+                Err(Error::input(fault.render_with_formatter(&UserMessageFormatter))
+                    .at(Place::new(file, line))
+                    .hint("mend the YAML there: indent with spaces, and quote text that holds `: ` or starts with a symbol"))
+            }
+        }
+    }
+
+    fn from_raw(raw: Spanned<Raw>, source: &str) -> Self {
+        let value = match raw.value {
+            Raw::Blank => Value::Blank,
+            Raw::Text(text) if text.trim().is_empty() => Value::Blank,
+            Raw::Text(text) => Value::Text(text),
+            Raw::Inferred(shown) => {
+                let span = raw.defined.span();
+                let typed = span.byte_offset().zip(span.byte_len()).and_then(|(start, length)| {
+                    source.get(start as usize..(start + length) as usize)
+                });
+                Value::Text(typed.map_or(shown, str::to_owned))
+            }
+            Raw::List(items) => {
+                Value::List(items.into_iter().map(|item| Self::from_raw(item, source)).collect())
+            }
+            Raw::Map(entries) => {
+                let entry = |(key, value): (Spanned<String>, _)| {
+                    let line = key.referenced.line() as usize;
+                    (key.value, Self { line, ..Self::from_raw(value, source) })
+                };
+                Value::Map(entries.into_iter().map(entry).collect())
+            }
+        };
+        Self { line: raw.referenced.line() as usize, value }
+    }
+
+    pub fn entries(&self) -> &[(String, Self)] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    /// This value as a list: `none` is the empty one, and a single value is a list of one.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ if self.is_nothing() => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        match &self.value {
+            Value::Blank => true,
+            Value::Text(text) => text.trim().eq_ignore_ascii_case("none"),
+            _ => false,
+        }
+    }
+
+    /// This value as a `T`, or an error that names the line in `file`.
+    pub fn decode<T: DeserializeOwned>(&self, file: &str) -> Result<T> {
+        T::deserialize(self).map_err(|fault: lenient::Fault| fault.into_error(file, self.line))
+    }
+}
+
+enum Raw {
+    Blank,
+    Text(String),
+    /// A scalar that YAML took for a number or a boolean.
+    Inferred(String),
+    List(Vec<Spanned<Raw>>),
+    Map(Vec<(Spanned<String>, Spanned<Raw>)>),
+}
+
+impl<'de> Deserialize<'de> for Raw {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(RawVisitor)
+    }
+}
+
+struct RawVisitor;
+
+macro_rules! inferred {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: de::Error>(self, value: $type) -> Result<Raw, E> {
+            Ok(Raw::Inferred(value.to_string()))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for RawVisitor {
+    type Value = Raw;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text, a list or a map")
+    }
+
+    inferred!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Raw, E> {
+        Ok(Raw::Text(text.to_owned()))
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Raw, E> {
+        Ok(Raw::Blank)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Raw, E> {
+        Ok(Raw::Blank)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Raw, A::Error> {
+        std::iter::from_fn(|| list.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Raw::List)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Raw, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Raw::Map)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scalars_stay_as_typed() {
+        let text = "é: &a 1.10\r\nb: [no, 007, 1e3, 0x1F, True, .inf, 1234e567, *a]\r\n";
+        let node = Node::parse("f", text).unwrap();
+        let list: Vec<String> = node.get("b").unwrap().decode("f").unwrap();
+        assert_eq!(list, ["no", "007", "1e3", "0x1F", "True", ".inf", "1234e567", "1.10"]);
+        assert_eq!(node.get("é").unwrap().decode::<Vec<String>>("f").unwrap(), ["1.10"]);
+    }
+
+    #[test]
+    fn a_duplicate_key_is_refused_with_its_line() {
+        let fault = Node::parse("f", "a: 1\nb: 2\na: 3\n").unwrap_err();
+        assert_eq!(fault.place, Some(Place::new("f", 3)));
+    }
+
+    #[test]
+    fn an_empty_document_is_blank() {
+        for text in ["", "---\n", "# only a comment\n"] {
+            assert!(Node::parse("f", text).unwrap().is_nothing(), "{text:?}");
+        }
+    }
+}

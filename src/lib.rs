@@ -1,0 +1,5 @@
+//! `git exec-lead`. The command line is the interface.
+
+mod error;
+mod formats;
+mod model;

@@ -1,0 +1,113 @@
+//! The policy: `.exec-lead/config.toml` as committed at an item's base.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+
+use super::path::{Pattern, RepoPath};
+use super::role::Role;
+use super::time::Span;
+use super::words::words;
+
+pub const CONFIG_PATH: &str = ".exec-lead/config.toml";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub test: Option<Suite>,
+    /// Further suites by name, for a repository that has several.
+    pub suites: BTreeMap<String, Suite>,
+    pub roles: BTreeMap<Role, Member>,
+    pub run: Limits,
+    pub appetite: Appetite,
+}
+
+impl Config {
+    /// Every suite with its name. The one under `[test]` is called `test`.
+    pub fn all_suites(&self) -> impl Iterator<Item = (&str, &Suite)> {
+        let named = self.suites.iter().map(|(name, suite)| (name.as_str(), suite));
+        self.test.iter().map(|suite| ("test", suite)).chain(named)
+    }
+
+    /// The command of the member who fills `role`, if one does.
+    pub fn command(&self, role: Role) -> Option<&str> {
+        self.roles.get(&role)?.command.as_deref().filter(|command| !command.trim().is_empty())
+    }
+}
+
+words! {
+    RunnerKind {
+        Pytest = "pytest",
+        Cargo = "cargo",
+        Junit = "junit",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Suite {
+    pub runner: RunnerKind,
+    /// Where the suite runs, from the item's workspace.
+    #[serde(default = "RepoPath::root")]
+    pub dir: RepoPath,
+    pub command: Option<String>,
+    pub setup: Option<String>,
+    /// Ignored files to bring from the user's checkout.
+    #[serde(default)]
+    pub copy: Vec<RepoPath>,
+    /// Replaces the runner's own test paths.
+    pub paths: Option<Vec<Pattern>>,
+    pub timeout: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Member {
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub max_parallel: NonZeroU32,
+    /// Per role and task.
+    pub max_attempts: NonZeroU32,
+    pub max_requeues: u32,
+    pub attempt_timeout: Span,
+    pub response_sla: Span,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_parallel: const { NonZeroU32::new(5).unwrap() },
+            max_attempts: const { NonZeroU32::new(3).unwrap() },
+            max_requeues: 3,
+            attempt_timeout: Span::minutes(60),
+            response_sla: Span::minutes(24 * 60),
+        }
+    }
+}
+
+/// The budget that is bet on an item. A limit that is left out does not apply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Appetite {
+    pub time: Option<Span>,
+    pub attempts: Option<u64>,
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+}
+
+impl Appetite {
+    /// These limits, and those of `fallback` where these say nothing.
+    pub fn or(&self, fallback: &Self) -> Self {
+        Self {
+            time: self.time.or(fallback.time),
+            attempts: self.attempts.or(fallback.attempts),
+            tokens: self.tokens.or(fallback.tokens),
+            cost: self.cost.or(fallback.cost),
+        }
+    }
+}

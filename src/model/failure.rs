@@ -1,0 +1,60 @@
+//! Why a piece of work was not taken.
+
+use serde::{Deserialize, Serialize};
+
+use super::words::words;
+
+words! {
+    FailureKind {
+        /// A test cannot be parsed, or code does not compile.
+        Syntax = "syntax",
+        /// No test is red, or a red test does not pass.
+        TestFailure = "test-failure",
+        /// Set-up failed, or the runner is missing.
+        Dependency = "dependency",
+        /// A result or a test report is missing, garbled or cannot be believed.
+        Validation = "validation",
+        /// The member changed what its role may not.
+        Permission = "permission",
+        /// Something that passed fails, is skipped or is gone.
+        Regression = "regression",
+        Timeout = "timeout",
+        /// The member changed nothing.
+        NoChange = "no-change",
+        /// The change does not apply on the tip.
+        Conflict = "conflict",
+        Unknown = "unknown",
+    }
+}
+
+/// It enters the state, which gets pushed, so it holds names and never a program's output.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// One sentence that stands alone and names the first few paths or tests.
+    pub summary: String,
+    /// The paths or tests concerned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, summary: impl Into<String>) -> Self {
+        Self { kind, summary: summary.into(), evidence: Vec::new() }
+    }
+
+    /// A failure whose summary is `lead` and then the first few of `evidence`.
+    pub fn naming(kind: FailureKind, lead: &str, evidence: Vec<String>) -> Self {
+        Self { kind, summary: format!("{lead}: {}", first_few(&evidence)), evidence }
+    }
+}
+
+/// `a, b, c and 7 more`.
+pub fn first_few<T: ToString>(names: &[T]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(T::to_string).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,11 @@
+//! Plain types that every layer shares.
+
+pub mod config;
+pub mod failure;
+pub mod files;
+pub mod id;
+pub mod path;
+pub mod plan;
+pub mod role;
+pub mod time;
+pub mod words;

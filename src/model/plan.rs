@@ -1,0 +1,153 @@
+//! A plan and its tasks, whatever format they were written in.
+
+use serde::{Deserialize, Serialize};
+
+use super::id::{RequirementId, TaskId};
+use super::path::Pattern;
+use super::time::Span;
+use super::words::words;
+use crate::error::Place;
+
+words! {
+    /// How a task is proved. A group takes the first of its tasks' kinds in this order.
+    #[derive(Default)]
+    TestsKind {
+        /// Creates the project or its test set-up, alone.
+        Bootstrap = "bootstrap",
+        /// Red first, then green.
+        #[default]
+        New = "new",
+        /// New tests that may pass at once.
+        Characterize = "characterize",
+        /// No test phase; the suite must not get worse.
+        Existing = "existing",
+        /// No member; the suite must pass on the tip.
+        Check = "check",
+        /// A person does it, and attests.
+        Manual = "manual",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Priority {
+        P0 = "P0",
+        P1 = "P1",
+        #[default]
+        P2 = "P2",
+        P3 = "P3",
+    }
+}
+
+words! {
+    /// What the plan itself says of a task at the base.
+    #[derive(Default)]
+    Mark {
+        #[default]
+        Open = "open",
+        /// Ticked: it satisfies dependencies and is not run. That is a claim, not a proof.
+        Done = "done",
+        /// Skipped, optional or not selected: listed, and not run.
+        Skipped = "skipped",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: TaskId,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// Every task that it waits for, the implied one before it included.
+    pub needs: Vec<TaskId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Pattern>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<RequirementId>,
+    pub tests: TestsKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub may_change: Vec<Pattern>,
+    pub priority: Priority,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<Span>,
+    pub mark: Mark,
+    /// Where it is written. A task that was discovered during a run has no place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+}
+
+impl Task {
+    pub fn new(id: TaskId, title: String) -> Self {
+        Self {
+            id,
+            title,
+            description: String::new(),
+            needs: Vec::new(),
+            files: Vec::new(),
+            covers: Vec::new(),
+            tests: TestsKind::default(),
+            group: None,
+            may_change: Vec::new(),
+            priority: Priority::default(),
+            estimate: None,
+            mark: Mark::default(),
+            place: None,
+        }
+    }
+}
+
+/// A task's keys as people write them: in a native plan, in a handoff's `tasks`, in a result's
+/// `discovered`. A key that is left out changes nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TaskKeys {
+    pub id: Option<TaskId>,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub needs: Option<Vec<TaskId>>,
+    pub files: Option<Vec<Pattern>>,
+    pub covers: Option<Vec<RequirementId>>,
+    pub tests: Option<TestsKind>,
+    pub group: Option<String>,
+    pub may_change: Option<Vec<Pattern>>,
+    pub priority: Option<Priority>,
+    pub estimate: Option<Span>,
+}
+
+impl TaskKeys {
+    /// `task` with these keys laid over it. Its id stays.
+    pub fn over(self, task: Task) -> Task {
+        let is_named = |group: &String| !group.eq_ignore_ascii_case("none");
+        Task {
+            title: self.title.unwrap_or(task.title),
+            description: self.description.unwrap_or(task.description),
+            needs: self.needs.unwrap_or(task.needs),
+            files: self.files.unwrap_or(task.files),
+            covers: self.covers.unwrap_or(task.covers),
+            tests: self.tests.unwrap_or(task.tests),
+            group: self.group.or(task.group).filter(is_named),
+            may_change: self.may_change.unwrap_or(task.may_change),
+            priority: self.priority.unwrap_or(task.priority),
+            estimate: self.estimate.or(task.estimate),
+            ..task
+        }
+    }
+}
+
+/// Something doubtful that does not stop the work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub file: String,
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub format: String,
+    pub tasks: Vec<Task>,
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}

@@ -1,0 +1,40 @@
+//! Closed sets whose members have one spelling, in files, on the command line and on screen.
+
+/// Declares an enum with `ALL`, `as_str`, `Display`, `FromStr` and its serde form.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        pub enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> std::result::Result<Self, String> {
+                let found = Self::ALL.iter().find(|word| word.as_str().eq_ignore_ascii_case(text));
+                found.copied().ok_or_else(|| format!("expected one of: {}", [$($word),*].join(", ")))
+            }
+        }
+    };
+}
+
+pub(crate) use words;
