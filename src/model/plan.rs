@@ -60,6 +60,9 @@ pub struct Task {
     pub description: String,
     /// Every task that it waits for, the implied one before it included.
     pub needs: Vec<TaskId>,
+    /// Those of `needs` that the source names by id. The rest follow from its order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub declared_needs: Vec<TaskId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<Pattern>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -73,6 +76,16 @@ pub struct Task {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub estimate: Option<Span>,
     pub mark: Mark,
+    /// What the source files it under: a phase, a parent task, a wave, an epic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phase: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Its success criteria, word for word.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub criteria: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verify: Vec<Verification>,
     /// Where it is written. A task that was discovered during a run has no place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
@@ -85,6 +98,7 @@ impl Task {
             title,
             description: String::new(),
             needs: Vec::new(),
+            declared_needs: Vec::new(),
             files: Vec::new(),
             covers: Vec::new(),
             tests: TestsKind::default(),
@@ -93,8 +107,16 @@ impl Task {
             priority: Priority::default(),
             estimate: None,
             mark: Mark::default(),
+            phase: None,
+            tags: Vec::new(),
+            criteria: Vec::new(),
+            verify: Vec::new(),
             place: None,
         }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.mark == Mark::Open
     }
 }
 
@@ -114,6 +136,10 @@ pub struct TaskKeys {
     pub may_change: Option<Vec<Pattern>>,
     pub priority: Option<Priority>,
     pub estimate: Option<Span>,
+    pub mark: Option<Mark>,
+    pub phase: Option<String>,
+    pub tags: Option<Vec<String>>,
+    pub criteria: Option<Vec<String>>,
 }
 
 impl TaskKeys {
@@ -123,6 +149,7 @@ impl TaskKeys {
         Task {
             title: self.title.unwrap_or(task.title),
             description: self.description.unwrap_or(task.description),
+            declared_needs: self.needs.clone().unwrap_or(task.declared_needs),
             needs: self.needs.unwrap_or(task.needs),
             files: self.files.unwrap_or(task.files),
             covers: self.covers.unwrap_or(task.covers),
@@ -131,9 +158,22 @@ impl TaskKeys {
             may_change: self.may_change.unwrap_or(task.may_change),
             priority: self.priority.unwrap_or(task.priority),
             estimate: self.estimate.or(task.estimate),
+            mark: self.mark.unwrap_or(task.mark),
+            phase: self.phase.or(task.phase),
+            tags: self.tags.unwrap_or(task.tags),
+            criteria: self.criteria.unwrap_or(task.criteria),
             ..task
         }
     }
+}
+
+/// A command with which a plan says its work is checked. Reading a plan never runs one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verification {
+    pub command: String,
+    /// Why it is unfit to be a gate as it stands, such as that it never exits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
 }
 
 /// Something doubtful that does not stop the work.
@@ -150,4 +190,16 @@ pub struct Plan {
     pub tasks: Vec<Task>,
     #[serde(default)]
     pub warnings: Vec<Warning>,
+    /// This and the next two are the plan's own sections, word for word.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub goal: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub constraints: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub out_of_scope: String,
+    /// Success criteria of the whole plan, word for word.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub criteria: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verify: Vec<Verification>,
 }
