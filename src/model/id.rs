@@ -74,6 +74,17 @@ checked_text!(
     Oid, hexadecimal
 );
 
+impl TaskId {
+    /// `text` if it is an id, or else the nearest one, for names that other tools chose.
+    pub fn like(text: &str) -> Self {
+        text.parse().unwrap_or_else(|_| {
+            let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            let joined = words.collect::<Vec<_>>().join("-");
+            joined.parse().unwrap_or_else(|_| Self(format!("task-{:.8}", digest([text]))))
+        })
+    }
+}
+
 impl ProofId {
     /// The id of the `nth` proof, counted from 1, that `task` leads.
     pub fn of(task: &TaskId, nth: usize) -> Self {

@@ -52,6 +52,26 @@ words! {
     }
 }
 
+words! {
+    #[derive(Default)]
+    Format {
+        #[default]
+        Native = "native",
+        SpecKit = "speckit",
+        TaskMaster = "taskmaster",
+        Kiro = "kiro",
+        OpenSpec = "openspec",
+        HumanLayer = "humanlayer",
+        Superpowers = "superpowers",
+        Prp = "prp",
+        Beads = "beads",
+        Ralph = "ralph",
+        ClaudeTasks = "claude-tasks",
+        AgentDispatch = "agent-dispatch",
+        Checklist = "checklist",
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
@@ -184,9 +204,17 @@ pub struct Warning {
     pub message: String,
 }
 
+impl Warning {
+    /// A warning at the place where `task` is written.
+    pub fn about(task: &Task, message: String) -> Self {
+        let Place { file, line } = task.place.clone().unwrap_or_else(|| Place::new("", 1));
+        Self { file, line, message }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
-    pub format: String,
+    pub format: Format,
     pub tasks: Vec<Task>,
     #[serde(default)]
     pub warnings: Vec<Warning>,

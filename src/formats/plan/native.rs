@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::{MAX_TASKS, no_plan, too_large};
 use crate::error::{Error, Place, Result};
 use crate::formats::yaml::Node;
-use crate::model::plan::{Plan, Task, TaskKeys};
+use crate::model::plan::{Format, Plan, Task, TaskKeys};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,8 +18,15 @@ struct Document {
 pub fn read(file: &str, text: &str) -> Result<Plan> {
     let document = Node::parse(file, text)?;
     document.decode::<Document>(file)?;
+    let nodes = document.get("tasks").map_or(&[][..], Node::items);
+    if nodes.is_empty() {
+        return Err(no_plan(file));
+    }
+    if nodes.len() > MAX_TASKS {
+        return Err(too_large(file, format!("{MAX_TASKS} tasks")));
+    }
     let mut tasks: Vec<Task> = Vec::new();
-    for node in document.get("tasks").map_or(&[][..], Node::items) {
+    for node in nodes {
         let keys: TaskKeys = node.decode(file)?;
         let place = Place::new(file, node.line);
         let (Some(id), Some(title)) = (keys.id.clone(), keys.title.clone()) else {
@@ -30,5 +38,5 @@ pub fn read(file: &str, text: &str) -> Result<Plan> {
         let needs = tasks.last().map(|before| before.id.clone()).into_iter().collect();
         tasks.push(keys.over(Task { needs, place: Some(place), ..Task::new(id, title) }));
     }
-    Ok(Plan { format: "native".to_owned(), tasks, ..Plan::default() })
+    Ok(Plan { format: Format::Native, tasks, ..Plan::default() })
 }

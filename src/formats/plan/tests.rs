@@ -1,0 +1,295 @@
+//! Each reader on a small sample of its format, and on damaged ones.
+
+use super::*;
+use crate::model::files::MemoryFiles;
+use crate::model::plan::{Mark, Priority, Task};
+
+macro_rules! samples {
+    ($($path:literal),*) => { [$(($path, include_str!(concat!("../../../tests/plans/", $path)))),*] };
+}
+
+const SAMPLES: [(&str, &str); 15] = samples![
+    "speckit/tasks.md",
+    "speckit/spec.md",
+    "kiro/tasks.md",
+    "openspec/tasks.md",
+    "humanlayer.md",
+    "superpowers.md",
+    "prp.md",
+    "DISPATCH.md",
+    "agent-data.md",
+    "checklist.md",
+    "tasks.json",
+    "prd.json",
+    "issues.jsonl",
+    "claude/2.json",
+    "claude/10.json"
+];
+
+fn sample(path: &str) -> Plan {
+    read(&MemoryFiles::from_iter(SAMPLES), &path.parse().unwrap()).unwrap()
+}
+
+fn attempt(name: &str, text: &str) -> Result<Plan> {
+    read(&MemoryFiles::from_iter([(name, text)]), &name.parse().unwrap())
+}
+
+fn joined<T: ToString>(all: &[T]) -> String {
+    all.iter().map(T::to_string).collect::<Vec<_>>().join(",")
+}
+
+/// Each task as `id<needs`, with `+` before a done one and `~` before a skipped one.
+fn outline(plan: &Plan) -> String {
+    let task = |task: &Task| {
+        let mark = match task.mark {
+            Mark::Open => "",
+            Mark::Done => "+",
+            Mark::Skipped => "~",
+        };
+        format!("{mark}{}<{}", task.id, joined(&task.needs)).trim_end_matches('<').to_owned()
+    };
+    plan.tasks.iter().map(task).collect::<Vec<_>>().join(" ")
+}
+
+fn warnings(plan: &Plan) -> Vec<String> {
+    plan.warnings.iter().map(|warning| format!("{}: {}", warning.line, warning.message)).collect()
+}
+
+#[test]
+fn spec_kit_runs_marked_tasks_side_by_side_and_keeps_its_links() {
+    let plan = sample("speckit");
+    assert_eq!(plan.format, Format::SpecKit);
+    assert_eq!(
+        outline(&plan),
+        "+T001 T002<T001 T003<T001 T004<T002,T003 T004a<T004 ~T005<T004a T007<T005"
+    );
+    let task = &plan.tasks[3];
+    assert_eq!(joined(&task.declared_needs), "T002,T003");
+    assert_eq!((joined(&task.files), joined(&task.covers)), ("src/loans.py".into(), "US1".into()));
+    assert_eq!((task.priority, &*task.description), (Priority::P1, "- Keep loans in memory"));
+    assert_eq!(plan.tasks[4].criteria, ["Lend a book and find it among the loans"]);
+    assert_eq!(plan.out_of_scope, "- Fines");
+    assert_eq!(warnings(&plan), ["22: the numbering jumps from T005 to T007"]);
+}
+
+#[test]
+fn kiro_nests_by_number_and_follows_its_waves() {
+    let plan = sample("kiro/tasks.md");
+    assert_eq!(plan.format, Format::Kiro);
+    assert_eq!(outline(&plan), "+1.1 1.2<1.1 ~1.3<1.2,2.1 2.1<1.1 3<1.3");
+    assert_eq!(joined(&plan.tasks[1].covers), "Requirement 1.1,Requirement 1.2");
+    assert_eq!(plan.tasks[1].phase.as_deref(), Some("1. Shelve books"));
+    assert_eq!(plan.tasks[2].title, "Write property test for shelf order");
+}
+
+#[test]
+fn open_spec_takes_indented_boxes_as_steps() {
+    let plan = sample("openspec");
+    assert_eq!(plan.format, Format::OpenSpec);
+    assert_eq!(outline(&plan), "+1.1 1.2<1.1 1.3<1.2 2.1<1.3");
+    assert_eq!(
+        plan.tasks[1].description,
+        "- [x] 1.2.1 Count the days\n- [ ] 1.2.2 Leave out Sundays"
+    );
+}
+
+#[test]
+fn a_phase_is_done_only_with_every_check_and_survives_a_nested_fence() {
+    let plan = sample("humanlayer.md");
+    assert_eq!((plan.format, outline(&plan)), (Format::HumanLayer, "+1 2<1 3<2".into()));
+    assert_eq!(joined(&plan.tasks[0].files), "README.md");
+    let commands: Vec<_> =
+        plan.tasks[1].verify.iter().map(|v| (&*v.command, v.doubt.is_some())).collect();
+    assert_eq!(commands, [("make test", false), ("npm run dev", true)]);
+    assert_eq!(plan.out_of_scope, "- No *e-mail* reminders");
+    assert_eq!(plan.goal, "Overdue books are listed.");
+}
+
+#[test]
+fn superpowers_ignores_a_quoted_task_and_flags_a_run_that_must_fail() {
+    let plan = sample("superpowers.md");
+    assert_eq!((plan.format, outline(&plan)), (Format::Superpowers, "+1 2<1".into()));
+    assert_eq!(joined(&plan.tasks[1].files), "src/isbn.py,tests/test_isbn.py");
+    let doubts: Vec<_> = plan.tasks[1].verify.iter().map(|v| v.doubt.as_deref()).collect();
+    assert_eq!(doubts, [Some("it is meant to fail"), None]);
+    assert_eq!(plan.goal, "Check ISBNs when a book is added.");
+    assert_eq!(plan.constraints, "- No new dependency");
+}
+
+#[test]
+fn a_prp_lists_its_tasks_in_a_fence_even_one_closed_with_a_language() {
+    let closed_badly = SAMPLES[6].1.replace("```\n", "```text\n");
+    for plan in [sample("prp.md"), attempt("a.md", &closed_badly).unwrap()] {
+        assert_eq!((plan.format, outline(&plan)), (Format::Prp, "1 2<1 3 4<1,2,3".into()));
+        assert_eq!(joined(&plan.tasks[0].files), "src/search.py");
+        assert_eq!(plan.tasks[1].title, "MODIFY src/cli.py");
+        assert_eq!(plan.criteria, ["A title is found by any of its words"]);
+        assert_eq!(plan.verify[0].command, "pytest -q");
+    }
+}
+
+#[test]
+fn agent_dispatch_gives_rows_by_wave_or_chains_within_a_territory() {
+    let sprint = sample("DISPATCH.md");
+    assert_eq!(outline(&sprint), "data qa data-2<data,qa");
+    assert!(sprint.tasks[0].description.contains("Signal: two loans of one copy"));
+    assert_eq!(sprint.tasks[0].priority, Priority::P0);
+    let agent = sample("agent-data.md");
+    assert_eq!((agent.format, outline(&agent)), (Format::AgentDispatch, "1 2<1".into()));
+    assert_eq!(joined(&agent.tasks[0].files), "store/loans.go");
+    assert!(agent.constraints.contains("**Do not touch:**"));
+}
+
+#[test]
+fn a_checklist_keeps_its_order_and_leaves_out_quotes_and_criteria() {
+    let plan = sample("checklist.md");
+    assert_eq!((plan.format, outline(&plan)), (Format::Checklist, "+1 2<1 3<2".into()));
+    assert_eq!(plan.tasks[1].title, "Sort the catalogue by author in src/catalogue.py (~30 min)");
+    assert_eq!(plan.tasks[1].estimate, "30m".parse().ok());
+    assert_eq!(plan.criteria, ["Nobody asks for the old order"]);
+}
+
+#[test]
+fn task_master_compares_ids_as_text_within_a_tag() {
+    let plan = sample("tasks.json");
+    assert_eq!(outline(&plan), "+1 2<1 ~3 later-1 later-2<later-1");
+    assert!(plan.tasks[1].description.contains("Subtask 1 (open): Parse the card"));
+    assert_eq!(warnings(&plan), ["5: task 2 depends on 9, which the plan does not have"]);
+    let legacy = r#"{"tasks": [{"id": 1, "title": "a", "status": "pending", "dependencies": []}]}"#;
+    assert_eq!(attempt("t.json", legacy).unwrap().format, Format::TaskMaster);
+    let native = r#"{"tasks": [{"id": "a", "title": "a", "needs": []}]}"#;
+    assert_eq!(attempt("t.json", native).unwrap().format, Format::Native);
+}
+
+#[test]
+fn ralph_orders_by_priority_and_then_by_place() {
+    assert_eq!(outline(&sample("prd.json")), "US-001<US-002 +US-002 US-003<US-001");
+}
+
+#[test]
+fn beads_drops_tombstones_and_hands_an_epics_order_to_its_tasks() {
+    let plan = sample("issues.jsonl");
+    assert_eq!(outline(&plan), "lib-2.1<lib-1.10 +lib-1.1 lib-1.10<lib-1.1");
+    assert_eq!(plan.tasks[0].declared_needs, []);
+    assert_eq!(plan.tasks[2].estimate, "45m".parse().ok());
+}
+
+#[test]
+fn claude_tasks_join_both_directions_of_an_edge() {
+    let plan = sample("claude");
+    assert_eq!((plan.format, outline(&plan)), (Format::ClaudeTasks, "+2 10<2".into()));
+    assert!(warnings(&plan).contains(&"1: task 2 blocks 11, which the plan does not have".into()));
+}
+
+#[test]
+fn a_forward_dependency_reorders_and_makes_no_cycle() {
+    let plan = attempt("a.md", "- [ ] T1 a (depends on T3)\n- [ ] T2 b\n- [ ] T3 c\n").unwrap();
+    assert_eq!(outline(&plan), "T1<T3 T2<T1 T3");
+}
+
+#[test]
+fn ids_are_made_valid_and_distinct() {
+    let stories = r#"{"stories": [{"id": "a b/c"}, {"id": "a-b-c"}, {"id": "?"}, {"title": "x"}]}"#;
+    let plan = attempt("prd.json", stories).unwrap();
+    let ids: Vec<_> = plan.tasks.iter().map(|task| task.id.as_str()).collect();
+    assert_eq!([ids[0], ids[1], ids[3]], ["a-b-c", "a-b-c-2", "item-4"]);
+}
+
+#[test]
+fn a_fence_that_is_never_closed_hides_no_task() {
+    let text =
+        "# P\n### Task 1: a\n```js\nx\n### Task 2: b\n```\n### Task 3: c\n```\n### Task 4: d\n";
+    let plan = attempt("a.md", text).unwrap();
+    assert_eq!(outline(&plan), "1 2<1 3<2 4<3");
+    assert_eq!(plan.warnings.iter().map(|warning| warning.line).collect::<Vec<_>>(), [5, 9]);
+}
+
+#[test]
+fn phases_are_the_tasks_unless_they_hold_the_checkboxes() {
+    let closing = "# P\n## Phase 1: a\n## Phase 2: b\n## Checks\n- [ ] x\n- [ ] y\n- [ ] z\n";
+    assert_eq!(outline(&attempt("a.md", closing).unwrap()), "1 2<1");
+    let inside = "# P\n## Phase 1: a\n- [ ] x\n- [ ] y\n## Phase 2: b\n- [ ] z\n";
+    assert_eq!(outline(&attempt("a.md", inside).unwrap()), "1 2<1 3<2");
+}
+
+#[test]
+fn prose_names_files_and_not_products_links_or_references() {
+    let text = "Edit `src/a.rs:12-30`, `app/[id]/page.tsx` and (lib/b.py). Use Node.js per plan.md, \
+        https://example.org/x.html, pkg/repo.Scan(), /api/v1/ and/or ../up.c. Run `ls c.txt`. 設定はconf/d.tomlへ";
+    assert_eq!(joined(&paths::named([text])), "src/a.rs,app/[id]/page.tsx,lib/b.py,conf/d.toml");
+}
+
+#[test]
+fn what_is_no_plan_is_an_error() {
+    for (name, text) in [
+        ("a.md", ""),
+        ("a.md", "# Notes\n- a bullet\n- [link](x)\n```\n- [ ] quoted\n```\n"),
+        ("a.json", r#"{"name": "x"}"#),
+        ("tasks.json", r#"{"tasks": [{"label": "build"}]}"#),
+        ("prd.json", r#"{"userStories": []}"#),
+        ("a.yaml", "tasks: []"),
+    ] {
+        assert!(attempt(name, text).is_err(), "{name}: {text}");
+    }
+    let fault = attempt("a.jsonl", "{\"id\": \"a\"}\n<<<<<<< ours\n").unwrap_err();
+    assert_eq!(fault.place, Some(Place::new("a.jsonl", 2)));
+}
+
+#[test]
+fn a_plan_past_the_limit_is_refused() {
+    let fault = attempt("a.md", &"- [ ] x\n".repeat(MAX_TASKS + 1)).unwrap_err();
+    assert!(fault.message.contains("limit of 10000 tasks"), "{fault}");
+}
+
+#[test]
+fn line_endings_change_nothing() {
+    for (name, text) in SAMPLES.into_iter().filter(|(name, _)| !name.ends_with("spec.md")) {
+        let clean = attempt(name, text).unwrap();
+        assert_eq!(attempt(name, &text.replace('\n', "\r\n")).unwrap(), clean, "{name}");
+    }
+}
+
+#[test]
+fn damaged_samples_give_an_error_or_a_sound_plan() {
+    const SCRAPS: [&str; 16] = [
+        "\n",
+        "\r",
+        "```",
+        "\n```md\n",
+        "\n## Phase 1\n",
+        "\n### Task 2\n",
+        "\n- [ ] ",
+        "1.",
+        "é漢",
+        "**",
+        "\t",
+        "\n---\n",
+        "|",
+        "T1-T99999999999999999999",
+        " depends on 1 ",
+        "<!--",
+    ];
+    let mut seed = 0x5eed_u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % bound
+    };
+    let mut plans = 0;
+    for round in 0..3000 {
+        let (name, text) = SAMPLES[round % SAMPLES.len()];
+        let mut text = text.to_owned();
+        for _ in 0..=below(6) {
+            let start = text.floor_char_boundary(below(text.len() + 1));
+            let end = text.floor_char_boundary(start + below(2) * below(80));
+            text.replace_range(start..end, SCRAPS[below(SCRAPS.len())]);
+        }
+        let Ok(plan) = attempt(name, &text) else { continue };
+        plans += 1;
+        let ids: std::collections::HashSet<_> = plan.tasks.iter().map(|task| &task.id).collect();
+        assert_eq!(ids.len(), plan.tasks.len(), "{text}");
+        for task in &plan.tasks {
+            assert!(task.needs.iter().all(|id| ids.contains(id) && *id != task.id), "{text}");
+        }
+    }
+    assert!(plans > 1500, "only {plans} damaged samples were still plans");
+}
