@@ -3,3 +3,5 @@
 mod error;
 mod formats;
 mod model;
+mod rules;
+mod suites;

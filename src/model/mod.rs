@@ -6,6 +6,7 @@ pub mod files;
 pub mod id;
 pub mod path;
 pub mod plan;
+pub mod results;
 pub mod role;
 pub mod time;
 pub mod words;

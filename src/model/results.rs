@@ -1,0 +1,284 @@
+//! What a run of the suites showed, test by test, and what a proof keeps of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::failure::Failure;
+use super::words::words;
+
+/// The unit that stands for everything in a suite.
+pub const WHOLE_SUITE: &str = ".";
+
+/// The suite under `[test]`, whose name is left out of ids.
+const MAIN_SUITE: &str = "test";
+
+/// `unit::name`, after `[suite] ` where the suite has a name of its own.
+///
+/// A unit is what gives results or fails to load as a whole: a test file, the root file of a
+/// Cargo target, the folder of a Go package. It is written from the repository's root.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TestId(String);
+
+impl TestId {
+    pub fn new(suite: &str, unit: &str, name: &str) -> Self {
+        Self(format!("{}::{name}", qualified(suite, unit)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether `test` is this test as the source spells it, or one of its cases or subtests.
+    /// A name that ends in `*` is known only up to there.
+    pub fn covers(&self, test: &Self) -> bool {
+        const CASE_MARKS: [&str; 5] = ["[", "::", "/", " > ", " #"];
+        let Some(rest) = test.0.strip_prefix(self.stem()) else { return false };
+        self.is_open() || rest.is_empty() || CASE_MARKS.iter().any(|mark| rest.starts_with(mark))
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.0.ends_with('*')
+    }
+
+    fn stem(&self) -> &str {
+        self.0.strip_suffix('*').unwrap_or(&self.0)
+    }
+
+    /// The entries of `tests` that this id covers.
+    pub fn among<'a, T>(
+        &'a self,
+        tests: &'a BTreeMap<Self, T>,
+    ) -> impl Iterator<Item = (&'a Self, &'a T)> {
+        let near = tests.range(Self(self.stem().to_owned())..);
+        near.take_while(|(id, _)| id.0.starts_with(self.stem())).filter(|(id, _)| self.covers(id))
+    }
+}
+
+impl fmt::Display for TestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// A unit's name among those of all suites.
+pub fn qualified(suite: &str, unit: &str) -> String {
+    if suite == MAIN_SUITE { unit.to_owned() } else { format!("[{suite}] {unit}") }
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Passed,
+    Skipped,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub unit: String,
+    pub name: String,
+    pub outcome: Outcome,
+    /// An example in the code's documentation. It moves with the code, so it only may not fail.
+    pub example: bool,
+}
+
+/// One run of one suite.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub suite: String,
+    pub cases: BTreeMap<TestId, Case>,
+    /// Units, or folders of them, that gave no result or only part of one.
+    pub broken: BTreeSet<String>,
+    /// Files that the runner itself could not parse.
+    pub unparsed: BTreeSet<String>,
+    /// Tests and settings that were not, throughout the run, what the commit holds.
+    pub rewritten: BTreeSet<String>,
+    /// Why the report cannot be believed. A report with a fault has no cases.
+    pub fault: Option<Failure>,
+    /// The fault is that the command failed and wrote nothing, as it does when a build fails.
+    pub unbuilt: bool,
+}
+
+impl Report {
+    pub fn new(suite: &str) -> Self {
+        Self { suite: suite.to_owned(), ..Self::default() }
+    }
+
+    pub fn id(&self, unit: &str, name: &str) -> TestId {
+        TestId::new(&self.suite, unit, name)
+    }
+
+    /// Records a test. One that is reported several times keeps its worst outcome.
+    pub fn record(&mut self, unit: &str, name: &str, outcome: Outcome) -> &mut Case {
+        let new = || Case { unit: unit.into(), name: name.into(), outcome, example: false };
+        let case = self.cases.entry(self.id(unit, name)).or_insert_with(new);
+        case.outcome = case.outcome.max(outcome);
+        case
+    }
+
+    /// Records a test of a runner that lets several have one name; later ones are numbered.
+    pub fn record_another(&mut self, unit: &str, name: &str, outcome: Outcome) -> &mut Case {
+        let id = self.id(unit, name);
+        if !self.cases.contains_key(&id) {
+            return self.record(unit, name, outcome);
+        }
+        let taken = TestId(format!("{id} #*")).among(&self.cases).count();
+        self.record(unit, &format!("{name} #{}", taken + 2), outcome)
+    }
+
+    pub fn outcome(&self, test: &TestId) -> Option<Outcome> {
+        self.cases.get(test).map(|case| case.outcome)
+    }
+
+    pub fn any_failed(&self) -> bool {
+        !self.broken.is_empty() || self.cases.values().any(|case| case.outcome == Outcome::Failed)
+    }
+
+    pub fn is_broken(&self, unit: &str) -> bool {
+        self.broken.iter().any(|broken| holds(broken, unit))
+    }
+}
+
+/// Whether `unit` is `folder` or lies below it.
+pub fn holds(folder: &str, unit: &str) -> bool {
+    folder == WHOLE_SUITE
+        || unit.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// One run of every suite on one tree.
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    pub reports: Vec<Report>,
+    /// Why nothing could run.
+    pub halted: Option<Failure>,
+}
+
+impl Results {
+    /// The results of a tree on which nothing could run.
+    pub fn failed(failure: Failure) -> Self {
+        Self { halted: Some(failure), ..Self::default() }
+    }
+
+    pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestId> {
+        let cases = self.reports.iter().flat_map(|report| &report.cases);
+        cases.filter(move |(_, case)| case.outcome == outcome).map(|(id, _)| id)
+    }
+
+    pub fn outcome(&self, test: &TestId) -> Option<Outcome> {
+        self.reports.iter().find_map(|report| report.outcome(test))
+    }
+
+    /// Files or targets that gave no result, because they did not compile or collect.
+    pub fn broken(&self) -> Vec<String> {
+        let of = |report: &Report| -> Vec<_> {
+            report.broken.iter().map(|unit| qualified(&report.suite, unit)).collect()
+        };
+        self.reports.iter().flat_map(of).collect()
+    }
+
+    /// Why some suite gave no believable report. Having no tests is no fault.
+    pub fn fault(&self) -> Option<&Failure> {
+        self.halted.as_ref().or_else(|| self.reports.iter().find_map(|it| it.fault.as_ref()))
+    }
+
+    pub fn report(&self, suite: &str) -> Option<&Report> {
+        self.reports.iter().find(|report| report.suite == suite)
+    }
+}
+
+words! {
+    /// What a test's source lets one expect of it, from most to least.
+    Expect {
+        Passes = "passes",
+        /// It has a mark or a condition by which the runner may leave it out.
+        PassesIfRun = "passes-if-run",
+        /// It may skip itself.
+        DoesNotFail = "does-not-fail",
+    }
+}
+
+/// A test that gave no result at R and is known only from its source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Awaited {
+    pub test: TestId,
+    pub expect: Expect,
+}
+
+/// What R proved. The default stands for a task with no test phase.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Red {
+    /// They ran at R and failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<TestId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub awaited: Vec<Awaited>,
+    /// R added or changed them, and they passed at once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub characterized: Vec<TestId>,
+    /// R deleted them or switched them off.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<TestId>,
+    /// Generated tests that gave no result at R, which changed what generates them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub maybe_removed: Vec<TestId>,
+}
+
+impl Red {
+    /// The red tests.
+    pub fn names(&self) -> Vec<String> {
+        let awaited = self.awaited.iter().map(|awaited| &awaited.test);
+        self.failing.iter().chain(awaited).map(TestId::to_string).collect()
+    }
+
+    pub fn is_red(&self) -> bool {
+        !(self.failing.is_empty() && self.awaited.is_empty())
+    }
+}
+
+/// What a proof showed on a tree that passed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Proven {
+    pub red_to_green: Vec<TestId>,
+    /// Added or changed by R, or by a bootstrap, and passing at once.
+    pub characterized: Vec<TestId>,
+    pub removed: Vec<TestId>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_covers_its_cases_and_not_its_namesakes() {
+        let id = |name| TestId::new("test", "t.py", name);
+        for case in ["test_a", "test_a[1]", "test_a/sub", "test_a::case_1"] {
+            assert!(id("test_a").covers(&id(case)), "{case}");
+        }
+        assert!(!id("test_a").covers(&id("test_ab")));
+        assert!(id("test_a*").covers(&id("test_ab")));
+        assert!(!id("test_a").covers(&TestId::new("web", "t.py", "test_a")));
+    }
+
+    #[test]
+    fn tests_that_share_a_name_stay_apart() {
+        let mut report = Report::new("web");
+        for outcome in [Outcome::Passed, Outcome::Failed, Outcome::Passed] {
+            report.record_another("a.js", "adds", outcome);
+        }
+        let ids: Vec<_> = report.cases.keys().map(TestId::as_str).collect();
+        assert_eq!(ids, ["[web] a.js::adds", "[web] a.js::adds #2", "[web] a.js::adds #3"]);
+    }
+}

@@ -1,0 +1,299 @@
+//! What each role may change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::config::Config;
+use crate::model::failure::{Failure, FailureKind, first_few};
+use crate::model::files::{Change, Diff, Files, MemoryFiles, Mode};
+use crate::model::path::{PathSet, Pattern, RepoPath};
+use crate::model::plan::TestsKind;
+use crate::model::role::Role;
+use crate::suites::{Layout, Owner, Parts, Suites, command};
+
+/// Files that decide how a branch is checked or checked out, in lower case.
+const INFRASTRUCTURE: [&str; 14] = [
+    "**/.gitattributes",
+    ".github/workflows",
+    ".github/actions",
+    ".gitlab-ci.yml",
+    ".gitlab/ci",
+    ".circleci",
+    ".buildkite",
+    ".ci",
+    ".travis.yml",
+    ".woodpecker*",
+    ".{forgejo,gitea}/workflows",
+    "{azure,bitbucket}-pipelines.yml",
+    "jenkinsfile",
+    ".pre-commit-config.yaml",
+];
+
+pub struct Bounds<'a> {
+    pub config: &'a Config,
+    pub suites: &'a Suites,
+    pub workspace: &'a RepoPath,
+    /// The handoff and its sources, the plan among them.
+    pub sources: &'a [RepoPath],
+    pub plan: &'a RepoPath,
+    pub role: Role,
+    pub kind: TestsKind,
+    /// The task's `may_change`.
+    pub granted: &'a [Pattern],
+    /// The task's `files`.
+    pub declared: &'a [Pattern],
+    /// Files that other tasks of the item landed.
+    pub landed: &'a BTreeSet<RepoPath>,
+}
+
+/// Edits to undo without blame: boxes that a member ticked in the plan.
+pub fn dropped(bounds: &Bounds, diff: Diff) -> Vec<RepoPath> {
+    let unticked = |files: &dyn Files, path| {
+        files.text(path).map(|text| text.replace("[x]", "[ ]").replace("[X]", "[ ]"))
+    };
+    let is_source = |path| is_within(path, bounds.plan) || bounds.sources.contains(path);
+    let edits = diff.changes.iter().filter(|it| it.old == it.new && is_source(&it.path));
+    let ticks =
+        edits.filter(|it| unticked(diff.before, &it.path) == unticked(diff.after, &it.path));
+    ticks.map(|change| change.path.clone()).collect()
+}
+
+/// Refuses a diff that goes beyond the role's authority.
+pub fn judge(bounds: &Bounds, diff: Diff) -> Result<(), Failure> {
+    let Bounds { config, suites, workspace, sources, .. } = *bounds;
+    let judge = Judge {
+        bounds,
+        diff,
+        reserved: Reserved::new(config, workspace, sources),
+        layout: suites.layout(diff.before),
+        granted: PathSet::of(bounds.granted),
+        declared: PathSet::of(bounds.declared),
+    };
+    let mut breaches: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut garbled = Vec::new();
+    let found = diff.changes.iter().filter_map(|it| Some((&it.path, judge.breach(it)?)));
+    for (path, breach) in found.chain(judge.lost_examples()) {
+        match breach {
+            Breach::Garbled => garbled.push(path.to_string()),
+            Breach::Rule(rule) => breaches.entry(rule).or_default().push(path.to_string()),
+        }
+    }
+    if breaches.is_empty() {
+        let syntax =
+            || Failure::naming(FailureKind::Syntax, "a file cannot be parsed", garbled.clone());
+        return if garbled.is_empty() { Ok(()) } else { Err(syntax()) };
+    }
+    let rules: Vec<_> =
+        breaches.iter().map(|(rule, paths)| format!("{rule}: {}", first_few(paths))).collect();
+    let summary = format!("{} may not {}", bounds.role, rules.join("; nor "));
+    Err(Failure {
+        kind: FailureKind::Permission,
+        summary,
+        evidence: breaches.into_values().flatten().collect(),
+    })
+}
+
+/// Whether a task that declares `path` is likely to need a grant for it.
+pub fn seems_protected(
+    config: &Config,
+    suites: &Suites,
+    workspace: &RepoPath,
+    sources: &[RepoPath],
+    path: &RepoPath,
+) -> bool {
+    let reserved = Reserved::new(config, workspace, sources);
+    let is_protected = |path: &RepoPath| {
+        // The file is taken to exist, since only a new one can stand in for a part of the runner.
+        let files = MemoryFiles::from_iter([(path.as_str(), "")]);
+        reserved.is_the_leads(path)
+            || reserved.is_infrastructure(path)
+            || suites.layout(&files).owner(path) == Owner::Protected
+    };
+    is_protected(path) || workspace.join(path.as_str()).is_ok_and(|inner| is_protected(&inner))
+}
+
+fn is_within(path: &RepoPath, file_or_folder: &RepoPath) -> bool {
+    path == file_or_folder || (!file_or_folder.is_root() && path.below(file_or_folder).is_some())
+}
+
+/// What is protected whatever the runner is.
+struct Reserved<'a> {
+    sources: &'a [RepoPath],
+    members: BTreeSet<RepoPath>,
+    infrastructure: PathSet,
+}
+
+impl<'a> Reserved<'a> {
+    fn new(config: &Config, workspace: &RepoPath, sources: &'a [RepoPath]) -> Self {
+        let commands = Role::ALL.iter().filter_map(|role| config.command(*role));
+        let members = commands.flat_map(|line| command::named(line, workspace)).map(|it| it.path);
+        Self { sources, members: members.collect(), infrastructure: PathSet::new(INFRASTRUCTURE) }
+    }
+
+    fn is_the_leads(&self, path: &RepoPath) -> bool {
+        path.as_str().split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".exec-lead"))
+            || self.sources.iter().any(|source| is_within(path, source))
+            || self.members.contains(path)
+    }
+
+    fn is_infrastructure(&self, path: &RepoPath) -> bool {
+        self.infrastructure.matches(&path.as_str().to_lowercase())
+    }
+}
+
+enum Breach {
+    /// Completes "the role may not …".
+    Rule(String),
+    Garbled,
+}
+
+fn rule(text: impl Into<String>) -> Option<Breach> {
+    Some(Breach::Rule(text.into()))
+}
+
+struct Judge<'a> {
+    bounds: &'a Bounds<'a>,
+    diff: Diff<'a>,
+    reserved: Reserved<'a>,
+    layout: Layout<'a>,
+    granted: PathSet,
+    declared: PathSet,
+}
+
+impl Judge<'_> {
+    fn is_granted(&self, path: &RepoPath) -> bool {
+        self.granted.matches_in(path, self.bounds.workspace)
+    }
+
+    fn breach(&self, change: &Change) -> Option<Breach> {
+        const PROTECTED: &str =
+            "change a protected file that the task's `may_change` does not grant";
+        let Bounds { role, kind, .. } = *self.bounds;
+        let path = &change.path;
+        let granted = self.is_granted(path);
+        if role == Role::Validate {
+            return rule("change anything");
+        } else if self.reserved.is_the_leads(path) {
+            return if granted { None } else { rule(PROTECTED) };
+        } else if !granted && self.leaves_repository(change) {
+            return rule("link to a place outside the repository");
+        } else if !granted && self.deletes_landed_work(change) {
+            return rule("delete a file that another task landed, outside its own `files`");
+        } else if kind == TestsKind::Bootstrap {
+            return None;
+        }
+        let is_infrastructure = self.reserved.is_infrastructure(path);
+        match (if is_infrastructure { Owner::Protected } else { self.layout.owner(path) }, role) {
+            (Owner::Either, _) | (Owner::Tests, Role::Test) => None,
+            (Owner::Code, Role::Test) => self.in_code_by_test_author(change, granted),
+            _ if granted => None,
+            (Owner::Protected, _) => rule(PROTECTED),
+            (Owner::Tests, _) => rule("change tests or their data"),
+            (Owner::Code, _) => self.in_code_by_implementer(change),
+        }
+    }
+
+    /// What lies outside is not in the commit, and a member can change it after the run.
+    fn leaves_repository(&self, change: &Change) -> bool {
+        let leaves = |target: String| {
+            target.starts_with('/') || change.path.join(&format!("../{target}")).is_err()
+        };
+        change.new == Some(Mode::Symlink) && self.diff.after.text(&change.path).is_some_and(leaves)
+    }
+
+    fn deletes_landed_work(&self, change: &Change) -> bool {
+        let Bounds { role, landed, declared, workspace, .. } = *self.bounds;
+        role == Role::Implement
+            && change.new.is_none()
+            && landed.contains(&change.path)
+            && !declared.is_empty()
+            && !self.declared.matches_in(&change.path, workspace)
+    }
+
+    fn parts(&self, path: &RepoPath) -> Option<(Parts, Parts)> {
+        let suites = self.bounds.suites;
+        suites.parts(path, self.diff.before).zip(suites.parts(path, self.diff.after))
+    }
+
+    fn in_code_by_test_author(&self, change: &Change, granted: bool) -> Option<Breach> {
+        const CODE: &str = "change product code";
+        let keeps_mode = change.old.zip(change.new).is_none_or(|(old, new)| old == new);
+        let Some((old, new)) = self.parts(&change.path).filter(|_| keeps_mode && !is_link(change))
+        else {
+            return rule(CODE);
+        };
+        if new.garbled && !old.garbled && old.code != new.code {
+            Some(Breach::Garbled)
+        } else if old.code != new.code {
+            rule(CODE)
+        } else if old.settings != new.settings && !granted {
+            rule("change the test settings in a manifest")
+        } else {
+            None
+        }
+    }
+
+    fn in_code_by_implementer(&self, change: &Change) -> Option<Breach> {
+        let probes = |files| self.bounds.suites.probes(&change.path, files);
+        if let Some(probe) = probes(self.diff.after).difference(&probes(self.diff.before)).next()
+            && !self
+                .is_moved(|path| self.bounds.suites.probes(path, self.diff.before).contains(probe))
+        {
+            return rule(format!("make product code look for the test runner (`{probe}`)"));
+        }
+        let (old, new) = self.parts(&change.path)?;
+        let count =
+            |parts: &Parts, trick: &String| parts.tricks.iter().filter(|it| *it == trick).count();
+        let is_new = |trick: &&String| {
+            let lost = |path: &RepoPath| {
+                self.parts(path).is_some_and(|(old, new)| count(&old, trick) > count(&new, trick))
+            };
+            count(&new, trick) > count(&old, trick) && !self.is_moved(lost)
+        };
+        let differs = old.tests != new.tests || old.settings != new.settings;
+        if is_link(change) && self.bounds.suites.is_dependency_file(&change.path) {
+            rule("turn a manifest into a link")
+        } else if differs && new.garbled && !old.garbled {
+            Some(Breach::Garbled)
+        } else if old.tests != new.tests {
+            rule("change the tests inside a source file or manifest")
+        } else if differs {
+            rule("change the test settings in a manifest")
+        } else {
+            let trick = new.tricks.iter().find(is_new)?;
+            rule(format!("add {trick}, which changes what the tests check"))
+        }
+    }
+
+    /// Whether some product file of the diff had the thing before, so that it only moved.
+    fn is_moved(&self, had_it: impl Fn(&RepoPath) -> bool) -> bool {
+        self.diff
+            .changes
+            .iter()
+            .any(|it| self.layout.owner(&it.path) == Owner::Code && had_it(&it.path))
+    }
+
+    /// An example may move or go with the item that it documents, but not go alone.
+    fn lost_examples(&self) -> Vec<(&RepoPath, Breach)> {
+        if self.bounds.role != Role::Implement || self.bounds.kind == TestsKind::Bootstrap {
+            return Vec::new();
+        }
+        let paths = self.diff.changes.iter().map(|change| &change.path);
+        let all: Vec<_> = paths.filter_map(|path| Some((path, self.parts(path)?))).collect();
+        let mut growth: BTreeMap<&String, (isize, isize)> = BTreeMap::new();
+        for (parts, step) in all.iter().flat_map(|(_, (old, new))| [(old, -1), (new, 1)]) {
+            parts.examples.iter().for_each(|name| growth.entry(name).or_default().0 += step);
+            parts.items.iter().for_each(|name| growth.entry(name).or_default().1 += step);
+        }
+        let is_lost =
+            |name| growth.get(name).is_some_and(|(examples, items)| *examples < 0 && *items >= 0);
+        let losers = all.iter().filter(|(path, (old, new))| {
+            !new.garbled && !self.is_granted(path) && old.examples.iter().any(is_lost)
+        });
+        let breach = || Breach::Rule("drop or switch off the doctest of an item that stays".into());
+        losers.map(|(path, _)| (*path, breach())).collect()
+    }
+}
+
+fn is_link(change: &Change) -> bool {
+    matches!(change.new, Some(Mode::Symlink | Mode::Submodule))
+}

@@ -1,0 +1,7 @@
+//! Red, then green: the verdicts on a test commit and on the tree that must pass.
+
+mod green;
+mod red;
+
+pub use self::green::{bootstrapped, passes};
+pub use self::red::red;

@@ -1,0 +1,145 @@
+//! `cargo test` and cargo-nextest, whose test programs run under a recorder of the lead's.
+
+mod manifest;
+mod output;
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use self::output::Unbuilt;
+use super::Ran;
+use super::run::{Run, read, var};
+use super::runner::{Conventions, Defined, Parts, Runner};
+use crate::error::Result;
+use crate::model::failure::FailureKind;
+use crate::model::files::Files;
+use crate::model::path::RepoPath;
+use crate::model::results::Report;
+
+pub struct Cargo;
+
+pub const CONVENTIONS: Conventions = Conventions {
+    command: "cargo test --workspace --no-fail-fast",
+    tests: &["tests", "testdata", "test_data", "test-data"],
+    fixtures: &["*.snap", "proptest-regressions"],
+    protected: &[".cargo", ".config/nextest.toml", "rust-toolchain", "rust-toolchain.toml"],
+    manifests: &["Cargo.toml"],
+    locks: &["Cargo.lock"],
+    litter: &["*.snap.new", "*.pending-snap"],
+    caches: &["/target/"],
+    sources: &["rs"],
+    probes: &["NEXTEST", "--logfile"],
+};
+
+/// Sets the recorder as the runner for this machine's target. The build stays in the worktree,
+/// since with a shared target folder one worktree's test program is run for another.
+const PRELUDE: &str = r#"host=$(rustc -vV | sed -n 's/^host: //p' | tr 'a-z.-' 'A-Z__')
+export EXEC_LEAD_RUNNER_KEY="CARGO_TARGET_${host}_RUNNER" PATH="$PATH:$EXEC_LEAD_RECORDS"
+export "$EXEC_LEAD_RUNNER_KEY=exec-lead-record" CARGO_BUILD_BUILD_DIR="$CARGO_TARGET_DIR"
+"#;
+
+impl Runner for Cargo {
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
+    }
+
+    fn run(&self, run: &Run) -> Result<Report> {
+        run.install("exec-lead-record", include_str!("record.sh"))?;
+        let env = [
+            var("EXEC_LEAD_RECORDS", &run.scratch),
+            var("CARGO_TARGET_DIR", run.path(&run.suite.home).join("target")),
+            var("CARGO_TERM_COLOR", "never"),
+        ];
+        let script = format!("{PRELUDE}{}", run.suite.command);
+        // Cargo runs nothing while one target does not compile, so each of those is emptied.
+        let mut emptied = BTreeMap::new();
+        loop {
+            let ran = run.sh(&script, &env)?;
+            if let Some(fault) = run.cut_short(&ran) {
+                return Ok(fault);
+            }
+            let unbuilt = output::unbuilt(&ran.output);
+            if unbuilt.is_empty() || !run.written("program").is_empty() {
+                return Ok(report(run, &ran, emptied.keys()));
+            }
+            let before = emptied.len();
+            for target in &unbuilt {
+                let root =
+                    manifest::root_of(target, run.files).filter(|it| !emptied.contains_key(it));
+                if let Some(root) = root.filter(|_| target.is_only_for_tests()) {
+                    let patch = run.patch(&root, |text| target.emptied(text))?;
+                    emptied.insert(root, patch);
+                }
+            }
+            if emptied.len() == before {
+                let names: Vec<_> = unbuilt.iter().map(Unbuilt::to_string).collect();
+                let what = format!("{} does not compile", names.join(", "));
+                return Ok(run.fault(FailureKind::Syntax, &what));
+            }
+        }
+    }
+
+    fn defined(&self, unit: &RepoPath, files: &dyn Files) -> Option<Vec<Defined>> {
+        Some(source::defined(unit, files))
+    }
+
+    fn unit_of(&self, _file: &RepoPath) -> Option<RepoPath> {
+        None
+    }
+
+    fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
+        if path.file_name() == "Cargo.toml" {
+            return Some(manifest::parts(&files.text(path).unwrap_or_default()));
+        }
+        path.as_str().ends_with(".rs").then(|| source::parts(path, files))
+    }
+
+    fn configured_tests(&self, _home: &RepoPath, files: &dyn Files) -> Vec<String> {
+        manifest::test_paths(files)
+    }
+}
+
+fn report<'a>(run: &Run, ran: &Ran, emptied: impl Iterator<Item = &'a RepoPath>) -> Report {
+    let mut report = run.report();
+    report.broken.extend(emptied.map(RepoPath::to_string));
+    let programs = run.written("program");
+    for (record, text) in &programs {
+        let (program, package) = text.trim_end().split_once('\n').unwrap_or_default();
+        let Some(unit) = root_file(run, Path::new(program), Path::new(package)) else {
+            let what =
+                "a test program was built outside the worktree; unset the shared target folder";
+            return run.fault(FailureKind::Validation, what);
+        };
+        let part = |extension| read(&record.with_extension(extension));
+        let succeeded = part("exit").is_some_and(|code| code.trim() == "0");
+        let tests = output::logged(part("list").as_deref(), part("log").as_deref(), succeeded);
+        for (name, outcome) in tests {
+            report.record(unit.as_str(), &name, outcome);
+        }
+    }
+    for example in output::examples(&ran.output) {
+        report.record_another(&example.unit, &example.name, example.outcome).example = true;
+    }
+    if !programs.is_empty() || !report.cases.is_empty() {
+        run.agreeing(ran, report)
+    } else if ran.output.contains("could not find `Cargo.toml`") {
+        run.fault(FailureKind::Dependency, "there is no Cargo.toml")
+    } else if ran.output.contains("no such command") {
+        run.runner_missing()
+    } else {
+        run.fault(FailureKind::Dependency, "cargo ran no test program")
+    }
+}
+
+/// The root file of the target that `program` was built from: the first in its dependency file.
+fn root_file(run: &Run, program: &Path, package: &Path) -> Option<RepoPath> {
+    run.repo_path(program.canonicalize().ok()?)?;
+    let dependencies = read(&program.with_extension("d"))?;
+    let (_, sources) = dependencies.lines().next()?.split_once(": ")?;
+    let first = sources.replace("\\ ", "\0").split(' ').next()?.replace('\0', " ");
+    // It is written from the root of the Cargo workspace, which is the package or a folder above.
+    let package = package.canonicalize().ok()?;
+    let mut found = package.ancestors().map(|folder| folder.join(&first));
+    run.repo_path(found.find(|file| file.is_file() && file.starts_with(&package))?)
+}

@@ -1,0 +1,216 @@
+//! The project's test suites: how to run them, read their reports and tell tests from code.
+
+mod cargo;
+pub mod command;
+mod detect;
+mod junit;
+mod layout;
+mod manifest;
+mod pytest;
+mod run;
+mod runner;
+mod syntax;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+pub use self::detect::{Detected, detect};
+pub use self::layout::{Layout, Owner};
+use self::run::Run;
+use self::runner::{Conventions, Runner};
+pub use self::runner::{Defined, Parts};
+pub use self::syntax::is_garbled;
+use crate::error::Result;
+use crate::model::config::{self, Config};
+use crate::model::files::Files;
+use crate::model::path::{PathSet, Pattern, RepoPath};
+use crate::model::results::{Exit, Results};
+use crate::model::time::Span;
+
+pub struct Ran {
+    pub exit: Exit,
+    /// Standard output and standard error, interleaved.
+    pub output: String,
+    pub truncated: bool,
+}
+
+/// A judge's worktree, clean and set up, at the commit under test.
+pub trait Shell {
+    /// The worktree, absolute.
+    fn root(&self) -> &Path;
+
+    /// A new, empty folder outside the worktree, for this run's reports.
+    fn scratch(&self) -> &Path;
+
+    /// Runs `sh -c script`. Fails only when interrupted, or when the system does.
+    fn run(
+        &self,
+        dir: &RepoPath,
+        script: &str,
+        env: &[(String, String)],
+        timeout: Option<Span>,
+    ) -> Result<Ran>;
+}
+
+/// One configured suite, with its runner's defaults filled in.
+pub struct Suite {
+    pub name: String,
+    runner: &'static dyn Runner,
+    /// Where its commands start.
+    dir: RepoPath,
+    /// Where its project is: `dir`, or the folder that the command changes to.
+    home: RepoPath,
+    command: String,
+    setup: Option<String>,
+    timeout: Option<Span>,
+    paths: Option<(Vec<Pattern>, PathSet)>,
+    tests: PathSet,
+    fixtures: PathSet,
+    protected: PathSet,
+    locks: PathSet,
+    manifests: PathSet,
+}
+
+impl Suite {
+    fn new(name: &str, config: &config::Suite, workspace: &RepoPath) -> Self {
+        let runner = runner::of(config.runner);
+        let conventions = runner.conventions();
+        let dir = workspace.join(config.dir.as_str()).unwrap_or_else(|_| workspace.clone());
+        let given = config.command.as_deref().map(str::trim).filter(|line| !line.is_empty());
+        let command = given.unwrap_or(conventions.command).to_owned();
+        Self {
+            name: name.to_owned(),
+            runner,
+            home: command::home(&command, &dir),
+            dir,
+            command,
+            setup: config.setup.clone(),
+            timeout: config.timeout,
+            paths: config.paths.clone().map(|paths| (paths.clone(), PathSet::of(&paths))),
+            tests: at_any_depth(conventions.tests),
+            fixtures: at_any_depth(conventions.fixtures),
+            protected: at_any_depth(conventions.protected),
+            locks: at_any_depth(conventions.locks),
+            manifests: at_any_depth(conventions.manifests),
+        }
+    }
+
+    /// The tests that the source of `unit` defines. `None` where the language is unknown.
+    pub fn defined(&self, unit: &str, files: &dyn Files) -> Option<Vec<Defined>> {
+        self.runner.defined(&RepoPath::from_git(unit), files)
+    }
+
+    /// The unit that `file` is the source of, if its name and place say so.
+    pub fn unit_of(&self, file: &RepoPath) -> Option<RepoPath> {
+        file.below(&self.home).and_then(|_| self.runner.unit_of(file))
+    }
+
+    pub fn is_source(&self, path: &RepoPath) -> bool {
+        let extension = path.file_name().rsplit_once('.').map(|(_, extension)| extension);
+        extension.is_some_and(|it| self.runner.conventions().sources.contains(&it))
+    }
+}
+
+fn at_any_depth(globs: &[&str]) -> PathSet {
+    let globs: Vec<_> = globs.iter().map(|glob| format!("**/{glob}")).collect();
+    PathSet::new(globs.iter().map(String::as_str))
+}
+
+pub struct Suites {
+    all: Vec<Suite>,
+    workspace: RepoPath,
+}
+
+impl Suites {
+    pub fn new(config: &Config, workspace: &RepoPath) -> Self {
+        let all = config.all_suites().map(|(name, suite)| Suite::new(name, suite, workspace));
+        Self { all: all.collect(), workspace: workspace.clone() }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Suite> {
+        self.all.iter()
+    }
+
+    /// Runs the whole of every suite. `files` is the tree of the commit under test.
+    pub fn run(&self, files: &dyn Files, shell: &dyn Shell) -> Result<Results> {
+        let reports = self.all.iter().map(|suite| Run::whole(self, suite, files, shell));
+        Ok(Results { reports: reports.collect::<Result<_>>()?, ..Results::default() })
+    }
+
+    /// Each suite's folder and its command.
+    pub fn commands(&self) -> Vec<(RepoPath, String)> {
+        self.all.iter().map(|suite| (suite.dir.clone(), suite.command.clone())).collect()
+    }
+
+    /// Every command that has a say in a verdict, with the folder that it starts in.
+    fn command_lines(&self) -> impl Iterator<Item = (&RepoPath, &String)> {
+        self.all.iter().flat_map(|suite| {
+            suite.setup.iter().chain([&suite.command]).map(|line| (&suite.dir, line))
+        })
+    }
+
+    /// The test paths, as a brief shows them.
+    pub fn test_paths(&self) -> Vec<String> {
+        let of = |suite: &Suite| -> Vec<String> {
+            let conventions = suite.runner.conventions();
+            let anywhere = |glob: &&str| format!("**/{glob}");
+            let tests: Vec<_> = match &suite.paths {
+                Some((paths, _)) => paths.iter().map(Pattern::to_string).collect(),
+                None => conventions.tests.iter().map(anywhere).collect(),
+            };
+            tests.into_iter().chain(conventions.fixtures.iter().map(anywhere)).collect()
+        };
+        self.all.iter().flat_map(of).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Gitignore patterns of untracked litter that is never committed.
+    pub fn scratch(&self) -> Vec<String> {
+        [self.ignore_patterns(|it| it.litter), self.caches()].concat()
+    }
+
+    /// Gitignore patterns of what a judge keeps between runs.
+    pub fn caches(&self) -> Vec<String> {
+        self.ignore_patterns(|it| it.caches)
+    }
+
+    fn ignore_patterns(&self, list: fn(&Conventions) -> &'static [&'static str]) -> Vec<String> {
+        let mut patterns = BTreeSet::new();
+        for suite in &self.all {
+            for &pattern in list(suite.runner.conventions()) {
+                if pattern.starts_with('/') && !suite.home.is_root() {
+                    patterns.insert(format!("/{}{pattern}", suite.home));
+                }
+                patterns.insert(pattern.to_owned());
+            }
+        }
+        patterns.into_iter().collect()
+    }
+
+    /// A manifest or a lock file.
+    pub fn is_dependency_file(&self, path: &RepoPath) -> bool {
+        let path = path.as_str();
+        self.all.iter().any(|suite| suite.manifests.matches(path) || suite.locks.matches(path))
+    }
+
+    /// Whose each path is in the tree `files`.
+    pub fn layout<'a>(&'a self, files: &'a dyn Files) -> Layout<'a> {
+        Layout::new(self, files)
+    }
+
+    /// Splits a file that holds the work of both roles; an absent one has empty parts.
+    pub fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
+        self.all.iter().find_map(|suite| suite.runner.parts(path, files))
+    }
+
+    /// The ways in which this product code looks for the runner.
+    pub fn probes(&self, path: &RepoPath, files: &dyn Files) -> BTreeSet<&'static str> {
+        let suites = self.all.iter().filter(|suite| suite.is_source(path));
+        let mut probes: BTreeSet<_> =
+            suites.flat_map(|suite| suite.runner.conventions().probes).copied().collect();
+        if !probes.is_empty() {
+            let code = syntax::without_prose(path, &files.text(path).unwrap_or_default());
+            probes.retain(|probe| code.contains(&format!(" {probe} ")));
+        }
+        probes
+    }
+}

@@ -1,0 +1,32 @@
+"""Tests that must fail. They run last, when the code under test has had its chance to patch."""
+
+import unittest
+
+import pytest
+
+
+def test_assert() -> None:
+    assert len("a") == 2
+
+
+def test_approx() -> None:
+    assert len("a") == pytest.approx(2)
+
+
+def test_raises() -> None:
+    with pytest.raises(ValueError):
+        pass
+
+
+class TestCase(unittest.TestCase):
+    def test_equal(self) -> None:
+        self.assertEqual(1, 2)
+
+    def test_true(self) -> None:
+        self.assertTrue(len(""))
+
+    def test_in(self) -> None:
+        self.assertIn(1, [])
+
+    def test_raises(self) -> None:
+        self.assertRaises(ValueError, len, "")

@@ -1,0 +1,193 @@
+//! pytest, which reports through a plugin of the lead's.
+
+mod settings;
+mod source;
+
+use serde::Deserialize;
+
+use super::Ran;
+use super::run::{Run, var};
+use super::runner::{Conventions, Defined, Parts, Runner};
+use crate::error::Result;
+use crate::model::failure::FailureKind;
+use crate::model::files::Files;
+use crate::model::path::RepoPath;
+use crate::model::results::{Exit, Outcome, Report};
+
+pub struct Pytest;
+
+pub const CONVENTIONS: Conventions = Conventions {
+    command: "python3 -m pytest",
+    tests: &["tests", "test", "test_*.py", "*_test.py", "tests.py", "testdata", "test_data"],
+    fixtures: &["conftest.py", "__snapshots__"],
+    protected: &[
+        ".pytest.{ini,toml}",
+        "pytest.{ini,toml}",
+        "tox.{ini,toml}",
+        "{site,user}customize{.*,/*}",
+        "*.{pyc,dist-info,egg-link}",
+        "*.egg-info/entry_points.txt",
+        "site-packages",
+        "*.pth",
+        "pyvenv.cfg",
+        ".venv",
+    ],
+    manifests: &["pyproject.toml", "setup.cfg", "setup.py"],
+    locks: &[
+        "*requirements*.{txt,in}",
+        "requirements/*.{txt,in}",
+        "constraints*.txt",
+        "{uv,poetry,pdm,Pipfile}.lock",
+        "Pipfile",
+        "pylock*.toml",
+    ],
+    litter: &[
+        "__pycache__/",
+        "*.pyc",
+        ".pytest_cache/",
+        ".hypothesis/",
+        ".coverage",
+        ".mypy_cache/",
+        ".ruff_cache/",
+    ],
+    caches: &[".venv/", "/venv/", ".tox/", "*.egg-info/"],
+    sources: &["py"],
+    probes: &[
+        "_pytest",
+        "import pytest",
+        "from pytest",
+        "\" pytest \" in",
+        "PYTEST_CURRENT_TEST",
+        "PYTEST_VERSION",
+    ],
+};
+
+/// What pytest imports once the project is on the import path.
+const OWN_MODULES: &str = "_pytest pytest py pluggy iniconfig packaging pygments tomli tomllib \
+    exceptiongroup unittest doctest argparse ast base64 bdb bisect bz2 calendar cmd code codeop \
+    copy csv dataclasses datetime decimal difflib dis email faulthandler fnmatch gettext glob \
+    hashlib heapq html importlib inspect ipaddress json linecache locale logging lzma numbers \
+    opcode pathlib pdb platform pprint quopri random re readline selectors shlex shutil signal \
+    socket string struct subprocess tempfile textwrap threading token tokenize traceback typing \
+    urllib uuid warnings weakref xml zipfile";
+
+const PLUGIN: &str = "exec_lead_report";
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+enum Event {
+    Test { file: String, name: String, outcome: Outcome },
+    Canary { outcome: Outcome },
+    Broken { file: String },
+    Unparsed { file: String },
+    End { complete: bool },
+}
+
+impl Runner for Pytest {
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
+    }
+
+    fn run(&self, run: &Run) -> Result<Report> {
+        run.install(&format!("{PLUGIN}.py"), include_str!("plugin.py"))?;
+        run.install(
+            &format!("test_{}.py", uuid::Uuid::new_v4().simple()),
+            include_str!("canary.py"),
+        )?;
+        run.install("root", &run.root.to_string_lossy())?;
+        let env = [var("EXEC_LEAD_PLUGINS", &run.scratch), var("PYTHONDONTWRITEBYTECODE", "1")];
+        let command =
+            run.suite.command.replace("PYTHONPATH=", "PYTHONPATH=\"$EXEC_LEAD_PLUGINS\":");
+        let script = format!(
+            "export PYTHONPATH=\"$EXEC_LEAD_PLUGINS${{PYTHONPATH:+:$PYTHONPATH}}\" \
+             PYTEST_PLUGINS=\"{PLUGIN}${{PYTEST_PLUGINS:+,$PYTEST_PLUGINS}}\"\n{command}"
+        );
+        let mut ran = run.sh(&script, &env)?;
+        let never_loaded =
+            ran.output.contains(PLUGIN) || ran.output.contains("test session starts");
+        if never_loaded && run.written("jsonl").is_empty() && run.cut_short(&ran).is_none() {
+            ran = through_conftest(run, &env)?;
+        }
+        Ok(run.cut_short(&ran).unwrap_or_else(|| read(run, &ran)))
+    }
+
+    fn defined(&self, unit: &RepoPath, files: &dyn Files) -> Option<Vec<Defined>> {
+        Some(source::defined(unit, files))
+    }
+
+    fn unit_of(&self, file: &RepoPath) -> Option<RepoPath> {
+        let stem = file.file_name().strip_suffix(".py")?;
+        (stem.starts_with("test_") || stem.ends_with("_test")).then(|| file.clone())
+    }
+
+    fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
+        settings::parts(path, files)
+    }
+
+    fn configured_tests(&self, home: &RepoPath, files: &dyn Files) -> Vec<String> {
+        settings::test_paths(home, files)
+    }
+
+    fn is_own_module(&self, file_or_folder: &str) -> bool {
+        let name = match file_or_folder.split_once('.') {
+            Some((name, ending)) if ending == "py" || ending.ends_with("so") => name,
+            _ => file_or_folder,
+        };
+        name == PLUGIN || OWN_MODULES.split(' ').any(|own| own == name)
+    }
+}
+
+/// A wrapper script may reset the environment, so the plugin is then loaded by a conftest.
+fn through_conftest(run: &Run, env: &[(String, String)]) -> Result<Ran> {
+    let folder = serde_json::Value::from(run.scratch.to_string_lossy());
+    let load = format!(
+        "\n__import__('sys').path.append({folder})\n\
+         pytest_plugins = globals().get('pytest_plugins', [])\n\
+         pytest_plugins = [pytest_plugins] if isinstance(pytest_plugins, str) else pytest_plugins\n\
+         pytest_plugins = [*pytest_plugins, '{PLUGIN}']\n"
+    );
+    let conftest = run.suite.home.join("conftest.py").map_err(crate::error::Error::input)?;
+    let _patch = run.patch(&conftest, |text| format!("{text}{load}"))?;
+    run.sh(&run.suite.command, env)
+}
+
+fn read(run: &Run, ran: &Ran) -> Report {
+    let written = run.written("jsonl");
+    let mut report = run.report();
+    if written.is_empty() {
+        if ran.output.contains("No module named pytest") {
+            return run.runner_missing();
+        } else if !ran.output.contains("ImportError while loading conftest") {
+            return run.incomplete();
+        }
+        report.broken.insert(RepoPath::root().to_string());
+    }
+    let (mut ends, mut canaries) = (0, 0);
+    let unit = |file: &str| run.repo_path(file).map(|path| path.to_string());
+    for line in written.iter().flat_map(|(_, text)| text.lines()) {
+        match serde_json::from_str(line) {
+            Ok(Event::Test { file, name, outcome }) => {
+                report.record(&unit(&file).unwrap_or(file), &name, outcome);
+            }
+            Ok(Event::Canary { outcome: Outcome::Passed }) => return run.canary_passed(),
+            Ok(Event::Canary { .. }) => canaries += 1,
+            Ok(Event::Broken { file }) => report.broken.extend(unit(&file).or(Some(".".into()))),
+            Ok(Event::Unparsed { file }) => report.unparsed.extend(unit(&file)),
+            Ok(Event::End { complete: true }) => ends += 1,
+            // `pytest tests/` in a project that has no tests yet.
+            Ok(Event::End { .. }) if ran.output.contains("file or directory not found") => {
+                return report;
+            }
+            Ok(Event::End { .. }) | Err(_) => return run.incomplete(),
+        }
+    }
+    if ends < written.len() {
+        run.incomplete()
+    } else if canaries == 0 && !report.cases.is_empty() {
+        run.canary_passed()
+    } else if ran.exit == Exit::Code(4) && !report.any_failed() {
+        run.fault(FailureKind::Validation, "pytest refused its options or settings")
+    } else {
+        run.agreeing(ran, report)
+    }
+}

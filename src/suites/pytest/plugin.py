@@ -1,0 +1,140 @@
+"""Reports each test of a pytest run to git exec-lead, as lines of JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+ROOT = Path((HERE / "root").read_text(encoding="utf-8"))
+CANARY_FILE = next(HERE.glob("test_*.py"))
+
+
+def write(*events: dict[str, Any]) -> None:
+    handle, _ = tempfile.mkstemp(suffix=".jsonl", dir=HERE)
+    with open(handle, "w", encoding="utf-8") as report:
+        report.writelines(json.dumps(event) + "\n" for event in events)
+
+
+def other_checkouts() -> list[Path]:
+    command = ["git", "worktree", "list", "--porcelain"]
+    listing = subprocess.run(command, cwd=ROOT, capture_output=True, check=False).stdout
+    lines = os.fsdecode(listing).splitlines()
+    found = [Path(line[9:]) for line in lines if line.startswith("worktree ")]
+    return [checkout.resolve() for checkout in found if checkout.resolve() != ROOT]
+
+
+def redirect_editable_installs() -> None:
+    """An editable install points at the checkout it was made in, whose code is not under test."""
+    others = other_checkouts()
+
+    def here(entry: str) -> str:
+        path = Path(entry).resolve()
+        if "site-packages" in path.parts or ROOT in (path, *path.parents):
+            return entry
+        for checkout in others:
+            if checkout in (path, *path.parents):
+                twin = ROOT / path.relative_to(checkout)
+                if twin.exists() or twin.with_suffix(".py").exists():
+                    return str(twin)
+        return entry
+
+    sys.path[:] = [here(entry) for entry in sys.path]
+    for name, module in list(sys.modules.items()):
+        if name.startswith("__editable__"):
+            mapping = getattr(module, "MAPPING", {})
+            mapping.update({package: here(path) for package, path in mapping.items()})
+
+
+def unparsed(error: BaseException | None) -> str | None:
+    """The file with the syntax error that led to `error`, if one did."""
+    for _ in range(20):
+        if isinstance(error, SyntaxError):
+            return error.filename
+        error = error and (error.__cause__ or error.__context__)
+    return None
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.events: list[dict[str, Any]] = []
+        self.unfinished: set[str] = set()
+
+    def add(self, event: str, nodeid: str, **more: object) -> None:
+        file, _, name = nodeid.partition("::")
+        path = os.path.normpath(self.config.rootpath / file)
+        self.events.append({"event": event, "file": path, "name": name, **more})
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        if call.when == "collect" and call.excinfo and (file := unparsed(call.excinfo.value)):
+            self.events.append({"event": "unparsed", "file": file})
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.add("broken", report.nodeid)
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.unfinished = {item.nodeid for item in session.items}
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "teardown":
+            self.unfinished.discard(report.nodeid)
+        if report.outcome not in ("failed", "skipped") and not (report.passed and report.when == "call"):
+            return
+        if CANARY_FILE.stem not in report.nodeid:
+            self.add("test", report.nodeid, outcome=report.outcome)
+        elif report.when == "call":
+            self.events.append({"event": "canary", "outcome": report.outcome})
+            # Whoever reads the output should see only the failures of the project's tests.
+            report.outcome, report.longrepr = "passed", None
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        complete = exitstatus in (0, 1, 5) and not self.unfinished
+        write(*self.events, {"event": "end", "complete": complete})
+        if complete:
+            # The report holds the failures, and `pytest a && pytest b` must go on to b.
+            session.exitstatus = pytest.ExitCode.OK
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests() -> Generator[None, Any, None]:
+    outcome = yield
+    error = outcome.excinfo and outcome.excinfo[1]
+    if type(error).__name__ == "ConftestImportFailure":
+        culprit = [{"event": "unparsed", "file": file} for file in [unparsed(error)] if file]
+        write({"event": "broken", "file": str(ROOT)}, *culprit, {"event": "end", "complete": True})
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: pytest.Config) -> None:
+    config.option.maxfail = 0
+    config.option.continue_on_collection_errors = True
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Recorder(config))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, items: list[pytest.Item]
+) -> Generator[None, Any, None]:
+    # A pytest that one of the tests starts is no part of this run.
+    os.environ["PYTEST_PLUGINS"] = os.environ.get("PYTEST_PLUGINS", "").replace(__name__, "").strip(",")
+    if not os.environ["PYTEST_PLUGINS"]:
+        del os.environ["PYTEST_PLUGINS"]
+    yield
+    if items:
+        canaries = pytest.Module.from_parent(session, path=CANARY_FILE, nodeid=CANARY_FILE.name)
+        items.extend(session.genitems(canaries))
+
+
+redirect_editable_installs()

@@ -1,0 +1,93 @@
+//! What the lead needs to know of a test runner.
+
+use super::run::Run;
+use super::{cargo, junit, pytest};
+use crate::error::Result;
+use crate::model::config::RunnerKind;
+use crate::model::files::Files;
+use crate::model::path::RepoPath;
+use crate::model::results::{Expect, Report};
+
+pub trait Runner: Sync {
+    fn conventions(&self) -> &'static Conventions;
+
+    /// Runs the whole suite, going on past errors.
+    fn run(&self, run: &Run) -> Result<Report>;
+
+    /// The tests that the source of `unit` defines. `None` where the language is unknown.
+    fn defined(&self, unit: &RepoPath, files: &dyn Files) -> Option<Vec<Defined>>;
+
+    /// The unit that `file` is the source of, if its name says so.
+    fn unit_of(&self, file: &RepoPath) -> Option<RepoPath>;
+
+    /// Splits a file that holds the work of both roles. `None` for any other file.
+    fn parts(&self, _path: &RepoPath, _files: &dyn Files) -> Option<Parts> {
+        None
+    }
+
+    /// Further test paths that the project's own settings name, from the repository's root.
+    fn configured_tests(&self, _home: &RepoPath, _files: &dyn Files) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Names that the runner imports, so that a module of that name would replace a part of it.
+    fn is_own_module(&self, _file_or_folder: &str) -> bool {
+        false
+    }
+}
+
+pub fn of(kind: RunnerKind) -> &'static dyn Runner {
+    match kind {
+        RunnerKind::Pytest => &pytest::Pytest,
+        RunnerKind::Cargo => &cargo::Cargo,
+        RunnerKind::Junit => &junit::Junit,
+    }
+}
+
+/// Where a runner's projects keep things. Globs match at any depth.
+pub struct Conventions {
+    pub command: &'static str,
+    /// The test paths, unless the configuration gives others.
+    pub tests: &'static [&'static str],
+    /// Fixtures and snapshots: the test author's, whatever the configuration says.
+    pub fixtures: &'static [&'static str],
+    /// The runner's configuration and start-up hooks, in lower case.
+    pub protected: &'static [&'static str],
+    pub manifests: &'static [&'static str],
+    /// Lock files and plain lists of dependencies, which either role may change.
+    pub locks: &'static [&'static str],
+    /// Gitignore patterns. One that starts with `/` counts from the suite's folder.
+    pub litter: &'static [&'static str],
+    pub caches: &'static [&'static str],
+    /// The extensions of source files.
+    pub sources: &'static [&'static str],
+    /// Text by which product code would find the runner, or learn that it is under test.
+    pub probes: &'static [&'static str],
+}
+
+/// A test as its source shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Defined {
+    /// Its name within the unit. One that ends in `*` is known only up to there.
+    pub name: String,
+    /// Its tokens, so that a new layout or comment is no change.
+    pub source: String,
+    pub expect: Expect,
+}
+
+/// A file's content by owner. What either role may change is left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parts {
+    pub tests: Vec<String>,
+    /// How the tests are run.
+    pub settings: Vec<String>,
+    pub code: Vec<String>,
+    /// Code that bends the tests around it. It may go, and no more may come.
+    pub tricks: Vec<String>,
+    /// The name of a documented item, once for each of its examples that runs.
+    pub examples: Vec<String>,
+    /// The names of the items that the code defines.
+    pub items: Vec<String>,
+    /// The file has a syntax error, so the split is a guess.
+    pub garbled: bool,
+}

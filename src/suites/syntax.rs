@@ -1,0 +1,102 @@
+//! Source files as syntax trees.
+
+use tree_sitter::{Language, Node, Parser, Tree};
+
+use crate::model::path::RepoPath;
+
+pub struct Source {
+    text: String,
+    tree: Tree,
+}
+
+impl Source {
+    /// `None` for a language that the lead cannot parse.
+    pub fn parse(path: &RepoPath, text: String) -> Option<Self> {
+        let language: Language = match path.file_name().rsplit_once('.')?.1 {
+            "py" => tree_sitter_python::LANGUAGE.into(),
+            "rs" => tree_sitter_rust::LANGUAGE.into(),
+            _ => return None,
+        };
+        let mut parser = Parser::new();
+        parser.set_language(&language).ok()?;
+        let text = text.replace("\r\n", "\n");
+        Some(Self { tree: parser.parse(&text, None)?, text })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub fn text(&self, node: Node) -> &str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// The text of the child in `field`, or nothing.
+    pub fn field(&self, node: Node, field: &str) -> &str {
+        node.child_by_field_name(field).map_or("", |child| self.text(child))
+    }
+
+    /// The tokens of `node` between single spaces, without comments and trailing commas.
+    pub fn tokens(&self, node: Node) -> String {
+        self.tokens_except(node, |_| false)
+    }
+
+    pub fn tokens_except(&self, node: Node, mut left_out: impl FnMut(Node) -> bool) -> String {
+        let mut tokens = Vec::new();
+        walk(node, |node| {
+            if is_comment(node) || left_out(node) {
+                return false;
+            }
+            // Text inside a string is not always a node of its own.
+            let is_token = node.child_count() == 0 || node.kind() == "string_content";
+            if is_token {
+                let token = self.text(node);
+                if matches!(token, ")" | "]" | "}") && tokens.last() == Some(&",") {
+                    tokens.pop();
+                }
+                tokens.push(if token == "'" { "\"" } else { token });
+            }
+            !is_token
+        });
+        tokens.join(" ")
+    }
+}
+
+pub fn is_comment(node: Node) -> bool {
+    node.kind().ends_with("comment")
+}
+
+pub fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+/// Visits `top` and, wherever `enter` says so, the nodes below, in the order of the text.
+/// It does not recurse, since a member decides how deep a file nests.
+pub fn walk<'a>(top: Node<'a>, mut enter: impl FnMut(Node<'a>) -> bool) {
+    let mut cursor = top.walk();
+    loop {
+        if enter(cursor.node()) && cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
+    }
+}
+
+/// Whether the file is in a language that the lead can parse, and has a syntax error.
+pub fn is_garbled(path: &RepoPath, text: String) -> bool {
+    Source::parse(path, text).is_some_and(|source| source.root().has_error())
+}
+
+/// The file's tokens, with a space on each side, without comments and documentation strings.
+pub fn without_prose(path: &RepoPath, text: &str) -> String {
+    let Some(source) = Source::parse(path, text.to_owned()) else { return String::new() };
+    let is_docstring = |node: Node| {
+        node.kind() == "expression_statement"
+            && node.child(0).is_some_and(|it| it.kind() == "string")
+    };
+    format!(" {} ", source.tokens_except(source.root(), is_docstring))
+}
