@@ -1,7 +1,13 @@
 //! Readers of what people, agents and other tools write. They take text and do no I/O.
 
+pub mod answer;
+pub mod config;
+pub mod handoff;
+pub mod headings;
 pub mod lenient;
 pub mod markdown;
 pub mod pattern;
 pub mod plan;
+pub mod shell;
+pub mod template;
 pub mod yaml;

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
+use super::member::Member;
 use super::path::{Pattern, RepoPath};
 use super::role::Role;
 use super::time::Span;
@@ -19,6 +20,8 @@ pub struct Config {
     /// Further suites by name, for a repository that has several.
     pub suites: BTreeMap<String, Suite>,
     pub roles: BTreeMap<Role, Member>,
+    /// Members with a name, who take the tasks that fit them in place of their role's own.
+    pub members: BTreeMap<String, Member>,
     pub run: Limits,
     pub appetite: Appetite,
 }
@@ -30,9 +33,15 @@ impl Config {
         self.test.iter().map(|suite| ("test", suite)).chain(named)
     }
 
-    /// The command of the member who fills `role`, if one does.
+    /// Whoever may fill `role`: its own member, and the named ones.
+    pub fn members_of(&self, role: Role) -> impl Iterator<Item = &Member> {
+        let named = self.members.values().filter(move |member| member.role == Some(role));
+        self.roles.get(&role).into_iter().chain(named).filter(|member| member.is_somebody())
+    }
+
+    /// The shell line of the first member who may fill `role`.
     pub fn command(&self, role: Role) -> Option<&str> {
-        self.roles.get(&role)?.command.as_deref().filter(|command| !command.trim().is_empty())
+        self.members_of(role).find_map(Member::program)
     }
 }
 
@@ -59,12 +68,6 @@ pub struct Suite {
     /// Replaces the runner's own test paths.
     pub paths: Option<Vec<Pattern>>,
     pub timeout: Option<Span>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Member {
-    pub command: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

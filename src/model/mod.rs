@@ -1,11 +1,20 @@
 //! Plain types that every layer shares.
 
+pub mod answer;
+pub mod attempt;
 pub mod config;
+pub mod defect;
+pub mod event;
+pub mod evidence;
 pub mod failure;
 pub mod files;
+pub mod handoff;
 pub mod id;
+pub mod item;
+pub mod member;
 pub mod path;
 pub mod plan;
+pub mod proof;
 pub mod results;
 pub mod role;
 pub mod time;

@@ -1,4 +1,21 @@
 //! All judgment, as pure functions: no I/O and no clock.
 
+pub mod authority;
 pub mod boundary;
+pub mod breaker;
+pub mod casting;
+pub mod coverage;
+pub mod delivery;
+pub mod fold;
+pub mod gate;
+pub mod graph;
+pub mod holds;
+pub mod intake;
+pub mod lineup;
+pub mod message;
+pub mod narration;
+pub mod overlap;
 pub mod proof;
+pub mod report;
+pub mod routing;
+pub mod schedule;

@@ -1,0 +1,77 @@
+//! `intake`.
+
+use std::path::PathBuf;
+
+use super::output::Reply;
+use crate::error::Result;
+use crate::formats::template::one_line;
+use crate::git::Git;
+use crate::model::handoff::Gap;
+use crate::ops::intake::{self, Answered, Submission};
+use crate::ops::look;
+use crate::rules::gate;
+use crate::rules::narration::counted;
+
+/// Accept a handoff, or reject it with every gap
+#[derive(clap::Args)]
+pub struct Args {
+    /// The handoff, such as .exec-lead/handoffs/slugs.yaml
+    file: PathBuf,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply> {
+        let git = Git::discover()?;
+        let answered = intake::hand_over(&git, Submission::read(&git, &self.file)?, None)?;
+        let (item, answer) = (&answered.item, answered.item.acknowledgment());
+        let text = format!(
+            "{}next: {}",
+            describe(&answered),
+            gate::next_command(item, look::status(&git, item))
+        );
+        Ok(Reply::new(answer, text).exit(answer.accepted()))
+    }
+}
+
+pub fn describe(Answered { item, is_new }: &Answered) -> String {
+    let answer = item.acknowledgment();
+    let round = if *is_new {
+        format!("round {}", answer.round)
+    } else {
+        format!("round {}, unchanged", answer.round)
+    };
+    let warnings = answer.warnings.iter().map(|warning| {
+        format!("{}:{}: warning: {}\n", warning.file, warning.line, one_line(&warning.message))
+    });
+    let warnings: String = warnings.collect();
+    if answer.accepted() {
+        let first = if *is_new {
+            format!("first step: {}\n", one_line(&answer.first_execution_step))
+        } else {
+            String::new()
+        };
+        return format!(
+            "{warnings}{}: accepted at {} ({round}), {}\n{first}",
+            item.id(),
+            answer.base.short(),
+            counted(item.tasks.len(), "task")
+        );
+    }
+    let gaps: String = answer.blocking_gaps.iter().map(gap).collect();
+    format!(
+        "{gaps}{warnings}{}: rejected ({round}) with {}; it stays with preparation\n",
+        item.id(),
+        counted(answer.blocking_gaps.len(), "gap")
+    )
+}
+
+pub fn gap(gap: &Gap) -> String {
+    format!(
+        "{}:{}: [{}] {}\n  hint: {}\n",
+        gap.file,
+        gap.line,
+        gap.owner,
+        one_line(&gap.summary),
+        one_line(&gap.action)
+    )
+}

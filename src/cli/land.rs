@@ -1,0 +1,35 @@
+//! `land`.
+
+use serde_json::json;
+
+use super::output::Reply;
+use super::progress::Progress;
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::id::ItemId;
+use crate::rules::gate;
+use crate::runner::deliver;
+use crate::sys::stop::Stop;
+
+/// Put a complete item on its target: refresh, then fast-forward; never pushes
+#[derive(clap::Args)]
+pub struct Args {
+    item: ItemId,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply> {
+        let item =
+            deliver::land(&Git::discover()?, &self.item, &Progress::start(), &Stop::on_signal()?)?;
+        let target = item.package.target.as_deref().unwrap_or_default();
+        let json = json!({"item_id": item.id(), "status": gate::status(&item), "landed": true, "target": target, "commit": item.tip});
+        Ok(Reply::new(
+            &json,
+            format!(
+                "{} is landed on {target} ({}). Nothing was pushed.",
+                item.id(),
+                item.tip.short()
+            ),
+        ))
+    }
+}

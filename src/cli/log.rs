@@ -1,0 +1,57 @@
+//! `log`.
+
+use super::output::Reply;
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::id::{ItemId, TaskId};
+use crate::ops::look::{self, AttemptFiles};
+use crate::sys::text;
+
+/// Of each attempt's output, this much of the end is shown.
+const SHOWN_BYTES: u64 = 2000;
+
+/// Show what has happened to an item or, with its members' output, to one task
+#[derive(clap::Args)]
+pub struct Args {
+    item: ItemId,
+    task: Option<TaskId>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply> {
+        let log = look::log(&Git::discover()?, &self.item, self.task.as_ref())?;
+        let mut text: String = log
+            .events
+            .iter()
+            .map(|line| {
+                format!("{}  {}\n", humantime::format_rfc3339_seconds(line.at.0), line.text)
+            })
+            .collect();
+        // The review belongs to no task, so the item's log is where its output shows.
+        text.extend(
+            log.attempts
+                .iter()
+                .filter(|files| self.task.is_some() || files.attempt.task.is_none())
+                .map(describe),
+        );
+        if text.is_empty() {
+            text += "Nothing has happened to it yet.";
+        }
+        Ok(Reply::new(&log, text))
+    }
+}
+
+fn describe(files: &AttemptFiles) -> String {
+    let mut text = format!("\n{}\n", files.attempt);
+    for (name, path, is_shown) in [
+        ("brief", &files.brief, false),
+        ("output", &files.output, true),
+        ("suite", &files.suite_output, true),
+    ] {
+        let Some(path) = path else { continue };
+        text += &format!("  {name}: {}\n", path.display());
+        let tail = text::tail(path, SHOWN_BYTES).filter(|_| is_shown).unwrap_or_default();
+        text.extend(tail.lines().map(|line| format!("    | {line}\n")));
+    }
+    text
+}

@@ -1,0 +1,104 @@
+//! The command line: a file per command, each thin over `ops` and `runner`.
+
+mod defect;
+mod demo;
+mod doctor;
+mod init;
+mod intake;
+mod land;
+mod log;
+mod output;
+mod progress;
+mod refresh;
+mod report;
+mod run;
+mod status;
+mod task;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::error::{Error, Result};
+use output::Reply;
+
+/// Takes a prepared handoff to a proven, landed branch.
+///
+/// Exit codes: 0 yes, 1 no, 2 could not be done, 3 waits for a person's decision, 4 someone else is
+/// running it.
+#[derive(Parser)]
+#[command(name = "git-exec-lead", bin_name = "git exec-lead", version)]
+struct Cli {
+    /// Print one JSON document on standard output, on failure too
+    #[arg(long, global = true)]
+    json: bool,
+    /// Show each git call on standard error (RUST_LOG sets any other level)
+    #[arg(short, long, global = true)]
+    verbose: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Args),
+    Doctor(doctor::Args),
+    Demo(demo::Args),
+    Intake(intake::Args),
+    Run(run::Args),
+    Refresh(refresh::Args),
+    Land(land::Args),
+    Task(task::Args),
+    Defect(defect::Args),
+    Status(status::Args),
+    Log(log::Args),
+    Report(report::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<Reply> {
+        match self {
+            Self::Init(args) => args.run(),
+            Self::Doctor(args) => args.run(),
+            Self::Demo(args) => args.run(),
+            Self::Intake(args) => args.run(),
+            Self::Run(args) => args.run(),
+            Self::Refresh(args) => args.run(),
+            Self::Land(args) => args.run(),
+            Self::Task(args) => args.run(),
+            Self::Defect(args) => args.run(),
+            Self::Status(args) => args.run(),
+            Self::Log(args) => args.run(),
+            Self::Report(args) => args.run(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => return refuse(&usage),
+    };
+    let filter = EnvFilter::try_from_default_env()
+        .ok()
+        .or_else(|| cli.verbose.then(|| EnvFilter::new("debug")));
+    if let Some(filter) = filter {
+        tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
+    }
+    output::finish(cli.command.run(), cli.json)
+}
+
+/// Help and the version are answers. Any other word from the parser is an error of usage.
+fn refuse(usage: &clap::Error) -> ExitCode {
+    if !std::env::args_os().any(|argument| argument == "--json") {
+        usage.exit();
+    }
+    let text = usage.render().to_string();
+    let reply = if usage.use_stderr() {
+        Err(Error::input(text.trim_start_matches("error: ").trim_end()))
+    } else {
+        Ok(Reply::new(&serde_json::json!({"text": text}), text))
+    };
+    output::finish(reply, true)
+}

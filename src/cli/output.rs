@@ -1,0 +1,107 @@
+//! Prints a command's reply or its error, and picks the exit code.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Kind, Result};
+use crate::model::item::Status;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Yes = 0,
+    No = 1,
+    Unable = 2,
+    Waiting = 3,
+    Busy = 4,
+}
+
+impl From<bool> for Exit {
+    fn from(yes: bool) -> Self {
+        if yes { Self::Yes } else { Self::No }
+    }
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        if status == Status::NeedsDecision {
+            Self::Waiting
+        } else {
+            (status == Status::Complete).into()
+        }
+    }
+}
+
+pub struct Reply {
+    json: Value,
+    text: String,
+    exit: Exit,
+}
+
+impl Reply {
+    pub fn new(json: &impl Serialize, text: impl Into<String>) -> Self {
+        Self { json: json!(json), text: text.into(), exit: Exit::Yes }
+    }
+
+    pub fn exit(self, exit: impl Into<Exit>) -> Self {
+        Self { exit: exit.into(), ..self }
+    }
+
+    /// Adds a key to the JSON document.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.json[key] = json!(value);
+        self
+    }
+}
+
+pub fn finish(reply: Result<Reply>, as_json: bool) -> ExitCode {
+    let Reply { json, text, exit } = reply.unwrap_or_else(|error| failed(&error));
+    let text = if as_json { format!("{json:#}") } else { printable(&text) };
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(io::stdout(), "{text}{end}").and_then(|()| io::stdout().flush()) {
+        Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
+            message(&format!("error: cannot write the output: {fault}"));
+            ExitCode::from(Exit::Unable as u8)
+        }
+        _ => ExitCode::from(exit as u8),
+    }
+}
+
+fn failed(error: &Error) -> Reply {
+    let hints: String = error.hints.iter().map(|hint| format!("\nhint: {hint}")).collect();
+    message(&format!("error: {error}{hints}"));
+    Reply::new(&json!({"error": error}), "").exit(match error.kind {
+        Kind::Refused | Kind::Interrupted => Exit::No,
+        Kind::Input | Kind::Environment => Exit::Unable,
+        Kind::Busy => Exit::Busy,
+    })
+}
+
+/// A line on standard error. A run goes on if nobody is reading.
+pub fn message(text: &str) {
+    let _ = io::stderr().write_all(format!("{}\n", printable(text)).as_bytes());
+}
+
+/// Users' text cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let is_safe = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');
+    text.replace("\r\n", "\n")
+        .chars()
+        .map(|c| if is_safe(&c) { c } else { char::REPLACEMENT_CHARACTER })
+        .collect()
+}
+
+/// Rows of cells, each column as wide as its widest.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut writer = tabwriter::TabWriter::new(Vec::new());
+    for row in rows {
+        let _ = writeln!(
+            writer,
+            "  {}",
+            row.map(|cell| crate::formats::template::one_line(&cell)).join("\t").trim_end()
+        );
+    }
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}

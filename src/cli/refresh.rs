@@ -1,0 +1,33 @@
+//! `refresh`.
+
+use super::output::{Reply, message};
+use super::progress::Progress;
+use super::{intake, run};
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::id::ItemId;
+use crate::ops::look;
+use crate::runner::deliver;
+use crate::store::local;
+use crate::sys::stop::Stop;
+
+/// Catch up with a target that has moved, or with a mended configuration; starts no member
+#[derive(clap::Args)]
+pub struct Args {
+    item: ItemId,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply> {
+        let git = Git::discover()?;
+        look::item(&git, &self.item)?;
+        let running = local::take_run_lock(&git, &self.item)?;
+        let answered =
+            deliver::refresh(&git, &self.item, &running, &Progress::start(), &Stop::on_signal()?)?;
+        message(intake::describe(&answered).trim_end());
+        let item = &answered.item;
+        let kept_everything =
+            item.proofs.values().all(|proof| !proof.was_landed || proof.phase.is_settled());
+        Ok(run::outcome(&git, item).exit(item.is_accepted() && kept_everything))
+    }
+}

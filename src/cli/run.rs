@@ -1,0 +1,79 @@
+//! `run`.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use super::output::{Reply, message};
+use super::progress::Progress;
+use super::{intake, status};
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::id::ItemId;
+use crate::model::item::Item;
+use crate::ops::intake::{Submission, hand_over};
+use crate::ops::look;
+use crate::rules::{gate, report};
+use crate::runner::{self, Reach};
+use crate::store::{self, local};
+use crate::sys::lock::Lock;
+use crate::sys::stop::Stop;
+
+/// Take an item as far as it can go; run it again to resume
+#[derive(clap::Args)]
+pub struct Args {
+    /// An item's id, or a handoff to take in first
+    #[arg(value_name = "ITEM|FILE")]
+    what: String,
+    /// At most this many tasks at once [default: max_parallel]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply> {
+        let (git, jobs, path) =
+            (Git::discover()?, self.jobs.map(NonZeroUsize::get), Path::new(&self.what));
+        let is_known = store::items(&git)?.iter().any(|id| id.as_str() == self.what);
+        let looks_like_file = self.what.contains('/')
+            || path.extension().is_some_and(|end| end == "yaml" || end == "yml");
+        if !is_known && (looks_like_file || path.is_file()) {
+            return from_file(&git, path, jobs);
+        }
+        let id: ItemId = self.what.parse().map_err(Error::input)?;
+        look::item(&git, &id)?;
+        resume(&git, &id, jobs, &local::take_run_lock(&git, &id)?)
+    }
+}
+
+pub fn from_file(git: &Git, file: &Path, jobs: Option<usize>) -> Result<Reply> {
+    let submission = Submission::read(git, file)?;
+    let id = submission.item_id().clone();
+    let running = local::take_run_lock(git, &id)?;
+    let answered = hand_over(git, submission, Some(&running))?;
+    message(intake::describe(&answered).trim_end());
+    if !answered.item.is_accepted() {
+        let report = report::of(&answered.item);
+        let reply = Reply::new(&report, format!("next: {}", report.next));
+        return Ok(reply
+            .with("blocking_gaps", &answered.item.acknowledgment().blocking_gaps)
+            .exit(false));
+    }
+    resume(git, &id, jobs, &running)
+}
+
+fn resume(git: &Git, id: &ItemId, jobs: Option<usize>, running: &Lock) -> Result<Reply> {
+    let item = runner::run(
+        git,
+        id,
+        Reach::Everything { jobs },
+        running,
+        &Progress::start(),
+        &Stop::on_signal()?,
+    )?;
+    Ok(outcome(git, &item).exit(gate::status(&item)))
+}
+
+/// The report for programs, and the status for people.
+pub fn outcome(git: &Git, item: &Item) -> Reply {
+    Reply::new(&report::of(item), status::describe(&look::standing(git, item)))
+}

@@ -1,0 +1,28 @@
+//! Reads `.exec-lead/config.toml`.
+
+use crate::error::{Error, Place, Result};
+use crate::model::config::{CONFIG_PATH, Config};
+
+pub fn read(text: &str) -> Result<Config> {
+    let config: Config = toml::from_str(text).map_err(|fault| {
+        let offset = fault.span().map_or(0, |span| span.start);
+        let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+        Error::input(fault.message().replace("unknown field", "unknown key"))
+            .at(Place::new(CONFIG_PATH, line))
+            .hint(
+                "mend that line and commit the file; `git exec-lead init --print` shows every key",
+            )
+    })?;
+    if config.appetite.cost.is_some_and(|cost| !cost.is_finite() || cost < 0.0) {
+        return Err(Error::input("the appetite's `cost` must be a number that is not negative")
+            .at(Place::new(CONFIG_PATH, line_of(text, "cost")))
+            .hint("write it like `cost = 40.0`"));
+    }
+    Ok(config)
+}
+
+/// The first line that mentions `key` outside a comment, or the first line.
+pub fn line_of(text: &str, key: &str) -> usize {
+    let mentions = |line: &str| line.split('#').next().is_some_and(|code| code.contains(key));
+    text.lines().position(mentions).map_or(1, |index| index + 1)
+}

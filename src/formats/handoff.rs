@@ -1,0 +1,239 @@
+//! Reads a handoff. What is missing is left for intake to report; what is malformed is an error.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::lenient::suggestion;
+use super::yaml::{Node, Value};
+use crate::error::{Error, Place, Result};
+use crate::model::handoff::{
+    Field, FieldUse, Grade, Handoff, OpenDecision, Override, Requirement, Scope, Source,
+};
+use crate::model::id::RequirementId;
+use crate::model::path::RepoPath;
+use crate::model::plan::TaskKeys;
+
+const OPTIONAL_KEYS: [&str; 3] = ["appetite", "convictions", "tasks"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RequirementKeys {
+    id: RequirementId,
+    text: Option<String>,
+    grade: Option<Grade>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DecisionKeys {
+    id: String,
+    text: String,
+    #[serde(default)]
+    blocking: bool,
+    status: Option<String>,
+}
+
+pub fn read(file: &str, text: &str) -> Result<Handoff> {
+    let document = Node::parse(file, text)?;
+    if !matches!(document.value, Value::Map(_)) {
+        return Err(Error::input("this is no handoff: it holds no `key: value` fields")
+            .at(Place::new(file, document.line))
+            .hint(
+                "write the 13 fields, from `item_id: …` on; `git exec-lead demo` leaves an example",
+            ));
+    }
+    let reader = Reader { file, document: &document };
+    let mut requirements = reader.requirements(Field::MustHave, Scope::MustHave)?;
+    requirements.extend(reader.requirements(Field::NiceToHave, Scope::NiceToHave)?);
+    Ok(Handoff {
+        fields: reader.fields()?,
+        file: file.to_owned(),
+        item_id: match reader.filled(Field::ItemId.as_str()) {
+            Some(node) => node.decode(file)?,
+            None => {
+                let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+                reader.parse(&stem, 1, "add an `item_id` field")?
+            }
+        },
+        workspace: match reader.filled(Field::Workspace.as_str()) {
+            Some(node) => node.decode(file)?,
+            None => RepoPath::root(),
+        },
+        sources: reader.sources()?,
+        requirements,
+        decisions: reader.decisions()?,
+        risks: reader.items(Field::Risks.as_str()).iter().map(prose).collect(),
+        convictions: reader.items("convictions").iter().map(prose).collect(),
+        appetite: reader
+            .filled("appetite")
+            .map(|node| node.decode(file))
+            .transpose()?
+            .unwrap_or_default(),
+        overrides: reader.overrides()?,
+    })
+}
+
+/// An entry of free text, which people also write as `{id: …, text: …}` or with a colon in it.
+fn prose(node: &Node) -> String {
+    match &node.value {
+        Value::Blank => String::new(),
+        Value::Text(text) => text.trim().to_owned(),
+        Value::List(items) => items.iter().map(prose).collect::<Vec<_>>().join(", "),
+        Value::Map(entries) => {
+            let entry = |(key, value): &(String, Node)| format!("{key}: {}", prose(value));
+            entries.iter().map(entry).collect::<Vec<_>>().join(", ")
+        }
+    }
+}
+
+struct Reader<'a> {
+    file: &'a str,
+    document: &'a Node,
+}
+
+impl Reader<'_> {
+    fn filled(&self, key: &str) -> Option<&Node> {
+        self.document.get(key).filter(|node| !matches!(node.value, Value::Blank))
+    }
+
+    fn items(&self, key: &str) -> &[Node] {
+        self.document.get(key).map_or(&[], Node::items)
+    }
+
+    fn error(&self, message: impl std::fmt::Display, line: usize, hint: &str) -> Error {
+        Error::input(message).at(Place::new(self.file, line)).hint(hint)
+    }
+
+    fn parse<T: std::str::FromStr<Err = String>>(
+        &self,
+        text: &str,
+        line: usize,
+        hint: &str,
+    ) -> Result<T> {
+        text.trim().parse().map_err(|fault| self.error(fault, line, hint))
+    }
+
+    /// The entries of a field that maps ids to values.
+    fn keyed(&self, key: &str) -> Result<&[(String, Node)]> {
+        match self.document.get(key) {
+            Some(node)
+                if node.entries().is_empty()
+                    && !matches!(node.value, Value::Map(_))
+                    && !node.items().is_empty() =>
+            {
+                Err(self.error(
+                    format!("`{key}` must map ids to values"),
+                    node.line,
+                    "write one `ID: …` line for each, with no dash before it",
+                ))
+            }
+            node => Ok(node.map_or(&[], Node::entries)),
+        }
+    }
+
+    fn fields(&self) -> Result<Vec<FieldUse>> {
+        let known: Vec<_> =
+            Field::ALL.iter().map(|field| field.as_str()).chain(OPTIONAL_KEYS).collect();
+        let mut fields = Vec::new();
+        for (key, node) in self.document.entries() {
+            if !known.contains(&key.as_str()) {
+                return Err(self.error(
+                    format!("unknown key `{key}`"),
+                    node.line,
+                    &suggestion(key, &known),
+                ));
+            }
+            if let Ok(field) = key.parse() {
+                fields.push(FieldUse {
+                    field,
+                    line: node.line,
+                    blank: matches!(node.value, Value::Blank),
+                });
+            }
+        }
+        Ok(fields)
+    }
+
+    fn sources(&self) -> Result<Vec<Source>> {
+        use Field::{ApiDesign, Plan, Research, Shape, Spec, TestSpec};
+        if let [_, second, ..] = self.items(Plan.as_str()) {
+            return Err(self.error(
+                "`plan_source` names more than one plan",
+                second.line,
+                "name one file or folder",
+            ));
+        }
+        let mut sources = Vec::new();
+        for field in [Shape, Spec, Research, ApiDesign, TestSpec, Plan] {
+            for node in self.items(field.as_str()).iter().filter(|node| !node.is_nothing()) {
+                sources.push(self.source(field, None, node)?);
+            }
+        }
+        for (id, evidence) in self.keyed(Field::Traceability.as_str())? {
+            let id: RequirementId = self.parse(id, evidence.line, "use a requirement's id")?;
+            for node in evidence.items().iter().filter(|node| !node.is_nothing()) {
+                sources.push(self.source(Field::Traceability, Some(id.clone()), node)?);
+            }
+        }
+        Ok(sources)
+    }
+
+    fn source(
+        &self,
+        field: Field,
+        requirement: Option<RequirementId>,
+        node: &Node,
+    ) -> Result<Source> {
+        let text: String = node.decode(self.file)?;
+        let (path, heading) =
+            text.rsplit_once('#').filter(|(_, end)| !end.contains(".md")).unwrap_or((&text, ""));
+        let path = self.parse(
+            path,
+            node.line,
+            "commit the document to the repository, and name it there",
+        )?;
+        let heading = Some(heading.trim().to_owned()).filter(|heading| !heading.is_empty());
+        Ok(Source { field, requirement, path, heading, line: node.line })
+    }
+
+    fn requirements(&self, field: Field, scope: Scope) -> Result<Vec<Requirement>> {
+        let requirement = |node: &Node| {
+            let RequirementKeys { id, text, grade } = node.decode(self.file)?;
+            Ok(Requirement { id, text: text.unwrap_or_default(), scope, grade, line: node.line })
+        };
+        self.items(field.as_str())
+            .iter()
+            .filter(|node| !node.is_nothing())
+            .map(requirement)
+            .collect()
+    }
+
+    fn decisions(&self) -> Result<Vec<OpenDecision>> {
+        let decision = |node: &Node| {
+            let DecisionKeys { id, text, blocking, status } = node.decode(self.file)?;
+            Ok(OpenDecision { id, text, blocking, status, line: node.line })
+        };
+        self.items(Field::Decisions.as_str())
+            .iter()
+            .filter(|node| !node.is_nothing())
+            .map(decision)
+            .collect()
+    }
+
+    fn overrides(&self) -> Result<Vec<Override>> {
+        let entry = |(id, node): &(String, Node)| {
+            let task = self.parse(id, node.line, "use a task's id")?;
+            let keys: TaskKeys = node.decode(self.file)?;
+            if keys.id.as_ref().is_some_and(|id| *id != task) {
+                return Err(self.error(
+                    "a task's id cannot be overridden",
+                    node.line,
+                    "change it in the plan",
+                ));
+            }
+            Ok(Override { task, keys, line: node.line })
+        };
+        self.keyed("tasks")?.iter().map(entry).collect()
+    }
+}

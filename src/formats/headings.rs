@@ -1,0 +1,90 @@
+//! Finds the section of a Markdown document that `file.md#heading` names.
+
+use std::collections::HashMap;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+pub struct Headings<'a> {
+    text: &'a str,
+    all: Vec<Heading>,
+    /// Every way to name a heading, as [`key`] spells it, with the heading's index.
+    names: HashMap<String, usize>,
+}
+
+struct Heading {
+    title: String,
+    level: HeadingLevel,
+    start: usize,
+}
+
+/// Forges and editors differ in what they do with spaces and punctuation, so neither counts.
+fn key(name: &str) -> String {
+    name.replace("%20", " ")
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+impl<'a> Headings<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let options =
+            Options::ENABLE_HEADING_ATTRIBUTES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+        let (mut all, mut names, mut open) = (Vec::new(), HashMap::new(), None);
+        let mut repeats: HashMap<String, usize> = HashMap::new();
+        for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+            match (event, &mut open) {
+                (Event::Start(Tag::Heading { level, id, .. }), _) => {
+                    names.extend(id.map(|id| (key(&id), all.len())));
+                    open = Some(Heading { title: String::new(), level, start: range.start });
+                }
+                (Event::Text(part) | Event::Code(part), Some(heading)) => heading.title += &part,
+                (Event::End(TagEnd::Heading(_)), _) => {
+                    let Some(heading) = open.take() else { continue };
+                    let name = key(&heading.title);
+                    let seen = repeats.entry(name.clone()).or_default();
+                    let name = if *seen == 0 { name } else { format!("{name}{seen}") };
+                    *seen += 1;
+                    names.entry(name).or_insert(all.len());
+                    all.push(heading);
+                }
+                _ => {}
+            }
+        }
+        Self { text, all, names }
+    }
+
+    /// The heading called `name`, and what stands under it.
+    pub fn section(&self, name: &str) -> Option<&'a str> {
+        let (heading, later) = self.all.get(*self.names.get(&key(name))?..)?.split_first()?;
+        let next = later.iter().find(|other| other.level <= heading.level);
+        self.text.get(heading.start..next.map_or(self.text.len(), |next| next.start))
+    }
+
+    pub fn titles(&self) -> Vec<&str> {
+        self.all.iter().map(|heading| heading.title.as_str()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "# Spec\n```\n## Fenced\n```\n## The `slug` API!\none\n### Inner\ntwo\n\nNotes\n---\nthree\n## Notes\nfour\n";
+
+    #[test]
+    fn a_section_runs_to_the_next_heading_of_its_level() {
+        let headings = Headings::of(TEXT);
+        assert_eq!(
+            headings.section("the-slug-api"),
+            Some("## The `slug` API!\none\n### Inner\ntwo\n\n")
+        );
+        assert_eq!(headings.section("Notes"), Some("Notes\n---\nthree\n"));
+        assert_eq!(headings.section("notes-1"), Some("## Notes\nfour\n"));
+    }
+
+    #[test]
+    fn text_in_a_fence_is_no_heading() {
+        assert_eq!(Headings::of(TEXT).section("fenced"), None);
+    }
+}

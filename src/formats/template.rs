@@ -1,0 +1,125 @@
+//! Fills the templates under `templates/`, with filters that keep users' text as text.
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment};
+use serde::Serialize;
+
+use crate::error::{Context, Result};
+
+macro_rules! built_in {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../templates/", $name)))),*]
+    };
+}
+
+const TEMPLATES: &[(&str, &str)] = built_in![
+    "briefs/brief.md",
+    "briefs/implement-plan.md",
+    "briefs/test-implementer.md",
+    "briefs/validate-plan.md",
+    "config.toml",
+    "report.md",
+];
+
+pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
+    let fill = || {
+        let mut templates = Environment::new();
+        templates.set_syntax(
+            SyntaxConfig::builder()
+                .trim_blocks(true)
+                .lstrip_blocks(true)
+                .keep_trailing_newline(true)
+                .build()?,
+        );
+        templates.set_auto_escape_callback(|_| AutoEscape::None);
+        templates.set_loader(|name| {
+            Ok(TEMPLATES
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, text)| (*text).to_owned()))
+        });
+        templates.add_filter("text", text);
+        templates.add_filter("code", code);
+        templates.add_filter("fenced", fenced);
+        templates.add_filter("short", |id: &str| id.chars().take(10).collect::<String>());
+        templates.add_filter("quoted", |text: &str| toml::Value::from(text).to_string());
+        templates.get_template(name)?.render(Serde(values))
+    };
+    fill().cannot(format_args!("fill the template {name}"))
+}
+
+/// Users' text with nothing in it that could end a line or drive a terminal.
+pub fn one_line(text: &str) -> String {
+    let is_break = |c: char| c.is_control() || c.is_whitespace();
+    text.split(is_break).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Markdown that reads as `raw`, on one line and fit for a table's cell.
+fn text(raw: &str) -> String {
+    let chars: Vec<char> = one_line(raw).chars().collect();
+    let mut escaped = String::new();
+    for (index, c) in chars.iter().enumerate() {
+        let is_inside_word = index > 0
+            && chars[index - 1].is_alphanumeric()
+            && chars.get(index + 1).is_some_and(|next| next.is_alphanumeric());
+        match c {
+            '<' => escaped += "&lt;",
+            '&' => escaped += "&amp;",
+            '_' if is_inside_word => escaped.push('_'),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '>' | '$' => {
+                escaped.extend(['\\', *c])
+            }
+            _ => escaped.push(*c),
+        }
+    }
+    escaped
+}
+
+/// A code span, or escaped text where a span could be broken out of.
+fn code(raw: &str) -> String {
+    if raw.contains(['`', '|', '<']) || raw.trim().is_empty() {
+        text(raw)
+    } else {
+        format!("`{}`", one_line(raw))
+    }
+}
+
+/// A code block whose fence is longer than any run of backticks in it.
+fn fenced(raw: &str) -> String {
+    let longest = raw.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(3.max(longest + 1));
+    format!("{fence}\n{}\n{fence}", raw.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use pulldown_cmark::{Event, Options, Parser};
+
+    use super::*;
+
+    #[test]
+    fn markup_in_users_text_reads_back_as_the_same_text() {
+        for raw in [
+            "<script>x</script>",
+            "a | b",
+            "[x](http://y) ![i](z)",
+            "`a` *b* __c__ d_e",
+            "# h &amp; \\",
+        ] {
+            for markdown in [text(raw), code(raw)] {
+                let mut read = String::new();
+                for event in
+                    Parser::new_ext(&markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION)
+                {
+                    match event {
+                        Event::Text(part) | Event::Code(part) => read += &part,
+                        Event::Start(pulldown_cmark::Tag::Paragraph) | Event::End(_) => {}
+                        other => panic!("{raw:?} gave {other:?}"),
+                    }
+                }
+                assert_eq!(read, raw);
+            }
+        }
+    }
+}

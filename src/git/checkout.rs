@@ -1,0 +1,73 @@
+//! The user's own checkouts. The lead looks at them, and only `land` changes one.
+
+use std::path::{Path, PathBuf};
+
+use super::program::Call;
+use super::{Git, refs, typed};
+use crate::error::{Context, Error, Result};
+use crate::model::id::Oid;
+use crate::model::path::RepoPath;
+
+impl Git {
+    /// The current commit, and its branch unless `HEAD` is detached.
+    pub fn head(&self) -> Result<(Oid, Option<String>)> {
+        let repository = self.objects();
+        let head = match repository.head() {
+            Err(fault) if fault.code() == git2::ErrorCode::UnbornBranch => {
+                return Err(Error::input("this repository has no commits yet")
+                    .hint("commit the handoff's sources and .exec-lead/config.toml: git add -A && git commit"));
+            }
+            head => head.cannot("read HEAD")?,
+        };
+        let name = String::from_utf8_lossy(head.name_bytes());
+        let commit = head.peel_to_commit().cannot("read HEAD")?;
+        Ok((typed(commit.id()), name.strip_prefix("refs/heads/").map(str::to_owned)))
+    }
+
+    /// The checkout that holds the git directory, or the current one if none does.
+    pub fn main_checkout(&self) -> &Path {
+        self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).unwrap_or(&self.root)
+    }
+
+    /// The files at or below `paths` that differ from `HEAD`, untracked and ignored ones included.
+    pub fn uncommitted(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        if self.objects().is_bare() {
+            return Ok(Vec::new());
+        }
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignored",
+            "--",
+        ];
+        let entries = self.call(&status).args(paths.iter().map(RepoPath::as_str)).fields()?;
+        Ok(entries.iter().filter_map(|entry| entry.get(3..)).map(RepoPath::from_git).collect())
+    }
+
+    /// The worktree in which `branch` is checked out, if there is one.
+    pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
+        let wanted = format!("branch {}", refs::branch(branch));
+        let listing = self.call(&["worktree", "list", "--porcelain", "-z"]).fields()?;
+        let mut worktrees = listing.split(String::is_empty).filter(|lines| lines.contains(&wanted));
+        Ok(worktrees.find_map(|lines| lines.first()?.strip_prefix("worktree ").map(PathBuf::from)))
+    }
+
+    /// `git merge --ff-only` in `checkout`: it keeps uncommitted edits, or refuses.
+    pub fn fast_forward(&self, checkout: &Path, commit: &Oid) -> Result<()> {
+        Call::as_user(
+            checkout,
+            &["merge", "--ff-only", "--no-autostash", "--quiet", commit.as_str()],
+        )
+        .run()
+    }
+
+    /// A file's path from the repository's root, if it lies inside.
+    pub fn locate(&self, file: &Path) -> Option<RepoPath> {
+        let file = std::path::absolute(file).ok()?;
+        let real = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
+        Some(RepoPath::from_git(real.strip_prefix(&self.root).ok()?.to_string_lossy()))
+    }
+}

@@ -1,0 +1,94 @@
+//! The repository. `git2` reads objects and swaps refs; the `git` program does whatever the
+//! user's configuration and filters must apply to.
+
+mod checkout;
+mod commits;
+pub mod program;
+pub mod refs;
+pub mod replay;
+pub mod tree;
+pub mod worktree;
+
+use std::path::{Path, PathBuf};
+
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::error::{Context, Error, Result};
+use crate::model::id::Oid;
+use crate::sys::text;
+
+pub struct Git {
+    /// The top of the worktree that the user is in or, in a bare repository, its git directory.
+    pub root: PathBuf,
+    git_dir: PathBuf,
+    pub common_dir: PathBuf,
+    objects: Mutex<git2::Repository>,
+}
+
+impl Git {
+    /// The repository that git would use from the current directory.
+    pub fn discover() -> Result<Self> {
+        let repository = git2::Repository::open_from_env().map_err(|fault| match fault.code() {
+            git2::ErrorCode::NotFound => Error::input("this folder is not in a git repository")
+                .hint("change to your project's folder, or run `git init`"),
+            _ => Error::environment(format!("cannot open the repository: {}", fault.message()))
+                .hint("see whether `git status` works here"),
+        })?;
+        Self::of(repository)
+    }
+
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::of(git2::Repository::open(folder).cannot(format_args!("open {}", folder.display()))?)
+    }
+
+    fn of(repository: git2::Repository) -> Result<Self> {
+        let real =
+            |path: &Path| path.canonicalize().cannot(format_args!("find {}", path.display()));
+        Ok(Self {
+            root: real(repository.workdir().unwrap_or(repository.path()))?,
+            git_dir: real(repository.path())?,
+            common_dir: real(repository.commondir())?,
+            objects: Mutex::new(repository),
+        })
+    }
+
+    /// Where caches, logs and locks live. Deleting it loses nothing but time and logs.
+    pub fn local_dir(&self) -> PathBuf {
+        self.common_dir.join("exec-lead")
+    }
+
+    /// Never hold this across a call of another method.
+    pub fn objects(&self) -> MutexGuard<'_, git2::Repository> {
+        self.objects.lock()
+    }
+
+    /// Makes later writes reach the disk before they count. `git2` does so only under a setting
+    /// that makes the `git` program warn, so the setting goes in a file that only `git2` loads.
+    pub fn make_durable(&self) -> Result<()> {
+        const SETTING: &str = "[core]\n\tfsyncObjectFiles = true\n";
+        let path = self.local_dir().join("durable.config");
+        if text::tail(&path, 100).as_deref() != Some(SETTING) {
+            text::write(&path, SETTING)?;
+        }
+        let repository = git2::Repository::open(&self.git_dir).cannot("open the repository")?;
+        let configured = repository
+            .config()
+            .and_then(|mut config| config.add_file(&path, git2::ConfigLevel::App, true));
+        configured.cannot("configure the repository")?;
+        *self.objects() = repository;
+        Ok(())
+    }
+}
+
+pub fn raw(oid: &Oid) -> Result<git2::Oid, git2::Error> {
+    let format = if oid.as_str().len() == 64 {
+        git2::ObjectFormat::Sha256
+    } else {
+        git2::ObjectFormat::Sha1
+    };
+    git2::Oid::from_str_ext(oid.as_str(), format)
+}
+
+pub fn typed(oid: git2::Oid) -> Oid {
+    oid.to_string().parse().expect("git2 prints an id in hexadecimal")
+}

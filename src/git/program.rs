@@ -1,0 +1,125 @@
+//! Calls the `git` program.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+use super::Git;
+use crate::error::{Error, Result};
+use crate::model::id::Oid;
+use crate::sys::process::REPOSITORY_VARIABLES;
+
+/// No hook or monitor runs for the lead's own work, since a member could have installed it.
+const SETTINGS: [&str; 5] = [
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.fsync=committed,reference",
+    "core.fsyncMethod=batch",
+    "gc.auto=0",
+];
+
+pub struct Call {
+    command: Command,
+    input: Option<Vec<u8>>,
+    name: String,
+}
+
+impl Git {
+    /// Git in the user's worktree, for the lead's own work.
+    pub fn call(&self, args: &[&str]) -> Call {
+        Call::plumbing(&self.root, &[], args).env("GIT_DIR", &self.git_dir)
+    }
+}
+
+impl Call {
+    /// Git as the user would run it in `dir`, hooks and all.
+    pub fn as_user(dir: &Path, args: &[&str]) -> Self {
+        Self::new(dir, &[], args)
+    }
+
+    /// It gets a process group of its own, so that Ctrl-C cannot end it halfway.
+    pub fn plumbing(dir: &Path, settings: &[&str], args: &[&str]) -> Self {
+        let mut call = Self::new(dir, &[&SETTINGS, settings].concat(), args);
+        call.command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_LITERAL_PATHSPECS", "1");
+        call.command.env("GIT_OPTIONAL_LOCKS", "0").process_group(0);
+        call
+    }
+
+    fn new(dir: &Path, settings: &[&str], args: &[&str]) -> Self {
+        let mut command = Command::new("git");
+        command
+            .current_dir(dir)
+            .args(settings.iter().flat_map(|setting| ["-c", setting]))
+            .args(args);
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
+        Self { command, input: None, name: format!("git {}", args.first().unwrap_or(&"")) }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.input = Some(bytes.into());
+        self
+    }
+
+    /// Whatever its exit code.
+    pub fn output(&mut self) -> Result<Output> {
+        tracing::debug!(arguments = ?self.command.get_args(), "git");
+        let unusable = |cause| {
+            Error::environment(format!("cannot run git: {cause}"))
+                .hint("install git 2.39 or newer, on PATH")
+        };
+        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
+        let command = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(unusable)?;
+        thread::scope(|scope| {
+            if let Some((mut pipe, input)) = child.stdin.take().zip(self.input.as_ref()) {
+                scope.spawn(move || pipe.write_all(input));
+            }
+            child.wait_with_output().map_err(unusable)
+        })
+    }
+
+    pub fn failure(&self, output: &Output) -> Error {
+        Error::environment(format!(
+            "{} failed: {}",
+            self.name,
+            String::from_utf8_lossy(&output.stderr).trim()
+        ))
+    }
+
+    pub fn bytes(mut self) -> Result<Vec<u8>> {
+        let output = self.output()?;
+        if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.bytes().map(drop)
+    }
+
+    pub fn text(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
+    }
+
+    /// The fields of output that `-z` separates.
+    pub fn fields(self) -> Result<Vec<String>> {
+        Ok(self.text()?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    pub fn oid(self) -> Result<Oid> {
+        self.text()?.parse().map_err(Error::environment)
+    }
+}

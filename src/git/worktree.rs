@@ -1,0 +1,182 @@
+//! One of the lead's own worktrees.
+//!
+//! The lead keeps an index of its own beside it, so nothing that a member does to the worktree's
+//! index, `HEAD` or `.git` file changes what the lead sees there.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::Git;
+use super::program::Call;
+use crate::error::{Context, Result};
+use crate::model::id::Oid;
+use crate::sys::lock::Lock;
+use crate::sys::text;
+
+/// A pool's worktrees hold every file, and their index is one file that can be copied.
+const SETTINGS: [&str; 6] = [
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.untrackedCache=false",
+    "core.ignoreStat=false",
+    "core.bare=false",
+    "submodule.recurse=false",
+];
+
+/// What a merge, a rebase or a killed git leaves in a worktree's git directory.
+const LEFTOVERS: [&str; 10] = [
+    "index.lock",
+    "HEAD.lock",
+    "rebase-merge",
+    "rebase-apply",
+    "sequencer",
+    "MERGE_HEAD",
+    "MERGE_MSG",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "REBASE_HEAD",
+];
+
+pub struct Worktree<'a> {
+    git: &'a Git,
+    pub path: PathBuf,
+}
+
+impl<'a> Worktree<'a> {
+    /// It need not exist yet. The caller makes sure that nobody else uses it.
+    pub fn at(git: &'a Git, path: PathBuf) -> Self {
+        Self { git, path }
+    }
+
+    /// A file of the lead's that belongs to this worktree and lies outside it.
+    pub fn beside(&self, extension: &str) -> PathBuf {
+        self.path.with_extension(extension)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.is_dir() && self.beside("index").is_file()
+    }
+
+    /// The folder in which git keeps this worktree's `HEAD`, if the two still name each other.
+    fn git_dir(&self) -> Option<PathBuf> {
+        let pointer = |file: PathBuf| {
+            let text = fs::read_to_string(&file).ok()?;
+            file.parent()?
+                .join(text.trim_start_matches("gitdir: ").trim_end_matches('\n'))
+                .canonicalize()
+                .ok()
+        };
+        let git_dir = pointer(self.path.join(".git"))?;
+        let is_ours = git_dir.starts_with(self.git.common_dir.join("worktrees"))
+            && pointer(git_dir.join("gitdir"))? == self.path.join(".git").canonicalize().ok()?;
+        is_ours.then_some(git_dir)
+    }
+
+    fn call(&self, args: &[&str]) -> Call {
+        Call::plumbing(&self.path, &SETTINGS, args)
+            .env("GIT_DIR", &self.git.common_dir)
+            .env("GIT_WORK_TREE", &self.path)
+            .env("GIT_INDEX_FILE", self.beside("index"))
+    }
+
+    /// Git loses races between commands that add or remove worktrees.
+    fn administer(&self, args: &[&str], commit: Option<&Oid>) -> Result<()> {
+        let _lock = Lock::wait(&self.git.local_dir().join("worktrees.lock"))?;
+        let call = Call::plumbing(&self.git.common_dir, &SETTINGS[..1], args)
+            .env("GIT_DIR", &self.git.common_dir);
+        call.args([&self.path]).args(commit.map(Oid::as_str)).run()
+    }
+
+    /// Makes the files those of `commit`, with `HEAD` detached at it. Untracked files go, but for
+    /// those that the gitignore patterns in `keep` match. Returns whether the worktree is new.
+    pub fn reset(&self, commit: &Oid, keep: &[String]) -> Result<bool> {
+        let known = self.git_dir().filter(|_| self.exists());
+        if known.is_none() {
+            self.erase()?;
+            text::make_parent(&self.path)?;
+            self.administer(
+                &["worktree", "add", "--force", "--force", "--detach", "--no-checkout"],
+                Some(commit),
+            )?;
+        }
+        let git_dir = self
+            .git_dir()
+            .ok_or("git did not set it up")
+            .cannot(format_args!("use {}", self.path.display()))?;
+        LEFTOVERS.iter().try_for_each(|name| remove(&git_dir.join(name)))?;
+        self.lay(commit)?;
+        if known.is_some() {
+            self.call(&["update-ref", "--no-deref", "HEAD", commit.as_str()])
+                .env("GIT_DIR", &git_dir)
+                .run()?;
+            self.call(&["clean", "-ffdxq"])
+                .args(keep.iter().flat_map(|pattern| ["-e", pattern]))
+                .run()?;
+        }
+        Ok(known.is_none())
+    }
+
+    /// Makes the tracked files those of `commit`, and leaves `HEAD` and untracked files alone.
+    pub fn lay(&self, commit: &Oid) -> Result<()> {
+        remove(&self.beside("index.lock"))?;
+        self.call(&["read-tree", "--reset", "-u", commit.as_str()]).run()?;
+        match self.git_dir() {
+            Some(git_dir) => fs::copy(self.beside("index"), git_dir.join("index"))
+                .map(drop)
+                .cannot("copy an index"),
+            None => Ok(()),
+        }
+    }
+
+    /// Untracked paths, ignored ones too. A folder with nothing tracked in it is one entry.
+    pub fn untracked(&self, but: &[String]) -> Result<Vec<String>> {
+        let listing =
+            self.call(&["ls-files", "-z", "--others", "--directory", "--no-empty-directory"]);
+        listing.args(but.iter().flat_map(|pattern| ["-x", pattern])).fields()
+    }
+
+    /// The tree of the files as they are now, without ignored ones and new ones that `but` matches.
+    pub fn snapshot(&self, but: &[String]) -> Result<Oid> {
+        remove(&self.beside("index.lock"))?;
+        let listing = self.call(&[
+            "ls-files",
+            "-z",
+            "--modified",
+            "--deleted",
+            "--others",
+            "--exclude-standard",
+        ]);
+        let paths = listing.args(but.iter().flat_map(|pattern| ["-x", pattern])).bytes()?;
+        if !paths.is_empty() {
+            self.call(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
+                .input(paths)
+                .run()?;
+        }
+        self.call(&["write-tree"]).oid()
+    }
+
+    /// The caller has saved whatever was in it.
+    pub fn remove(&self) -> Result<()> {
+        self.erase()?;
+        // With its folder gone, this only forgets it. It fails if git has done so already.
+        let _ = self.administer(&["worktree", "remove", "--force", "--force"], None);
+        Ok(())
+    }
+
+    fn erase(&self) -> Result<()> {
+        remove(&self.beside("index"))?;
+        remove(&self.path)
+    }
+}
+
+/// Removes a file, a link or a whole folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = fs::symlink_metadata(path).and_then(|found| {
+        if found.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    });
+    match removed {
+        Err(fault) if fault.kind() == ErrorKind::NotFound => Ok(()),
+        other => other.cannot(format_args!("remove {}", path.display())),
+    }
+}

@@ -1,0 +1,79 @@
+//! What a member writes to its result file. It is a member's word, and never evidence.
+
+use serde::{Deserialize, Serialize};
+
+use super::defect::{Class, DefectType, Severity};
+use super::id::TaskId;
+use super::plan::TaskKeys;
+use super::words::words;
+
+words! {
+    Claim {
+        Pass = "PASS",
+        Partial = "PARTIAL",
+        Fail = "FAIL",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    pub status: Claim,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub learnings: Option<Learnings>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub defects: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub discovered: Vec<TaskKeys>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknowns: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Learnings {
+    pub conventions: Vec<String>,
+    pub decisions: Vec<String>,
+    pub file_patterns: Vec<String>,
+    pub dependencies: Vec<String>,
+    pub issues: Vec<String>,
+}
+
+/// A defect as a member or a person states it. The lead supplies the rest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Finding {
+    pub class: Class,
+    pub summary: String,
+    pub severity: Option<Severity>,
+    #[serde(rename = "type")]
+    pub kind: Option<DefectType>,
+    pub action: Option<String>,
+    /// The task that caused it, if that is not the member's own.
+    pub task: Option<TaskId>,
+    #[serde(default)]
+    pub evidence: Vec<String>,
+    #[serde(default)]
+    pub tags: Vec<String>,
+}
+
+impl Finding {
+    pub fn new(class: Class, summary: impl Into<String>) -> Self {
+        Self {
+            class,
+            summary: summary.into(),
+            severity: None,
+            kind: None,
+            action: None,
+            task: None,
+            evidence: Vec::new(),
+            tags: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The stored form of the state: one immutable event per operation.
+//!
+//! Whatever a release has written here must stay readable. Add facts, and fields with defaults.
+
+use serde::{Deserialize, Serialize};
+
+use super::attempt::{End, Start};
+use super::defect::{Defect, DefectStatus};
+use super::evidence::Evidence;
+use super::handoff::{Acknowledgment, Package};
+use super::id::{Oid, ProofId};
+use super::item::Item;
+use super::proof::{GreenProof, Landing, Proof, RedProof, Setback};
+use super::role::Role;
+use super::time::Moment;
+
+/// The newest format that this program reads, and the one that it writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub format: u32,
+    pub id: String,
+    /// One more than that of any event it came after. Events are folded by this, then by id.
+    pub seq: u64,
+    /// The newest events that its writer had seen.
+    pub after: Vec<String>,
+    pub at: Moment,
+    /// The writer's git identity.
+    pub by: String,
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fact {
+    Intake(Box<Round>),
+    RunStarted,
+    RunEnded,
+    /// The suite's result on the tip.
+    Measured(Evidence),
+    AttemptStarted(Start),
+    AttemptEnded(Box<End>),
+    RedProven {
+        proof: ProofId,
+        red: RedProof,
+    },
+    GreenProven {
+        proof: ProofId,
+        green: GreenProof,
+    },
+    /// The suite showed that delivered work does not hold. It counts as a failed attempt.
+    Refuted {
+        proof: ProofId,
+        setback: Setback,
+    },
+    /// The tip moved against a proof. That is no member's fault, and uses no attempt.
+    Requeued {
+        proof: ProofId,
+        role: Role,
+        setback: Setback,
+    },
+    LandingIntended(Landing),
+    LandingDone {
+        proofs: Vec<ProofId>,
+    },
+    /// A proof, or with none the review, gets its attempts afresh.
+    Retried {
+        proof: Option<ProofId>,
+    },
+    Skipped {
+        proof: ProofId,
+        reason: String,
+    },
+    DefectRaised(Box<Defect>),
+    DefectChanged {
+        id: String,
+        status: DefectStatus,
+        note: String,
+    },
+    /// The item's tip was put on its target.
+    Delivered {
+        target: String,
+        commit: Oid,
+    },
+}
+
+/// One handoff and its acknowledgment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    pub acknowledgment: Acknowledgment,
+    pub package: Package,
+    /// Landed proofs that the new base already holds. The others are replayed on it.
+    pub contained: Vec<ProofId>,
+}
+
+impl Fact {
+    /// The proofs that it is about.
+    pub fn proofs<'a>(&'a self, item: &'a Item) -> Vec<&'a Proof> {
+        let task = match self {
+            Self::RedProven { proof, .. }
+            | Self::GreenProven { proof, .. }
+            | Self::Refuted { proof, .. }
+            | Self::Requeued { proof, .. }
+            | Self::Skipped { proof, .. }
+            | Self::Retried { proof: Some(proof) } => {
+                return item.proofs.get(proof).into_iter().collect();
+            }
+            Self::LandingDone { proofs } => {
+                return proofs.iter().filter_map(|id| item.proofs.get(id)).collect();
+            }
+            Self::AttemptStarted(start) => start.id.task.as_ref(),
+            Self::AttemptEnded(end) => end.id.task.as_ref(),
+            Self::DefectRaised(defect) => defect.task.as_ref(),
+            Self::DefectChanged { id, .. } => {
+                item.defects.get(id).and_then(|defect| defect.task.as_ref())
+            }
+            _ => None,
+        };
+        task.and_then(|task| item.proof_for(task)).into_iter().collect()
+    }
+
+    /// Whether it shows that the run which started last was still alive.
+    pub fn is_of_the_run(&self) -> bool {
+        matches!(
+            self,
+            Self::RunEnded
+                | Self::Measured(_)
+                | Self::AttemptStarted(_)
+                | Self::AttemptEnded(_)
+                | Self::RedProven { .. }
+                | Self::GreenProven { .. }
+                | Self::Refuted { .. }
+                | Self::Requeued { .. }
+                | Self::LandingDone { .. }
+        )
+    }
+}

@@ -1,0 +1,184 @@
+//! One red commit and one green commit, for a task or a group, and how far they have come.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Evidence;
+use super::failure::Failure;
+use super::id::{Oid, ProofId, TaskId};
+use super::path::RepoPath;
+use super::plan::TestsKind;
+use super::results::{Proven, Red};
+use super::role::Role;
+use super::words::words;
+
+words! {
+    Phase {
+        /// Waits for the test author, or is with it.
+        Tests = "tests",
+        /// `chain.tests` is there, and has not been run.
+        Red = "red",
+        /// Waits for the implementer, or is with it. Red is proved, if the kind has one.
+        Code = "code",
+        /// The implementer has delivered, and its work has not been run.
+        Green = "green",
+        /// Green on its own tip, and waits for the queue.
+        Queued = "queued",
+        /// Waits for a person's attestation.
+        Manual = "manual",
+        /// On the item's branch.
+        Landed = "landed",
+        /// Ticked in the plan at the base, and not run.
+        Claimed = "claimed",
+        /// Left out, by the plan or by a person.
+        Skipped = "skipped",
+    }
+}
+
+impl Phase {
+    /// Nothing is left to do, and dependents may start.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::Landed | Self::Claimed | Self::Skipped)
+    }
+
+    /// The role whose turn it is, or whose work is being judged.
+    pub fn role(self) -> Option<Role> {
+        match self {
+            Self::Tests | Self::Red => Some(Role::Test),
+            Self::Code | Self::Green => Some(Role::Implement),
+            _ => None,
+        }
+    }
+}
+
+/// A tip, and a proof's commits in a line on top of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chain {
+    pub tip: Oid,
+    pub tests: Option<Oid>,
+    pub code: Option<Oid>,
+}
+
+impl Chain {
+    pub fn on(tip: Oid) -> Self {
+        Self { tip, tests: None, code: None }
+    }
+
+    pub fn head(&self) -> &Oid {
+        self.code.as_ref().or(self.tests.as_ref()).unwrap_or(&self.tip)
+    }
+
+    pub fn commits(&self) -> impl Iterator<Item = (Role, &Oid)> {
+        let tests = self.tests.iter().map(|commit| (Role::Test, commit));
+        tests.chain(self.code.iter().map(|commit| (Role::Implement, commit)))
+    }
+}
+
+/// Red is proved once, on the tip where the tests were written. R is `evidence.commit`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RedProof {
+    pub base: Oid,
+    pub set: Red,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GreenProof {
+    pub proven: Proven,
+    pub evidence: Evidence,
+}
+
+/// A proof as the queue replayed it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landed {
+    pub proof: ProofId,
+    pub chain: Chain,
+    pub proven: Proven,
+}
+
+/// One move of the item's branch, to a tree that passed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landing {
+    /// `None` creates the branch.
+    pub old: Option<Oid>,
+    pub proofs: Vec<Landed>,
+    /// The new tip is `evidence.commit`.
+    pub evidence: Evidence,
+}
+
+/// Why a role has the work again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setback {
+    pub failure: Failure,
+    /// The work that was not taken.
+    pub commit: Option<Oid>,
+    /// The tree whose suite run showed it. Its output is in the local logs.
+    pub tree: Option<Oid>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    pub id: ProofId,
+    /// Never empty, and in the plan's order.
+    pub tasks: Vec<TaskId>,
+    pub kind: TestsKind,
+    pub needs: Vec<ProofId>,
+    pub phase: Phase,
+    /// It has a slot and its files, from an attempt's start until it lands or is sent back.
+    pub engaged: bool,
+    /// The next attempt moves to the item's tip first.
+    pub stale: bool,
+    pub chain: Option<Chain>,
+    pub red: Option<RedProof>,
+    pub green: Option<GreenProof>,
+    pub landed: Option<Landed>,
+    /// It had landed on an earlier base, in this position, and waits to be replayed.
+    pub replay: Option<usize>,
+    /// It has been on the branch, on this base or an earlier one.
+    pub was_landed: bool,
+    /// The commit whose files the next attempt starts from.
+    pub carry: Option<Oid>,
+    pub setback: Option<Setback>,
+    pub failures: BTreeMap<Role, u32>,
+    pub requeues: u32,
+    /// Why a person left it out.
+    pub skipped: Option<String>,
+    /// What each role's latest work really changes.
+    pub files: BTreeMap<Role, Vec<RepoPath>>,
+}
+
+impl Proof {
+    pub fn new(id: ProofId, tasks: Vec<TaskId>, kind: TestsKind, phase: Phase) -> Self {
+        Self {
+            id,
+            tasks,
+            kind,
+            needs: Vec::new(),
+            phase,
+            engaged: false,
+            stale: false,
+            chain: None,
+            red: None,
+            green: None,
+            landed: None,
+            replay: None,
+            was_landed: false,
+            carry: None,
+            setback: None,
+            failures: BTreeMap::new(),
+            requeues: 0,
+            skipped: None,
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// The task that names it in attempts and refs.
+    pub fn lead(&self) -> &TaskId {
+        &self.tasks[0]
+    }
+
+    pub fn changed(&self) -> BTreeSet<&RepoPath> {
+        self.files.values().flatten().collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! Where things stand. Nothing here writes to the state or runs a configured command.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::steer::proof_of;
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::attempt::AttemptId;
+use crate::model::defect::Defect;
+use crate::model::event::Fact;
+use crate::model::id::{ItemId, TaskId};
+use crate::model::item::{Item, Status};
+use crate::model::time::Moment;
+use crate::rules::gate::{self, TaskState};
+use crate::rules::holds::Holds;
+use crate::rules::{narration, schedule};
+use crate::store::{self, Journal, local};
+
+pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
+    Journal::open(git, id)?.item()
+}
+
+pub fn all_items(git: &Git) -> Result<Vec<Arc<Item>>> {
+    store::items(git)?.iter().map(|id| item(git, id)).collect()
+}
+
+#[derive(Serialize)]
+pub struct Standing<'a> {
+    pub item_id: &'a ItemId,
+    pub status: Status,
+    pub branch: String,
+    pub tasks: Vec<TaskLine<'a>>,
+    pub unresolved_defects: Vec<&'a Defect>,
+    /// What keeps it from being complete.
+    pub incomplete: Vec<String>,
+    pub next: String,
+}
+
+#[derive(Serialize)]
+pub struct TaskLine<'a> {
+    pub id: &'a TaskId,
+    pub state: TaskState,
+    pub title: &'a str,
+    pub waits_for: Vec<&'a TaskId>,
+}
+
+/// The state says `running` after a lead was killed, and only the lock knows better.
+pub fn status(git: &Git, item: &Item) -> Status {
+    if local::is_running(git, item.id()) { gate::status(item) } else { gate::status_at_rest(item) }
+}
+
+pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
+    let (status, holds) = (status(git, item), Holds::of(item));
+    let lines = item.tasks.values().filter_map(|task| {
+        let proof = item.proof_for(&task.id)?;
+        let state = gate::task_state(item, &holds, proof);
+        let waits_for = schedule::waits_for(item, proof)
+            .filter(|_| !proof.phase.is_settled())
+            .map(|need| need.lead());
+        Some(TaskLine { id: &task.id, state, title: &task.title, waits_for: waits_for.collect() })
+    });
+    Standing {
+        item_id: item.id(),
+        status,
+        branch: item.branch_name(),
+        tasks: lines.collect(),
+        unresolved_defects: item.defects.values().filter(|defect| defect.is_unresolved()).collect(),
+        incomplete: gate::incomplete(item),
+        next: gate::next_command(item, status),
+    }
+}
+
+#[derive(Serialize)]
+pub struct Log {
+    pub item_id: ItemId,
+    pub events: Vec<LogLine>,
+    pub attempts: Vec<AttemptFiles>,
+}
+
+#[derive(Serialize)]
+pub struct LogLine {
+    pub at: Moment,
+    pub by: String,
+    pub text: String,
+}
+
+/// What an attempt left on this machine.
+#[derive(Serialize)]
+pub struct AttemptFiles {
+    pub attempt: AttemptId,
+    pub brief: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    /// The output of the suite run that refuted it.
+    pub suite_output: Option<PathBuf>,
+}
+
+/// The history of the item, or of one of its tasks.
+pub fn log(git: &Git, id: &ItemId, task: Option<&TaskId>) -> Result<Log> {
+    let journal = Journal::open(git, id)?;
+    let item = journal.item()?;
+    let lead = task.map(|task| proof_of(&item, task).map(|proof| proof.lead())).transpose()?;
+    let mut log = Log { item_id: id.clone(), events: Vec::new(), attempts: Vec::new() };
+    let if_there = |path: PathBuf| path.is_file().then_some(path);
+    for event in journal.history()? {
+        let is_wanted = |fact: &&Fact| {
+            lead.is_none_or(|lead| {
+                fact.proofs(&item).iter().any(|proof| proof.tasks.contains(lead))
+            })
+        };
+        for fact in event.facts.iter().filter(is_wanted) {
+            log.events.push(LogLine {
+                at: event.at,
+                by: event.by.clone(),
+                text: narration::line(fact),
+            });
+            match fact {
+                Fact::AttemptStarted(start) => {
+                    let folder = local::attempt_dir(git, id, &start.id);
+                    let (brief, output) =
+                        (if_there(folder.join("brief.md")), if_there(folder.join("output.log")));
+                    log.attempts.push(AttemptFiles {
+                        attempt: start.id.clone(),
+                        brief,
+                        output,
+                        suite_output: None,
+                    });
+                }
+                Fact::Refuted { proof, setback } | Fact::Requeued { proof, setback, .. } => {
+                    let task = item.proofs.get(proof).map(|proof| proof.lead());
+                    if let Some(last) =
+                        log.attempts.iter_mut().rfind(|files| files.attempt.task.as_ref() == task)
+                    {
+                        last.suite_output = setback
+                            .tree
+                            .as_ref()
+                            .and_then(|tree| if_there(local::suite_log(git, id, tree)));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(log)
+}

@@ -1,0 +1,25 @@
+//! The use cases that run no configured command. Each is one transaction on the state.
+
+pub mod init;
+pub mod intake;
+pub mod landing;
+pub mod look;
+pub mod steer;
+
+use crate::model::event::Event;
+use crate::model::item::Item;
+use crate::rules::routing::Desk;
+
+/// Hears of things as they happen. The library itself never prints.
+pub trait Listener: Sync {
+    /// `item` is the state after `event`.
+    fn recorded(&self, item: &Item, event: &Event);
+
+    /// Something that only matters here and now, and is no part of the state.
+    fn note(&self, text: &str);
+}
+
+/// For the defects that one operation raises.
+pub fn desk(item: &Item) -> Desk {
+    Desk::new(item.id(), crate::sys::clock::random_id())
+}

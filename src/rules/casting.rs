@@ -1,0 +1,56 @@
+//! Which member takes an attempt.
+
+use std::cmp::Reverse;
+
+use crate::model::item::Item;
+use crate::model::member::Member;
+use crate::model::path::PathSet;
+use crate::model::proof::Proof;
+use crate::model::role::Role;
+
+#[derive(Clone, Copy)]
+pub struct Cast<'a> {
+    /// A named member's name, or the role's.
+    pub name: &'a str,
+    pub member: &'a Member,
+}
+
+/// The named members that fit, the most particular first, and then the role's own.
+pub fn candidates<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Vec<Cast<'a>> {
+    let config = item.config();
+    let attempt = proof
+        .map_or(item.review.failures, |proof| proof.failures.get(&role).copied().unwrap_or(0))
+        + 1;
+    let tasks = || proof.into_iter().flat_map(|proof| item.tasks_of(proof));
+    let is_picked =
+        |member: &Member| tasks().any(|task| task.tags.iter().any(|tag| member.tags.contains(tag)));
+    let is_at_home = |member: &Member| {
+        let territory = PathSet::of(&member.territory);
+        tasks().flat_map(|task| &task.files).any(|file| territory.matches(file.as_str()))
+    };
+    let is_choosy = |member: &Member| !member.tags.is_empty() || !member.layers.is_empty();
+    let own = config.roles.get(&role).filter(|member| member.is_somebody());
+    let fits = |member: &Member| {
+        let is_suited = if is_choosy(member) {
+            is_picked(member)
+        } else {
+            member.territory.is_empty() || own.is_none() || is_at_home(member)
+        };
+        member.role == Some(role) && member.from_attempt.unwrap_or(1) <= attempt && is_suited
+    };
+    let named = config.members.iter().filter(|(_, member)| fits(member));
+    let mut named: Vec<_> = named.map(|(name, member)| Cast { name, member }).collect();
+    named.sort_by_cached_key(|cast| {
+        Reverse((
+            cast.member.from_attempt.unwrap_or(1),
+            is_choosy(cast.member),
+            is_at_home(cast.member),
+        ))
+    });
+    named.extend(own.map(|member| Cast { name: role.as_str(), member }));
+    named
+}
+
+pub fn choose<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Option<Cast<'a>> {
+    candidates(item, proof, role).into_iter().next()
+}

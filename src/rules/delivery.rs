@@ -1,0 +1,88 @@
+//! How an attempt ended, from what the lead saw of it before any suite has run.
+
+use crate::error::Error;
+use crate::model::answer::{Answer, Claim};
+use crate::model::attempt::Ending;
+use crate::model::failure::{Failure, FailureKind};
+use crate::model::plan::TestsKind;
+use crate::model::results::Exit;
+use crate::model::role::Role;
+use crate::model::time::Span;
+
+pub struct Seen<'a> {
+    pub role: Role,
+    pub kind: TestsKind,
+    /// `None` if the lead stopped the member.
+    pub exit: Option<Exit>,
+    pub timeout: Span,
+    pub flooded: bool,
+    pub answer: &'a Result<Option<Answer>, Error>,
+    pub breach: Option<Failure>,
+    pub changed: bool,
+    /// The item's target, if it moved while the member ran.
+    pub moved: Option<&'a str>,
+}
+
+pub fn ending(seen: Seen) -> Ending {
+    match seen.exit {
+        None => Ending::Interrupted,
+        Some(exit) => failure(seen, exit).map_or(Ending::Delivered, Ending::Failed),
+    }
+}
+
+fn failure(seen: Seen, exit: Exit) -> Option<Failure> {
+    use FailureKind::{NoChange, Timeout, Unknown, Validation};
+    let fail = |kind, summary: String| Some(Failure::new(kind, summary));
+    let answer = seen.answer.as_ref().ok().and_then(Option::as_ref);
+    let says_fail = answer.is_some_and(|answer| answer.status == Claim::Fail);
+    if seen.breach.is_some() {
+        return seen.breach;
+    }
+    match exit {
+        _ if seen.flooded => {
+            return fail(
+                Unknown,
+                "the member flooded its output and was ended; make it print less".into(),
+            );
+        }
+        Exit::TimedOut => {
+            return fail(
+                Timeout,
+                format!("the member timed out after {} (attempt_timeout)", seen.timeout),
+            );
+        }
+        Exit::Signal(signal) => {
+            return fail(Unknown, format!("the member was ended by signal {signal}"));
+        }
+        Exit::Code(code) if code != 0 && !says_fail => {
+            return fail(Unknown, format!("the member exited with {code}"));
+        }
+        Exit::Code(_) => {}
+    }
+    if let Err(garbled) = seen.answer {
+        return fail(
+            Validation,
+            format!("the member's result cannot be read: {garbled}; {}", garbled.hints.join("; ")),
+        );
+    }
+    if seen.role == Role::Validate {
+        let missing = "the validator wrote no result; it must write at least `status: PASS` or `status: FAIL` to $EXEC_LEAD_RESULT";
+        return answer.is_none().then(|| Failure::new(Validation, missing));
+    }
+    if says_fail {
+        let reason =
+            answer.and_then(|answer| answer.summary.as_deref()).unwrap_or("it gave no reason");
+        return fail(Unknown, format!("the member reported FAIL: {reason}"));
+    }
+    let may_do_nothing = seen.role == Role::Implement && seen.kind == TestsKind::Characterize;
+    if seen.changed || may_do_nothing {
+        return None;
+    }
+    let elsewhere = seen.moved.map(|branch| {
+        format!("; the branch {branch} moved meanwhile, so it may have worked in your checkout")
+    });
+    fail(
+        NoChange,
+        format!("the member changed nothing in its worktree{}", elsewhere.unwrap_or_default()),
+    )
+}

@@ -1,0 +1,98 @@
+//! The one fold from an item's events to its state. It judges nothing: the facts say what was
+//! decided, so old events mean the same whatever the rules have become.
+
+mod round;
+mod work;
+
+use std::collections::HashSet;
+
+use super::lineup;
+use crate::model::event::{Event, Fact};
+use crate::model::item::{Item, Review};
+use crate::model::proof::Phase;
+
+/// `None` until there has been an intake.
+pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
+    for fact in &event.facts {
+        item = match (item, fact) {
+            (item, Fact::Intake(round)) => Some(round::take(item, round)),
+            (Some(mut item), fact) => {
+                charge_time(&mut item, fact, event);
+                apply_fact(&mut item, fact, event);
+                Some(item)
+            }
+            (None, _) => None,
+        };
+    }
+    item
+}
+
+/// Only the run's own facts move the clock, so a run that was killed is charged up to its last.
+fn charge_time(item: &mut Item, fact: &Fact, event: &Event) {
+    if let Some(since) = item.running.filter(|_| fact.is_of_the_run()) {
+        item.time_spent += event.at.since(since);
+        item.running = Some(event.at);
+    }
+}
+
+fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
+    match fact {
+        Fact::Intake(_) => {}
+        Fact::RunStarted => item.running = Some(event.at),
+        Fact::RunEnded => item.running = None,
+        Fact::Measured(evidence) => {
+            if evidence.commit == item.package.base {
+                item.baseline.get_or_insert_with(|| evidence.clone());
+            }
+            if evidence.commit == item.tip {
+                item.evidence = Some(evidence.clone());
+            }
+        }
+        Fact::AttemptStarted(start) => work::start(item, start, event.at),
+        Fact::AttemptEnded(end) => work::end(item, end, event.at)?,
+        Fact::RedProven { proof, red } => {
+            let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Red)?;
+            (proof.phase, proof.red) = (Phase::Code, Some(red.clone()));
+            (proof.carry, proof.setback) = (None, None);
+        }
+        Fact::GreenProven { proof, green } => {
+            let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Green)?;
+            (proof.phase, proof.green) = (Phase::Queued, Some(green.clone()));
+            (proof.carry, proof.setback) = (None, None);
+            item.review = Review::default();
+        }
+        Fact::Refuted { proof, setback } => work::refute(item, proof, setback)?,
+        Fact::Requeued { proof, role, setback } => {
+            let proof = item.proofs.get_mut(proof).filter(|proof| !proof.phase.is_settled())?;
+            proof.requeues += 1;
+            work::send_back(proof, *role, setback);
+        }
+        Fact::LandingIntended(landing) => item.intent = Some(landing.clone()),
+        Fact::LandingDone { .. } => work::land(item)?,
+        Fact::Retried { proof: None } => item.review = Review::default(),
+        Fact::Retried { proof: Some(proof) } => {
+            let proof = item.proofs.get_mut(proof)?;
+            work::afresh(proof);
+            if proof.skipped.take().is_some() {
+                (proof.phase, proof.chain, proof.red) =
+                    (lineup::first_phase(proof.kind), None, None);
+                lineup::rebuild(item, &HashSet::new());
+            }
+        }
+        Fact::Skipped { proof, reason } => {
+            let proof = item.proofs.get_mut(proof).filter(|proof| !proof.phase.is_settled())?;
+            (proof.phase, proof.skipped) = (Phase::Skipped, Some(reason.clone()));
+            (proof.engaged, proof.replay, proof.carry) = (false, None, None);
+            lineup::rebuild(item, &HashSet::new());
+        }
+        Fact::DefectRaised(defect) => {
+            item.defects.entry(defect.id.clone()).or_insert_with(|| (**defect).clone());
+        }
+        Fact::DefectChanged { id, status, note } => {
+            let defect = item.defects.get_mut(id)?;
+            (defect.status, defect.note) = (*status, Some(note.clone()));
+        }
+        Fact::Delivered { commit, .. } => item.delivered = Some(commit.clone()),
+    }
+    Some(())
+}

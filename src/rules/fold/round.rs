@@ -1,0 +1,101 @@
+//! Folds a handoff round: a first package, a revised one, or the same one on a new base.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+use super::work;
+use crate::model::answer::Claim;
+use crate::model::event::Round;
+use crate::model::id::TaskId;
+use crate::model::item::{Item, Review};
+use crate::model::plan::Task;
+use crate::model::proof::Phase;
+use crate::rules::lineup;
+
+pub fn take(item: Option<Item>, round: &Round) -> Item {
+    let mut item = item.unwrap_or_else(|| empty(round));
+    let was_ever_accepted = item.rounds.iter().any(|earlier| earlier.accepted());
+    item.rounds.push(round.acknowledgment.clone());
+    item.last_digest = round.package.digest(&round.acknowledgment.blocking_gaps);
+    item.running = None;
+    if was_ever_accepted && !round.acknowledgment.accepted() {
+        return item;
+    }
+    let old = std::mem::replace(&mut item.package, round.package.clone());
+    let planned = std::mem::take(&mut item.package.plan.tasks);
+    if !round.acknowledgment.accepted() {
+        return item;
+    }
+
+    let passed = item.review.verdict.as_ref().is_some_and(|verdict| verdict.status != Claim::Fail);
+    if !passed || old.scope_digest != item.package.scope_digest {
+        item.review = Review::default();
+    }
+    if old.base != item.package.base || item.landed.is_empty() {
+        move_base(&mut item, round);
+    }
+    item.proofs.values_mut().for_each(work::afresh);
+    let revised = replace_tasks(&mut item, planned);
+    lineup::rebuild(&mut item, &revised);
+    item
+}
+
+fn empty(round: &Round) -> Item {
+    Item {
+        rounds: Vec::new(),
+        package: round.package.clone(),
+        last_digest: String::new(),
+        tasks: IndexMap::new(),
+        proofs: IndexMap::new(),
+        proof_of: IndexMap::new(),
+        landed: Vec::new(),
+        tip: round.package.base.clone(),
+        branch: None,
+        evidence: None,
+        baseline: None,
+        intent: None,
+        review: Review::default(),
+        attempts: Vec::new(),
+        defects: IndexMap::new(),
+        running: None,
+        time_spent: Duration::ZERO,
+        delivered: None,
+    }
+}
+
+/// Landed proofs go back to the queue in their order, ahead of any that still wait for a replay.
+fn move_base(item: &mut Item, round: &Round) {
+    (item.tip, item.evidence, item.baseline) = (item.package.base.clone(), None, None);
+    let contained: HashSet<_> = round.contained.iter().collect();
+    let (kept, replayed): (Vec<_>, Vec<_>) =
+        item.landed.drain(..).partition(|id| contained.contains(id));
+    item.landed = kept;
+    for proof in item.proofs.values_mut() {
+        proof.replay = proof.replay.map(|position| position + replayed.len());
+    }
+    for (position, id) in replayed.iter().enumerate() {
+        let Some(proof) = item.proofs.get_mut(id) else { continue };
+        (proof.phase, proof.replay) = (Phase::Queued, Some(position));
+        proof.chain = proof.landed.take().map(|landed| landed.chain);
+    }
+}
+
+/// A task that the plan no longer has stays if its work has landed, or if no plan ever had it.
+/// Returns the tasks that now say something else.
+fn replace_tasks(item: &mut Item, planned: Vec<Task>) -> HashSet<TaskId> {
+    let planned = planned.into_iter().map(|task| (task.id.clone(), task)).collect();
+    let mut revised = HashSet::new();
+    for (id, old) in std::mem::replace(&mut item.tasks, planned) {
+        match item.tasks.get(&id) {
+            Some(new) if *new == (Task { place: new.place.clone(), ..old.clone() }) => {}
+            Some(_) => drop(revised.insert(id)),
+            None if old.place.is_none() || item.proof_for(&id).is_some_and(lineup::is_firm) => {
+                item.tasks.insert(id, old);
+            }
+            None => {}
+        }
+    }
+    revised
+}

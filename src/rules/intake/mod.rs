@@ -1,0 +1,236 @@
+//! The hard gate: every gap in a package, and the one answer to it.
+
+mod plan;
+mod scope;
+mod sources;
+
+use std::collections::BTreeSet;
+
+use super::routing::{self, Desk};
+use super::{fold, schedule};
+use crate::formats::config::line_of;
+use crate::model::answer::Finding;
+use crate::model::config::{CONFIG_PATH, RunnerKind};
+use crate::model::defect::{Class, DefectType, Origin, Severity};
+use crate::model::event::{Event, FORMAT, Fact, Round};
+use crate::model::files::Files;
+use crate::model::handoff::{Acknowledgment, Gap, Package};
+use crate::model::id::{ProofId, digest};
+use crate::model::item::Item;
+use crate::model::path::RepoPath;
+use crate::model::plan::{TestsKind, Warning};
+use crate::model::role::Role;
+use crate::model::time::Moment;
+
+/// What there is at the base, beside the package.
+pub struct Ground<'a> {
+    pub files: &'a dyn Files,
+    /// Files in the user's checkout that differ from the base.
+    pub uncommitted: &'a BTreeSet<RepoPath>,
+    pub has_plan: bool,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub gaps: Vec<Gap>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Findings {
+    fn gap(
+        &mut self,
+        owner: Class,
+        (file, line): (&str, usize),
+        summary: String,
+        action: impl Into<String>,
+    ) {
+        self.gaps.push(Gap { file: file.to_owned(), line, owner, summary, action: action.into() });
+    }
+
+    fn warn(&mut self, (file, line): (&str, usize), message: String) {
+        self.warnings.push(Warning { file: file.to_owned(), line, message });
+    }
+}
+
+pub fn examine(package: &Package, ground: &Ground) -> Findings {
+    let mut found = Findings { gaps: Vec::new(), warnings: package.plan.warnings.clone() };
+    scope::fields(&package.handoff, &mut found);
+    sources::check(package, ground, &mut found);
+    scope::requirements(&package.handoff, &mut found);
+    scope::decisions(&package.handoff, &mut found);
+    if ground.has_plan {
+        plan::check(package, &mut found);
+    }
+    policy(package, ground, &mut found);
+    found.gaps.sort_by_key(|gap| (gap.file != package.handoff.file, gap.file.clone(), gap.line));
+    found
+}
+
+fn policy(package: &Package, ground: &Ground, found: &mut Findings) {
+    let path = RepoPath::from_git(CONFIG_PATH);
+    let commit = format!("git add {CONFIG_PATH} && git commit");
+    let mut gap = |line, summary: &str, action: &str| {
+        found.gap(Class::Execution, (CONFIG_PATH, line), summary.to_owned(), action)
+    };
+    let text = match (ground.files.text(&path), ground.uncommitted.contains(&path)) {
+        (None, true) => return gap(1, "the configuration is not committed", &commit),
+        (None, false) => {
+            return gap(
+                1,
+                "there is no configuration, so no role has a member",
+                "run `git exec-lead init`, and commit what it writes",
+            );
+        }
+        (Some(text), is_edited) => {
+            if is_edited {
+                gap(1, "the configuration has changes that are not committed", &commit);
+            }
+            text
+        }
+    };
+    let config = &package.config;
+    if config.all_suites().next().is_none() {
+        gap(1, "no test suite is configured", "add a [test] section with a `runner`");
+    }
+    for (name, _) in config
+        .all_suites()
+        .filter(|(_, suite)| suite.runner == RunnerKind::Junit && suite.command.is_none())
+    {
+        gap(
+            line_of(&text, "junit"),
+            &format!("the suite `{name}` has no `command`"),
+            "add one that writes its report to $EXEC_LEAD_JUNIT",
+        );
+    }
+    for role in Role::ALL.iter().filter(|role| config.members_of(**role).next().is_none()) {
+        let action = format!("set `command` under [roles.{role}], and commit it");
+        gap(
+            line_of(&text, &format!("roles.{role}")),
+            &format!("the role {role} has no member"),
+            &action,
+        );
+    }
+}
+
+/// The id and the facts of the one event that answers `package`.
+pub fn answer(
+    before: Option<&Item>,
+    package: Package,
+    found: Findings,
+    contained: Vec<ProofId>,
+    now: Moment,
+) -> (String, Vec<Fact>) {
+    let mut round =
+        Round { acknowledgment: acknowledge(before, &package, found, now), package, contained };
+    let answer = &round.acknowledgment;
+    let id = digest([
+        round.package.digest(&answer.blocking_gaps),
+        answer.round.to_string(),
+        answer.base.to_string(),
+    ]);
+    let mut desk = Desk::new(&answer.item_id, id.clone());
+    let mut facts = before.map(|item| superseded(item, &round)).unwrap_or_default();
+    for gap in &answer.blocking_gaps {
+        let finding = Finding {
+            action: Some(gap.action.clone()),
+            severity: Some(Severity::High),
+            kind: Some(DefectType::Blocker),
+            evidence: vec![format!("{}:{}", gap.file, gap.line)],
+            ..Finding::new(gap.owner, &gap.summary)
+        };
+        facts.push(routing::raised(desk.defect(finding, Origin::Intake)));
+    }
+    facts.insert(0, Fact::Intake(Box::new(round.clone())));
+    if answer.accepted() {
+        let trial = Event {
+            format: FORMAT,
+            id: id.clone(),
+            seq: 0,
+            after: Vec::new(),
+            at: now,
+            by: String::new(),
+            facts,
+        };
+        round.acknowledgment.first_execution_step =
+            fold::apply(before.cloned(), &trial).as_ref().map(first_step).unwrap_or_default();
+        facts = trial.facts;
+        facts[0] = Fact::Intake(Box::new(round));
+    }
+    (id, facts)
+}
+
+/// Whether handing this over again would change nothing. Once work has landed, a `HEAD` that has
+/// merely moved is no news: only `refresh` follows it.
+pub fn is_repeat(item: &Item, package: &Package, found: &Findings, follows_base: bool) -> bool {
+    let last = item.acknowledgment();
+    let has_moved = last.base != package.base || last.target != package.target;
+    let pins_again =
+        last.accepted() && (follows_base || !item.proofs.values().any(|proof| proof.was_landed));
+    item.last_digest == package.digest(&found.gaps) && !(has_moved && pins_again)
+}
+
+fn acknowledge(
+    before: Option<&Item>,
+    package: &Package,
+    found: Findings,
+    now: Moment,
+) -> Acknowledgment {
+    let response_sla = package.config.run.response_sla;
+    Acknowledgment {
+        item_id: package.handoff.item_id.clone(),
+        round: before.map_or(0, |item| item.rounds.len()) + 1,
+        receipt_confirmed: true,
+        sufficiency_for_execution: found.gaps.is_empty(),
+        owner_of_each_gap: found.gaps.iter().map(|gap| gap.owner).collect(),
+        blocking_gaps: found.gaps,
+        first_execution_step: "none: mend the gaps, and hand the package over again".to_owned(),
+        response_sla,
+        next_update_due: Moment(now.0 + response_sla.0),
+        base: package.base.clone(),
+        target: package.target.clone(),
+        warnings: found.warnings,
+    }
+}
+
+/// Any round closes the last one's gaps. An accepted one gives every task its attempts afresh and,
+/// if it revises the scope, answers what was sent to preparation and what the review found.
+fn superseded(item: &Item, round: &Round) -> Vec<Fact> {
+    let is_accepted = round.acknowledgment.accepted();
+    let is_revised = is_accepted && item.package.scope_digest != round.package.scope_digest;
+    routing::close(
+        item,
+        &format!("handoff round {} supersedes it", round.acknowledgment.round),
+        |defect| match defect.origin {
+            Origin::Intake => true,
+            Origin::Exhausted => is_accepted,
+            Origin::Validator => {
+                is_revised
+                    || (is_accepted
+                        && defect.class == Class::Execution
+                        && super::holds::is_blocking(defect))
+            }
+            Origin::Member => is_revised && defect.class == Class::Prep,
+            Origin::Breach | Origin::Lead | Origin::Person => false,
+        },
+    )
+}
+
+fn first_step(item: &Item) -> String {
+    let describe = |id: &ProofId| {
+        item.proofs
+            .get(id)
+            .and_then(|proof| item.tasks.get(proof.lead()))
+            .map(|task| format!("{} ({})", task.id, task.title))
+    };
+    let step = schedule::steps(item, &[], 1).into_iter().next().and_then(|step| match step {
+        schedule::Step::Attempt(id, role) => Some(format!("{role} starts task {}", describe(&id)?)),
+        schedule::Step::Land(ids) if item.proofs.get(ids.first()?)?.kind != TestsKind::Check => {
+            Some(format!("the queue replays task {}", describe(ids.first()?)?))
+        }
+        schedule::Step::Land(_) | schedule::Step::Judge(_) => {
+            Some("the lead runs the suite".to_owned())
+        }
+        schedule::Step::Review => Some("validate-plan reviews the branch".to_owned()),
+    });
+    step.unwrap_or_else(|| "none: no task can start".to_owned())
+}

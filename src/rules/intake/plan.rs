@@ -1,0 +1,145 @@
+//! Gaps in a plan, and between it and the handoff.
+
+use std::collections::HashSet;
+
+use super::Findings;
+use crate::model::defect::Class;
+use crate::model::handoff::{Field, Package, Scope};
+use crate::model::path::{PathSet, RepoPath};
+use crate::model::plan::{Mark, Task, TestsKind};
+use crate::rules::graph::Graph;
+use crate::rules::{boundary, lineup};
+use crate::suites::Suites;
+
+pub fn check(package: &Package, found: &mut Findings) {
+    let (handoff, tasks) = (&package.handoff, package.plan.tasks.iter().collect::<Vec<_>>());
+    if tasks.is_empty() {
+        found.gap(
+            Class::Prep,
+            (&handoff.file, handoff.line_of(Field::Plan)),
+            "the plan has no tasks".to_owned(),
+            "add at least one task to it",
+        );
+    }
+    let mut ids = HashSet::new();
+    for task in tasks.iter().filter(|task| !ids.insert(&task.id)) {
+        found.gap(
+            Class::Prep,
+            place(task),
+            format!("duplicate task id {}", task.id),
+            "give each task its own id",
+        );
+    }
+    for task in &tasks {
+        for need in task.needs.iter().filter(|need| !ids.contains(need)) {
+            let summary = format!("task {} has an unknown dependency: {need}", task.id);
+            found.gap(
+                Class::Prep,
+                place(task),
+                summary,
+                "name a task of the plan in `needs`, or add that task",
+            );
+        }
+    }
+    for entry in handoff.overrides.iter().filter(|entry| !ids.contains(&entry.task)) {
+        let summary = format!("`tasks` overrides {}, which the plan does not have", entry.task);
+        found.gap(
+            Class::Prep,
+            (&handoff.file, entry.line),
+            summary,
+            "use a task's id, or remove the entry",
+        );
+    }
+    cycles(&tasks, found);
+    coverage(package, found);
+    grants(package, found);
+}
+
+fn place(task: &Task) -> (&str, usize) {
+    task.place.as_ref().map_or(("the plan", 1), |place| (&place.file, place.line))
+}
+
+fn cycles(tasks: &[&Task], found: &mut Findings) {
+    let drawn = |names: Vec<String>| [names.join(" -> "), names[0].clone()].join(" -> ");
+    let mut graph = Graph::of_tasks(tasks);
+    // A task that follows another of its own id does not wait for itself.
+    for (index, needs) in graph.needs.iter_mut().enumerate() {
+        needs.retain(|need| *need == index || tasks[*need].id != tasks[index].id);
+    }
+    for cycle in graph.cycles() {
+        let summary = format!(
+            "the plan has a cycle: {}",
+            drawn(cycle.iter().map(|index| tasks[*index].id.to_string()).collect())
+        );
+        let action = "remove one of these dependencies; a task without `needs` waits for the one before it, and `needs: []` for none";
+        found.gap(Class::Prep, place(tasks[cycle[0]]), summary, action);
+    }
+    let (order, units) = lineup::planned(tasks);
+    for cycle in order.cycles() {
+        let leads: Vec<&Task> = cycle.iter().map(|unit| tasks[units[*unit][0]]).collect();
+        let name = |task: &&Task| {
+            task.group.as_ref().map_or(task.id.to_string(), |group| format!("group {group}"))
+        };
+        let summary =
+            format!("the plan's groups make a cycle: {}", drawn(leads.iter().map(name).collect()));
+        found.gap(
+            Class::Prep,
+            place(leads[0]),
+            summary,
+            "a group lands at once: put the tasks between its members into it, or split it",
+        );
+    }
+}
+
+fn coverage(package: &Package, found: &mut Findings) {
+    let (handoff, tasks) = (&package.handoff, &package.plan.tasks);
+    let covered: HashSet<_> = tasks
+        .iter()
+        .filter(|task| task.mark != Mark::Skipped)
+        .flat_map(|task| &task.covers)
+        .collect();
+    let mut known = HashSet::new();
+    for wanted in handoff.requirements.iter().filter(|wanted| known.insert(&wanted.id)) {
+        if wanted.scope == Scope::MustHave && !covered.contains(&wanted.id) {
+            let action =
+                format!("add `covers: [{}]` to a task, or make it a nice-to-have", wanted.id);
+            found.gap(
+                Class::Prep,
+                (&handoff.file, wanted.line),
+                format!("no task covers the must-have {}", wanted.id),
+                action,
+            );
+        }
+    }
+    for task in tasks {
+        for id in task.covers.iter().filter(|id| !known.contains(id)) {
+            found.warn(
+                place(task),
+                format!("task {} covers {id}, which is in neither scope", task.id),
+            );
+        }
+    }
+}
+
+fn grants(package: &Package, found: &mut Findings) {
+    let (handoff, config) = (&package.handoff, &package.config);
+    let (suites, documents) = (Suites::new(config, &handoff.workspace), handoff.documents());
+    for task in package
+        .plan
+        .tasks
+        .iter()
+        .filter(|task| task.mark == Mark::Open && task.tests != TestsKind::Bootstrap)
+    {
+        let granted = PathSet::of(&task.may_change);
+        let files = task
+            .files
+            .iter()
+            .filter(|file| file.is_literal())
+            .map(|file| RepoPath::from_git(file.as_str()));
+        for file in files.filter(|file| !granted.matches_in(file, &handoff.workspace)) {
+            if boundary::seems_protected(config, &suites, &handoff.workspace, &documents, &file) {
+                found.warn(place(task), format!("task {} declares the protected file {file}; to grant it, add `may_change: [{file}]`", task.id));
+            }
+        }
+    }
+}

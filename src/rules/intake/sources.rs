@@ -1,0 +1,92 @@
+//! Gaps in the documents that a handoff names.
+
+use std::collections::BTreeMap;
+
+use super::{Findings, Ground};
+use crate::formats::headings::Headings;
+use crate::model::defect::Class;
+use crate::model::failure::first_few;
+use crate::model::handoff::{Field, Package, Source};
+use crate::model::path::RepoPath;
+use crate::model::plan::TestsKind;
+
+pub fn check(package: &Package, ground: &Ground, found: &mut Findings) {
+    let handoff = &package.handoff;
+    // One document may be named thousands of times, and is read once.
+    let mut by_path: BTreeMap<&RepoPath, Vec<&Source>> = BTreeMap::new();
+    handoff.sources.iter().for_each(|source| by_path.entry(&source.path).or_default().push(source));
+    for (path, sources) in by_path {
+        let text = ground.files.text(path);
+        let fault = document_fault(path, text.as_deref(), ground);
+        let headings = Headings::of(
+            text.as_deref()
+                .filter(|_| sources.iter().any(|source| source.heading.is_some()))
+                .unwrap_or_default(),
+        );
+        for source in sources {
+            let lacking = source.heading.as_ref().filter(|name| headings.section(name).is_none());
+            let Some((what, action)) =
+                fault.clone().or_else(|| Some(heading_fault(lacking?, &headings)))
+            else {
+                continue;
+            };
+            let of = source.requirement.as_ref().map(|id| format!(" of {id}")).unwrap_or_default();
+            found.gap(
+                Class::Prep,
+                (&handoff.file, source.line),
+                format!("{}{of} names {path}, which {what}", source.field),
+                action,
+            );
+        }
+    }
+
+    let workspace = &handoff.workspace;
+    let is_built = package.plan.tasks.iter().any(|task| task.tests == TestsKind::Bootstrap);
+    if !workspace.is_root() && !is_folder(workspace, ground) && !is_built {
+        let summary = format!("workspace_path names {workspace}, which is no committed folder");
+        found.gap(
+            Class::Prep,
+            (&handoff.file, handoff.line_of(Field::Workspace)),
+            summary,
+            "name a folder of the repository, or `.`",
+        );
+    }
+}
+
+fn is_folder(path: &RepoPath, ground: &Ground) -> bool {
+    ground.files.paths().iter().any(|file| file.below(path).is_some())
+}
+
+/// What is wrong with the document, and what would mend it.
+fn document_fault(
+    path: &RepoPath,
+    text: Option<&str>,
+    ground: &Ground,
+) -> Option<(String, String)> {
+    let commit =
+        format!("git add {} && git commit", shlex::try_quote(path.as_str()).unwrap_or_default());
+    let is_edited = ground.uncommitted.contains(path);
+    let (what, action) = match text {
+        Some(_) if is_edited => ("has changes that are not committed", commit),
+        Some(text) if text.trim().is_empty() => ("is empty", "write it, and commit it".to_owned()),
+        Some(_) => return None,
+        None if is_folder(path, ground) => return None,
+        None if is_edited || ground.uncommitted.iter().any(|file| file.below(path).is_some()) => {
+            ("is not committed", commit)
+        }
+        None => (
+            "does not exist",
+            "write it and commit it, or mend the path (it counts from the repository's root)"
+                .to_owned(),
+        ),
+    };
+    Some((what.to_owned(), action))
+}
+
+fn heading_fault(name: &str, headings: &Headings) -> (String, String) {
+    let action = match headings.titles() {
+        titles if titles.is_empty() => "add that heading, or name the whole document".to_owned(),
+        titles => format!("add that heading, or name one that it has: {}", first_few(&titles)),
+    };
+    (format!("has no heading `#{name}`"), action)
+}

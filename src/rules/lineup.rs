@@ -1,0 +1,148 @@
+//! Turns an item's tasks into proofs, and ranks them.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+
+use super::graph::{self, DEFAULT_ESTIMATE, Graph};
+use crate::model::handoff::Scope;
+use crate::model::id::{ProofId, TaskId};
+use crate::model::item::Item;
+use crate::model::plan::{Mark, Priority, Task, TestsKind};
+use crate::model::proof::{Phase, Proof};
+
+/// Where a proof of this kind starts.
+pub fn first_phase(kind: TestsKind) -> Phase {
+    match kind {
+        TestsKind::New | TestsKind::Characterize => Phase::Tests,
+        TestsKind::Existing | TestsKind::Bootstrap => Phase::Code,
+        TestsKind::Check => Phase::Queued,
+        TestsKind::Manual => Phase::Manual,
+    }
+}
+
+/// A task that is not run, or that a person does, shares no proof.
+pub fn stands_alone(task: &Task) -> bool {
+    task.mark != Mark::Open || task.tests == TestsKind::Manual
+}
+
+/// The order among the proofs that `tasks` would have, and each one's tasks.
+pub fn planned(tasks: &[&Task]) -> (Graph, Vec<Vec<usize>>) {
+    let units = graph::units(tasks, |index| stands_alone(tasks[index]));
+    let order = Graph::of_tasks(tasks).bypassing(|index| tasks[index].mark != Mark::Open);
+    (order.contracted(&units), units)
+}
+
+/// Work that has landed, or that repairs such work, outlives any change of the plan.
+pub fn is_firm(proof: &Proof) -> bool {
+    proof.phase == Phase::Landed
+        || proof.replay.is_some()
+        || proof.id.as_str() != proof.lead().as_str()
+}
+
+/// Brings the proofs in line with the tasks. A proof starts again if its group is another now,
+/// or if one of its tasks is among the `revised`.
+pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
+    let (firm, mut loose): (IndexMap<_, _>, IndexMap<_, _>) =
+        std::mem::take(&mut item.proofs).into_iter().partition(|(_, proof)| is_firm(proof));
+    item.proofs = firm;
+    item.proof_of.retain(|_, proof| item.proofs.contains_key(proof));
+
+    let tasks: Vec<&Task> = item.tasks.values().collect();
+    let units = graph::units(&tasks, |index| {
+        stands_alone(tasks[index]) || item.proof_of.contains_key(&tasks[index].id)
+    });
+    let mut fresh = Vec::new();
+    for unit in units {
+        let (lead, ids) =
+            (tasks[unit[0]], unit.iter().map(|index| tasks[*index].id.clone()).collect::<Vec<_>>());
+        if item.proof_of.contains_key(&lead.id) {
+            continue;
+        }
+        let id = ProofId::of(&lead.id, 1);
+        let kept = loose
+            .swap_remove(&id)
+            .filter(|old| old.tasks == ids && !ids.iter().any(|id| revised.contains(id)));
+        item.proof_of.extend(ids.iter().map(|task| (task.clone(), id.clone())));
+        let kind = unit.iter().map(|index| tasks[*index].tests).min().unwrap_or_default();
+        let phase = match lead.mark {
+            Mark::Open => first_phase(kind),
+            Mark::Done => Phase::Claimed,
+            Mark::Skipped => Phase::Skipped,
+        };
+        item.proofs
+            .insert(id.clone(), kept.unwrap_or_else(|| Proof::new(id.clone(), ids, kind, phase)));
+        fresh.push((id, unit));
+    }
+
+    let is_passed = |index: usize| {
+        item.proof_for(&tasks[index].id)
+            .is_some_and(|proof| matches!(proof.phase, Phase::Claimed | Phase::Skipped))
+    };
+    let order = Graph::of_tasks(&tasks).bypassing(is_passed);
+    for (id, unit) in fresh {
+        let needed = unit.iter().flat_map(|index| &order.needs[*index]);
+        let mut needs: Vec<_> =
+            needed.filter_map(|need| item.proof_of.get(&tasks[*need].id)).cloned().collect();
+        needs.sort();
+        needs.dedup();
+        needs.retain(|need| *need != id);
+        item.proofs[&id].needs = needs;
+    }
+    rank(item);
+}
+
+/// Which proofs serve only nice-to-haves: they cover nothing else, and nothing else needs them.
+pub fn optional(item: &Item) -> Vec<bool> {
+    let requirements = item.handoff().requirements.iter();
+    let nice: HashSet<_> = requirements
+        .filter(|wanted| wanted.scope == Scope::NiceToHave)
+        .map(|wanted| &wanted.id)
+        .collect();
+    let covers_only_nice = |proof| {
+        let mut covered = item.tasks_of(proof).flat_map(|task| &task.covers).peekable();
+        covered.peek().is_some() && covered.all(|id| nice.contains(id))
+    };
+    let mut optional: Vec<bool> = item.proofs.values().map(covers_only_nice).collect();
+    let graph = order(item);
+    for node in graph.order().into_iter().rev() {
+        if !optional[node] {
+            graph.needs[node].iter().for_each(|need| optional[*need] = false);
+        }
+    }
+    optional
+}
+
+/// The order among an item's proofs, by their index in `item.proofs`.
+pub fn order(item: &Item) -> Graph {
+    let known =
+        |proof: &Proof| proof.needs.iter().filter_map(|id| item.proofs.get_index_of(id)).collect();
+    Graph { needs: item.proofs.values().map(known).collect() }
+}
+
+pub fn estimate(item: &Item, proof: &Proof) -> std::time::Duration {
+    item.tasks_of(proof).map(|task| task.estimate.unwrap_or(DEFAULT_ESTIMATE).0).sum()
+}
+
+/// Bootstrap and P0 first, then must-haves, priority, the longest remaining path, how much it
+/// unblocks, and the plan's order.
+fn rank(item: &mut Item) {
+    let (graph, optional) = (order(item), optional(item));
+    let remaining = graph.remaining(|index| estimate(item, &item.proofs[index]));
+    let mut unblocks = vec![0_usize; graph.needs.len()];
+    graph.needs.iter().flatten().for_each(|need| unblocks[*need] += 1);
+    let key = |(index, proof): (usize, &Proof)| {
+        let priority = item.tasks_of(proof).map(|task| task.priority).min().unwrap_or_default();
+        let urgency = (
+            proof.kind != TestsKind::Bootstrap,
+            priority != Priority::P0,
+            optional[index],
+            priority,
+        );
+        let position = item.tasks.get_index_of(proof.lead());
+        (proof.id.clone(), (urgency, Reverse(remaining[index]), Reverse(unblocks[index]), position))
+    };
+    let keys: HashMap<_, _> = item.proofs.values().enumerate().map(key).collect();
+    item.proofs.sort_by_cached_key(|id, _| keys[id]);
+}

@@ -1,0 +1,39 @@
+//! The message of a commit that the lead makes for a role.
+
+use crate::formats::template::one_line;
+use crate::model::item::Item;
+use crate::model::proof::Proof;
+use crate::model::role::Role;
+
+pub const ITEM: &str = "Exec-Lead-Item";
+pub const TASK: &str = "Exec-Lead-Task";
+pub const ROLE: &str = "Exec-Lead-Role";
+pub const TESTS: &str = "Exec-Lead-Tests";
+
+/// Users' text stands only on one line and behind words of ours, so it can forge no trailer.
+pub fn commit(item: &Item, proof: Option<&Proof>, role: Role) -> String {
+    let Some(proof) = proof else {
+        return format!(
+            "Keep what the review left behind\n\n{ITEM}: {}\n{ROLE}: {role}\n",
+            item.id()
+        );
+    };
+    let tasks: Vec<_> = item.tasks_of(proof).collect();
+    let (title, list) = match tasks[..] {
+        [task] => (task.title.as_str(), String::new()),
+        _ => {
+            let list: String =
+                tasks.iter().map(|task| format!("- {}\n", one_line(&task.title))).collect();
+            (tasks.iter().find_map(|task| task.group.as_deref()).unwrap_or_default(), list + "\n")
+        }
+    };
+    let verb = if role == Role::Test { "Test" } else { "Implement" };
+    let subject: String = one_line(&format!("{verb}: {title}")).chars().take(120).collect();
+    let task_trailers: String =
+        proof.tasks.iter().map(|task| format!("{TASK}: {task}\n")).collect();
+    format!(
+        "{subject}\n\n{list}{ITEM}: {}\n{task_trailers}{ROLE}: {role}\n{TESTS}: {}\n",
+        item.id(),
+        proof.kind
+    )
+}

@@ -1,0 +1,85 @@
+//! A fact in one line, for progress, for `log` and for the state's commit messages.
+
+use crate::formats::template::one_line;
+use crate::model::attempt::Ending;
+use crate::model::event::{Event, Fact};
+use crate::model::failure::first_few;
+use crate::model::id::ItemId;
+
+/// `1 test`, `2 tests`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn commit_message(item: &ItemId, event: &Event) -> String {
+    let mut lines = event.facts.iter().map(line);
+    let subject: String = lines.next().unwrap_or_default().chars().take(160).collect();
+    let body: String = lines.map(|line| format!("\n- {line}")).collect();
+    format!("{item}: {subject}\n{body}")
+}
+
+/// Whether a person who watches a run wants to see it.
+pub fn is_news(fact: &Fact) -> bool {
+    match fact {
+        Fact::RunStarted | Fact::RunEnded | Fact::LandingIntended(_) => false,
+        Fact::LandingDone { proofs } => !proofs.is_empty(),
+        Fact::AttemptEnded(end) => end.ending != Ending::Delivered || end.id.task.is_none(),
+        _ => true,
+    }
+}
+
+pub fn line(fact: &Fact) -> String {
+    one_line(&match fact {
+        Fact::Intake(round) => {
+            let answer = &round.acknowledgment;
+            match answer.blocking_gaps.len() {
+                0 => format!("handoff round {} accepted at {}", answer.round, answer.base.short()),
+                gaps => {
+                    format!("handoff round {} rejected with {}", answer.round, counted(gaps, "gap"))
+                }
+            }
+        }
+        Fact::RunStarted => "run started".to_owned(),
+        Fact::RunEnded => "run ended".to_owned(),
+        Fact::Measured(evidence) => format!("suite at {}: {evidence}", evidence.commit.short()),
+        Fact::AttemptStarted(start) => format!("{} started", start.id),
+        Fact::AttemptEnded(end) => match (&end.ending, &end.answer) {
+            (Ending::Delivered, Some(answer)) if end.id.task.is_none() => {
+                format!("{} says {}", end.id, answer.status)
+            }
+            (Ending::Delivered, _) => {
+                format!("{} delivered {}", end.id, counted(end.files.len(), "file"))
+            }
+            (Ending::Failed(failure), _) => format!("{} failed: {}", end.id, failure.summary),
+            (Ending::Parked, _) => format!("{} raised a defect, and the task is parked", end.id),
+            (Ending::Interrupted, _) => format!("{} was interrupted, and does not count", end.id),
+        },
+        Fact::RedProven { proof, red } => match red.set.names().len() {
+            0 => format!("{proof}: the new tests pass at once ({})", red.evidence),
+            count => format!("{proof}: red, {} ({})", counted(count, "test"), red.evidence),
+        },
+        Fact::GreenProven { proof, green } => format!("{proof}: green ({})", green.evidence),
+        Fact::Refuted { proof, setback } => {
+            format!("{proof}: the attempt failed: {}", setback.failure.summary)
+        }
+        Fact::Requeued { proof, role, setback } => {
+            format!("{proof}: back to {role} on the new tip: {}", setback.failure.summary)
+        }
+        Fact::LandingIntended(landing) => format!(
+            "moving the branch to {} ({})",
+            landing.evidence.commit.short(),
+            landing.evidence
+        ),
+        Fact::LandingDone { proofs } if proofs.is_empty() => "the branch is at the base".to_owned(),
+        Fact::LandingDone { proofs } => format!("{}: landed", first_few(proofs)),
+        Fact::Retried { proof: Some(proof) } => format!("{proof}: gets its attempts afresh"),
+        Fact::Retried { proof: None } => "the branch will be reviewed again".to_owned(),
+        Fact::Skipped { proof, reason } => format!("{proof}: skipped: {reason}"),
+        Fact::DefectRaised(defect) => format!(
+            "defect {} ({}, for {}): {}",
+            defect.id, defect.class, defect.owner, defect.summary
+        ),
+        Fact::DefectChanged { id, status, note } => format!("defect {id} is {status}: {note}"),
+        Fact::Delivered { target, commit } => format!("{} is on {target}", commit.short()),
+    })
+}

@@ -1,0 +1,90 @@
+//! Whether two proofs may change the same file.
+
+use crate::model::item::Item;
+use crate::model::path::{PathSet, Pattern, RepoPath};
+use crate::model::proof::Proof;
+
+/// The files that a proof declares, and those that its work so far really changes.
+pub struct Footprint {
+    patterns: Vec<Pattern>,
+}
+
+impl Footprint {
+    pub fn of(item: &Item, proof: &Proof) -> Self {
+        let declared = item.tasks_of(proof).flat_map(|task| &task.files).map(Pattern::as_str);
+        let texts = declared.chain(proof.changed().into_iter().map(RepoPath::as_str));
+        // Paths count from the root or from the workspace, so all are compared from the workspace.
+        let prefix = format!("{}/", item.handoff().workspace);
+        Self {
+            patterns: texts
+                .filter_map(|text| text.strip_prefix(&prefix).unwrap_or(text).parse().ok())
+                .collect(),
+        }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.patterns.iter().any(|ours| other.patterns.iter().any(|theirs| overlap(ours, theirs)))
+    }
+}
+
+/// Errs towards yes, which costs only time.
+pub fn overlap(a: &Pattern, b: &Pattern) -> bool {
+    let ((a_head, a_tail), (b_head, b_tail)) = (a.fixed_ends(), b.fixed_ends());
+    if !a_head.starts_with(b_head) && !b_head.starts_with(a_head) {
+        return false;
+    }
+    if !a.is_literal() && !b.is_literal() {
+        return a_tail.ends_with(b_tail) || b_tail.ends_with(a_tail);
+    }
+    let covers = |wide: &Pattern, narrow: &Pattern| {
+        // A name without an extension may be a folder, in which `**` finds files.
+        let reaches_into =
+            wide.as_str().contains("**") && narrow.is_literal() && !narrow.as_str().contains('.');
+        reaches_into || PathSet::of([wide]).matches(narrow.as_str())
+    };
+    covers(a, b) || covers(b, a)
+}
+
+/// The files that a proof changed and none of its tasks declares. If they declare none, it has none.
+pub fn undeclared(item: &Item, proof: &Proof) -> Vec<RepoPath> {
+    let tasks = item.tasks_of(proof);
+    if tasks.clone().all(|task| task.files.is_empty()) {
+        return Vec::new();
+    }
+    let declared = PathSet::of(tasks.flat_map(|task| task.files.iter().chain(&task.may_change)));
+    let is_undeclared = |path: &&RepoPath| !declared.matches_in(path, &item.handoff().workspace);
+    proof.changed().into_iter().filter(is_undeclared).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_overlap_where_one_file_could_match_both() {
+        let overlaps = |a: &str, b: &str| {
+            let (a, b) = (a.parse().unwrap(), b.parse().unwrap());
+            assert_eq!(overlap(&a, &b), overlap(&b, &a));
+            overlap(&a, &b)
+        };
+        for (a, b) in [
+            ("a.py", "./a.py"),
+            ("src", "src/a.py"),
+            ("src/*.py", "src/a.py"),
+            ("src/**", "src/x/*.rs"),
+            ("src", "src/*.py"),
+            ("**/*.py", "src"),
+        ] {
+            assert!(overlaps(a, b), "{a} {b}");
+        }
+        for (a, b) in [
+            ("a.py", "b.py"),
+            ("src/a", "src/ab"),
+            ("src/*.py", "src/a.rs"),
+            ("src/*.py", "src/*.rs"),
+            ("a/**", "b/**"),
+        ] {
+            assert!(!overlaps(a, b), "{a} {b}");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Where one item's commands run: its suites, its two pools of worktrees, and their logs.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::judge::Judges;
+use super::pool::{self, Lease, Pool};
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::config::Config;
+use crate::model::id::{ItemId, digest};
+use crate::model::path::RepoPath;
+use crate::store::local;
+use crate::suites::Suites;
+
+pub struct Bench<'a> {
+    pub git: &'a Git,
+    pub item: ItemId,
+    pub config: Config,
+    pub workspace: RepoPath,
+    pub suites: Suites,
+    pub judges: Judges,
+    /// Starts the mark of every process of this bench.
+    pub owner: String,
+    pub folder: PathBuf,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(git: &'a Git, item: &ItemId, config: &Config, workspace: &RepoPath) -> Self {
+        Self {
+            git,
+            item: item.clone(),
+            config: config.clone(),
+            workspace: workspace.clone(),
+            suites: Suites::new(config, workspace),
+            judges: Judges::default(),
+            owner: digest([local::repository_key(git).as_str(), item.as_str()]),
+            folder: local::worktrees_dir(git).join(local::folder_name(item.as_str())),
+        }
+    }
+
+    /// What every command gets.
+    pub fn environment(&self, lease: &Lease) -> Vec<(String, OsString)> {
+        vec![
+            ("EXEC_LEAD_ITEM".to_owned(), self.item.as_str().into()),
+            ("EXEC_LEAD_SLOT".to_owned(), lease.slot.to_string().into()),
+        ]
+    }
+
+    /// Removes the worktrees that nobody is using. The caller knows that they hold no unsaved work.
+    pub fn clear(&self) -> Result<()> {
+        [Pool::Members, Pool::Judges].into_iter().try_for_each(|pool| pool::clear(self, pool))?;
+        // Each goes only if it is empty.
+        self.folder.ancestors().take(2).for_each(|folder| drop(std::fs::remove_dir(folder)));
+        Ok(())
+    }
+}

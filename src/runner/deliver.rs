@@ -1,0 +1,89 @@
+//! `refresh` and `land`: catching up with the target, and putting a complete item on it.
+
+use std::sync::Arc;
+
+use super::Reach;
+use crate::error::{Error, Kind, Result};
+use crate::git::{Git, refs};
+use crate::model::event::Fact;
+use crate::model::id::ItemId;
+use crate::model::item::Item;
+use crate::ops::intake::{self, Answered};
+use crate::ops::{Listener, landing};
+use crate::rules::gate;
+use crate::store::{Journal, local};
+use crate::sys::lock::Lock;
+use crate::sys::stop::Stop;
+
+/// Pins the target's tip as the base, and replays the landed proofs on it. No member starts: a
+/// proof that no longer fits waits for the next `run`.
+pub fn refresh(
+    git: &Git,
+    id: &ItemId,
+    running: &Lock,
+    listener: &dyn Listener,
+    stop: &Stop,
+) -> Result<Answered> {
+    let Answered { item, is_new } = intake::follow_target(git, id, running)?;
+    let has_replays = item.proofs.values().any(|proof| proof.was_landed)
+        && item.branch.as_ref() != Some(&item.tip);
+    let item = if has_replays {
+        super::run(git, id, Reach::Queue, running, listener, stop)?
+    } else {
+        item
+    };
+    Ok(Answered { item, is_new })
+}
+
+/// Returns the state once the item's tip is on its target. It never pushes.
+pub fn land(git: &Git, id: &ItemId, listener: &dyn Listener, stop: &Stop) -> Result<Arc<Item>> {
+    let mut journal = Journal::open_afresh(git, id)?;
+    journal.item()?;
+    let running = local::take_run_lock(git, id)?;
+    landing::finish(git, &mut journal)?;
+    let mut item = complete(journal.item()?)?;
+    let (target, mut at) = intake::target_of(git, &item)?;
+
+    if !git.contains(&at, &item.tip)? {
+        if let Some(event) = landing::reclaim(git, &mut journal)? {
+            listener.recorded(&*journal.item()?, &event);
+        }
+        if at != item.package.base {
+            item = complete(refresh(git, id, &running, listener, stop)?.item)?;
+            at = item.package.base.clone();
+        }
+        let moved = match git.checkout_of(&target)? {
+            Some(checkout) => git.fast_forward(&checkout, &item.tip),
+            None => journal
+                .record(|_| {
+                    git.swap(&refs::branch(&target), Some(&at), &item.tip, "exec-lead: land")
+                        .map(|()| Vec::new())
+                })
+                .map(drop),
+        };
+        moved.map_err(|fault| Error { kind: Kind::Refused, ..fault }.hint(format!("nothing was changed; commit or stash what is in the way, then: git exec-lead land {id}")))?;
+        if !git.contains(&intake::target_of(git, &item)?.1, &item.tip)? {
+            return Err(Error::refused(format!("{target} does not hold the item after the merge"))
+                .hint(format!("git exec-lead land {id}")));
+        }
+    }
+    let delivered = Fact::Delivered { target, commit: item.tip.clone() };
+    journal.record(|now| {
+        Ok((now.delivered.as_ref() != Some(&item.tip)).then_some(delivered).into_iter().collect())
+    })?;
+    journal.item()
+}
+
+fn complete(item: Arc<Item>) -> Result<Arc<Item>> {
+    let lacks = gate::incomplete(&item);
+    if lacks.is_empty() {
+        return Ok(item);
+    }
+    let next = gate::next_command(&item, gate::status_at_rest(&item));
+    Err(Error::refused(format!(
+        "{} is not complete, so it was not landed:\n  {}",
+        item.id(),
+        lacks.join("\n  ")
+    ))
+    .hint(next))
+}

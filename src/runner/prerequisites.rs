@@ -1,0 +1,195 @@
+//! Checks the environment before any budget goes on it: commands, `setup` and the suite.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::Reach;
+use super::bench::Bench;
+use super::judge::measure;
+use super::pool::{Lease, Pool};
+use super::session::Session;
+use crate::error::{Context, Error, Place, Result};
+use crate::formats::{config, shell};
+use crate::model::config::CONFIG_PATH;
+use crate::model::evidence::Evidence;
+use crate::model::failure::first_few;
+use crate::model::files::Files;
+use crate::model::id::Oid;
+use crate::model::member::Member;
+use crate::model::path::RepoPath;
+use crate::model::plan::TestsKind;
+use crate::model::results::Outcome;
+use crate::model::role::Role;
+use crate::rules::coverage;
+use crate::store::local;
+use crate::sys::stop::Stop;
+use crate::sys::text;
+
+/// The suite's result on the item's tip, if work can start there.
+pub fn of_item(session: &Session, reach: Reach, stop: &Stop) -> Result<Evidence> {
+    let (bench, item) = (&session.bench, session.item()?);
+    let mend = format!(
+        "after you have committed a mended configuration: git exec-lead refresh {}",
+        item.id()
+    );
+    let is_unbuilt = item
+        .proofs
+        .values()
+        .any(|proof| proof.kind == TestsKind::Bootstrap && !proof.phase.is_settled());
+    let members = if matches!(reach, Reach::Queue) { &[] } else { Role::ALL };
+    if let Some(mut first) =
+        missing_commands(bench, &item.tip, members, !is_unbuilt, stop)?.into_iter().reduce(merged)
+    {
+        first.hints.push(mend);
+        return Err(first);
+    }
+    let measured = measure(bench, &item.tip, stop)?;
+    if let Some(fault) = suite_fault(bench, &measured.evidence).filter(|_| !is_unbuilt) {
+        return Err(fault
+            .hint("if the first task creates the project, give it `tests: bootstrap`")
+            .hint(mend));
+    }
+
+    // Without this, a test that broke between two runs would pass for a failure that was always there.
+    let passing: HashSet<_> = measured.results.with(Outcome::Passed).collect();
+    let standing = coverage::standing(&item);
+    let proven =
+        standing.values().flat_map(|left| left.red_to_green.iter().chain(&left.characterized));
+    let mut lapsed: Vec<_> = proven.filter(|test| !passing.contains(**test)).collect();
+    if !lapsed.is_empty() && item.evidence.is_some() {
+        lapsed.sort();
+        let reason =
+            format!("tests that passed on this very commit no longer do: {}", first_few(&lapsed));
+        return Err(broken_suite(bench, &measured.evidence, &reason)
+            .hint("mend the environment, and run again"));
+    }
+    Ok(measured.evidence)
+}
+
+fn merged(mut first: Error, next: Error) -> Error {
+    first.message += &format!("\n{next}");
+    first.hints.extend(
+        next.hints.into_iter().filter(|hint| !first.hints.contains(hint)).collect::<Vec<_>>(),
+    );
+    first
+}
+
+/// Failures at a base are recorded and not blamed. A suite that runs nothing at all is another matter.
+pub fn suite_fault(bench: &Bench, evidence: &Evidence) -> Option<Error> {
+    let loads_nothing = evidence.total() == 0 && !evidence.broken.is_empty();
+    let reason = evidence.fault.clone().or_else(|| {
+        loads_nothing.then(|| format!("no test could be loaded: {}", first_few(&evidence.broken)))
+    });
+    Some(broken_suite(bench, evidence, &reason?))
+}
+
+pub fn broken_suite(bench: &Bench, evidence: &Evidence, reason: &str) -> Error {
+    let error = Error::environment(format!(
+        "the suite of {CONFIG_PATH} does not run at {}: {reason}",
+        evidence.commit.short()
+    ));
+    with_output(error, &local::suite_log(bench.git, &bench.item, &evidence.tree))
+}
+
+pub fn with_output(mut error: Error, log: &Path) -> Error {
+    let output = text::tail(log, 2000).unwrap_or_default();
+    let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    for line in &lines[lines.len().saturating_sub(12)..] {
+        error.message += &format!("\n  | {line}");
+    }
+    if lines.is_empty() {
+        error
+    } else {
+        error.hint(format!("its whole output is in {}", log.display()))
+    }
+}
+
+/// Looks where the commands will run, after `setup`, which may install them.
+pub fn missing_commands(
+    bench: &Bench,
+    commit: &Oid,
+    members: &[Role],
+    with_suites: bool,
+    stop: &Stop,
+) -> Result<Vec<Error>> {
+    let lease = Lease::take(bench, Pool::Judges, &[])?;
+    let log = local::suite_log(bench.git, &bench.item, &bench.git.tree_of(commit)?);
+    if let Some(failure) = lease.prepare(commit, &log, stop)?.filter(|_| with_suites) {
+        return Ok(vec![with_output(
+            Error::environment(failure.summary).at(place(bench, commit, "setup")),
+            &log,
+        )]);
+    }
+    let of_role = |role: &Role| {
+        let (who, programs) = (
+            format!("the member for {role}"),
+            bench.config.members_of(*role).filter_map(Member::program),
+        );
+        programs.map(move |command| (who.clone(), bench.workspace.clone(), command.to_owned()))
+    };
+    let suites = bench
+        .suites
+        .commands()
+        .into_iter()
+        .filter(|_| with_suites)
+        .map(|(dir, command)| ("the suite".to_owned(), dir, command));
+    let mut missing = Vec::new();
+    for (who, dir, command) in members.iter().flat_map(of_role).chain(suites) {
+        let Some(needs) = shell::needs(&command) else { continue };
+        if let Some((name, fault, remedy)) = lacking(&lease.dir(&dir)?, &needs)? {
+            missing.push(
+                Error::environment(format!("{who} needs `{name}`, which {fault}"))
+                    .at(place(bench, commit, name))
+                    .hint(remedy),
+            );
+        }
+    }
+    Ok(missing)
+}
+
+fn place(bench: &Bench, commit: &Oid, word: &str) -> Place {
+    let text = bench.git.tree(commit).text(&RepoPath::from_git(CONFIG_PATH)).unwrap_or_default();
+    Place::new(CONFIG_PATH, config::line_of(&text, word))
+}
+
+/// What is lacking, how, and what mends it.
+fn lacking<'a>(
+    dir: &Path,
+    needs: &'a shell::Needs,
+) -> Result<Option<(&'a str, &'static str, String)>> {
+    let absent = |name: &'a str| {
+        Some((
+            name,
+            "does not exist in a fresh worktree",
+            format!("commit {name}: commands run in a clean checkout, from workspace_path"),
+        ))
+    };
+    let program = needs.program.as_str();
+    if program.contains('/') {
+        let path = dir.join(program);
+        if !path.is_file() {
+            return Ok(absent(program));
+        }
+        if rustix::fs::access(&path, rustix::fs::Access::EXEC_OK).is_err() {
+            return Ok(Some((
+                program,
+                "is not executable",
+                format!("chmod +x {program}, and commit that"),
+            )));
+        }
+    } else {
+        // Only the shell knows its own keywords and built-ins.
+        let asked = std::process::Command::new("sh")
+            .args(["-c", "command -v \"$1\"", "sh", program])
+            .current_dir(dir)
+            .output();
+        if !asked.cannot("run `sh`")?.status.success() {
+            return Ok(Some((
+                program,
+                "is not on PATH",
+                format!("install {program}, or mend the command"),
+            )));
+        }
+    }
+    Ok(needs.script.as_deref().filter(|script| !dir.join(script).exists()).and_then(absent))
+}

@@ -1,0 +1,183 @@
+//! The queue: replays waiting proofs on the tip, and lands the tree that passed.
+
+use super::judge::{Measured, measure};
+use super::session::Session;
+use super::verdict::baseline;
+use crate::error::Result;
+use crate::git::Git;
+use crate::git::refs::Shelf;
+use crate::git::replay::Replay;
+use crate::model::failure::{Failure, FailureKind};
+use crate::model::id::{Oid, ProofId};
+use crate::model::item::Item;
+use crate::model::plan::TestsKind;
+use crate::model::proof::{Chain, Landed, Landing, Phase, Proof, Setback};
+use crate::model::results::{Proven, Red, Results};
+use crate::model::role::Role;
+use crate::ops::{self, landing};
+use crate::rules::{gate, proof as rule, routing, schedule};
+use crate::sys::stop::Stop;
+
+/// Puts the branch at the base, when there is no landed work to put on it.
+pub fn anchor(session: &Session) -> Result<()> {
+    let item = session.item()?;
+    if let Some(evidence) = item.evidence.clone().filter(|_| gate::needs_anchor(&item)) {
+        let landing = Landing { old: item.branch.clone(), proofs: Vec::new(), evidence };
+        session.with_journal(|journal| landing::land(session.git, journal, &item.tip, landing))?;
+    }
+    Ok(())
+}
+
+/// Lands as many of `waiting` as pass together, or sends the first one back. What is left over
+/// waits for the next round.
+pub fn run(session: &Session, waiting: &[ProofId], stop: &Stop) -> Result<()> {
+    let item = session.item()?;
+    let mut batch: Vec<(&Proof, Chain)> = Vec::new();
+    for proof in waiting
+        .iter()
+        .filter_map(|id| item.proofs.get(id))
+        .filter(|proof| proof.phase == Phase::Queued)
+    {
+        if !schedule::waits_for(&item, proof)
+            .all(|need| batch.iter().any(|(taken, _)| taken.id == need.id))
+        {
+            continue;
+        }
+        let onto = batch.last().map_or(&item.tip, |(_, chain)| chain.head());
+        match replayed(session.git, proof.chain.as_ref(), onto)? {
+            Ok(chain) => batch.push((proof, chain)),
+            Err((role, setback)) if batch.is_empty() => {
+                return send_back(session, proof, role, setback);
+            }
+            // It may be in conflict only with a proof that will not land.
+            Err(_) => {}
+        }
+    }
+
+    let before = baseline(session, &item, &item.tip, stop)?;
+    while let Some((last, chain)) = batch.last() {
+        let Measured { results, evidence } = measure(&session.bench, chain.head(), stop)?;
+        match together(&batch, &before.results, &results) {
+            Ok(proven) => {
+                let landed = |((proof, chain), proven): ((&Proof, Chain), _)| Landed {
+                    proof: proof.id.clone(),
+                    chain,
+                    proven,
+                };
+                let proofs = batch.into_iter().zip(proven).map(landed).collect();
+                let landing = Landing { old: item.branch.clone(), proofs, evidence };
+                return session
+                    .with_journal(|journal| landing::land(session.git, journal, &item.tip, landing))
+                    .map(drop);
+            }
+            Err(failure) if batch.len() == 1 => {
+                return refuse(session, &item, last, chain, failure, evidence.tree);
+            }
+            Err(_) => batch.truncate(batch.len() / 2),
+        }
+    }
+    Ok(())
+}
+
+/// A proof's commits on `onto`, or the role whose commit is in conflict there.
+pub fn replayed(
+    git: &Git,
+    chain: Option<&Chain>,
+    onto: &Oid,
+) -> Result<Result<Chain, (Role, Setback)>> {
+    let mut replayed = Chain::on(onto.clone());
+    for (role, commit) in chain.into_iter().flat_map(Chain::commits) {
+        match git.replay(commit, replayed.head())? {
+            Replay::Applied(commit) if role == Role::Test => replayed.tests = Some(commit),
+            Replay::Applied(commit) => replayed.code = Some(commit),
+            Replay::Empty => {}
+            Replay::Conflict(files) => {
+                let failure = Failure::naming(
+                    FailureKind::Conflict,
+                    "its change is in conflict with what has landed since, in",
+                    files,
+                );
+                return Ok(Err((
+                    role,
+                    Setback { failure, commit: Some(commit.clone()), tree: None },
+                )));
+            }
+        }
+    }
+    Ok(Ok(replayed))
+}
+
+fn together(
+    batch: &[(&Proof, Chain)],
+    before: &Results,
+    now: &Results,
+) -> Result<Vec<Proven>, Failure> {
+    let none = Red::default();
+    let reds: Vec<&Red> =
+        batch.iter().map(|(proof, _)| proof.red.as_ref().map_or(&none, |red| &red.set)).collect();
+    let mut proven = rule::passes(before, &reds, now)?;
+    for ((proof, _), proven) in batch.iter().zip(&mut proven) {
+        if matches!(proof.kind, TestsKind::Bootstrap | TestsKind::Check) {
+            now.fault().cloned().map_or(Ok(()), Err)?;
+        }
+        if let Some(green) = proof.green.as_ref().filter(|_| proof.kind == TestsKind::Bootstrap) {
+            proven.characterized = green.proven.characterized.clone();
+        }
+    }
+    Ok(proven)
+}
+
+fn refuse(
+    session: &Session,
+    item: &Item,
+    proof: &Proof,
+    chain: &Chain,
+    mut failure: Failure,
+    tree: Oid,
+) -> Result<()> {
+    if matches!(proof.kind, TestsKind::Check | TestsKind::Manual) {
+        return session
+            .record(|now| {
+                Ok(vec![ops::desk(now).exhausted(
+                    Some(proof.lead()),
+                    None,
+                    "does not pass on the tip",
+                    &failure,
+                )])
+            })
+            .map(drop);
+    }
+    if let Some(code) = &chain.code {
+        session.git.keep(
+            Shelf::Attempts,
+            item.id(),
+            &format!("{}/replayed", proof.lead()),
+            code,
+        )?;
+    }
+    failure.summary = format!(
+        "it passed alone and fails together with what has landed since: {}",
+        failure.summary
+    );
+    send_back(
+        session,
+        proof,
+        Role::Implement,
+        Setback { failure, commit: chain.code.clone(), tree: Some(tree) },
+    )
+}
+
+pub fn send_back(session: &Session, proof: &Proof, role: Role, setback: Setback) -> Result<()> {
+    session.record(|now| {
+        let current = now
+            .proofs
+            .get(&proof.id)
+            .filter(|current| current.phase == proof.phase && current.chain == proof.chain);
+        Ok(current
+            .map(|current| {
+                routing::after_collision(now, current, role, setback, &mut ops::desk(now))
+            })
+            .unwrap_or_default())
+    })?;
+    Ok(())
+}

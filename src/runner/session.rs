@@ -1,0 +1,56 @@
+//! What the jobs of one run share: the state, the bench and the listener.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::bench::Bench;
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::event::{Event, Fact};
+use crate::model::id::ItemId;
+use crate::model::item::Item;
+use crate::ops::Listener;
+use crate::store::Journal;
+
+pub struct Session<'a> {
+    pub git: &'a Git,
+    pub bench: Bench<'a>,
+    pub listener: &'a dyn Listener,
+    journal: Mutex<Journal<'a>>,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(git: &'a Git, id: &ItemId, listener: &'a dyn Listener) -> Result<Self> {
+        let journal = Journal::open_afresh(git, id)?;
+        let item = journal.item()?;
+        let bench = Bench::new(git, id, item.config(), &item.handoff().workspace);
+        item.baseline
+            .iter()
+            .chain(&item.evidence)
+            .for_each(|evidence| bench.judges.learn(evidence));
+        Ok(Self { git, bench, listener, journal: Mutex::new(journal) })
+    }
+
+    /// The state as it is now, with what other processes have recorded.
+    pub fn item(&self) -> Result<Arc<Item>> {
+        let mut journal = self.journal.lock();
+        journal.catch_up()?;
+        journal.item()
+    }
+
+    /// Returns whether anything was recorded.
+    pub fn record(&self, decide: impl FnOnce(&Item) -> Result<Vec<Fact>>) -> Result<bool> {
+        self.with_journal(|journal| journal.record(decide))
+    }
+
+    pub fn with_journal(
+        &self,
+        write: impl FnOnce(&mut Journal<'a>) -> Result<Option<Event>>,
+    ) -> Result<bool> {
+        let mut journal = self.journal.lock();
+        let Some(event) = write(&mut journal)? else { return Ok(false) };
+        self.listener.recorded(&*journal.item()?, &event);
+        Ok(true)
+    }
+}

@@ -1,0 +1,144 @@
+//! Where events lie in the state's tree, and how they are read.
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::git::{Git, raw, refs, typed};
+use crate::model::event::{Event, FORMAT};
+use crate::model::files::Files;
+use crate::model::id::{ItemId, Oid};
+use crate::model::path::RepoPath;
+
+/// Below the item's folder. Two levels of a hundred keep every tree that a write touches small.
+pub fn path(event: &Event) -> String {
+    let Event { seq, id, .. } = event;
+    format!("events/{:02}/{:02}/{seq:06}-{id}.yaml", seq / 10_000, seq / 100 % 100)
+}
+
+/// Agents do as errors say, so the advice destroys nothing.
+fn damaged(what: impl std::fmt::Display) -> Error {
+    Error::environment(format!("the state on {} is damaged: {what}", refs::STATE))
+        .hint(format!("nothing was changed; `git log --stat {}` shows who wrote what", refs::STATE))
+}
+
+fn check_format(git: &Git, commit: &Oid) -> Result<()> {
+    let text = git.tree(commit).text(&RepoPath::from_git("format"));
+    match text.and_then(|text| text.trim().parse::<u32>().ok()) {
+        Some(format) if format <= FORMAT => Ok(()),
+        Some(format) => Err(newer(format)),
+        None => Err(damaged(format_args!("commit {} has no `format` file", commit.short()))),
+    }
+}
+
+fn newer(format: u32) -> Error {
+    Error::environment(format!(
+        "the state has format {format}, and this program reads up to {FORMAT}"
+    ))
+    .hint("install a newer git-exec-lead")
+}
+
+pub fn items(git: &Git, commit: Option<&Oid>) -> Result<Vec<ItemId>> {
+    let Some(commit) = commit else { return Ok(Vec::new()) };
+    check_format(git, commit)?;
+    let Some(folder) = git.tree(commit).entry(&RepoPath::from_git("items")) else {
+        return Ok(Vec::new());
+    };
+    let repository = git.objects();
+    let tree = raw(&folder.oid).and_then(|oid| repository.find_tree(oid)).map_err(damaged)?;
+    let mut ids: Vec<ItemId> = tree
+        .iter()
+        .map(|entry| String::from_utf8_lossy(entry.name_bytes()).parse().map_err(damaged))
+        .collect::<Result<_>>()?;
+    ids.sort();
+    Ok(ids)
+}
+
+/// The tree that holds an item's events, if the state has the item.
+pub fn tree(git: &Git, commit: Option<&Oid>, item: &ItemId) -> Result<Option<Oid>> {
+    let Some(commit) = commit else { return Ok(None) };
+    check_format(git, commit)?;
+    let repository = git.objects();
+    let root = raw(commit).and_then(|oid| repository.find_commit(oid)?.tree()).map_err(damaged)?;
+    Ok(root
+        .get_path(Path::new(&format!("items/{item}/events")))
+        .ok()
+        .map(|entry| typed(entry.id())))
+}
+
+/// The events in `tree` that are not in `known`, in the order of the fold. `None` if `tree` is
+/// not simply `known` with more.
+pub fn read(
+    git: &Git,
+    item: &ItemId,
+    known: Option<&Oid>,
+    tree: &Oid,
+) -> Result<Option<Vec<Event>>> {
+    let repository = git.objects();
+    let find = |oid: &Oid| repository.find_tree(raw(oid)?);
+    let Ok(known) = known.map(find).transpose() else { return Ok(None) };
+    let mut blobs = Vec::new();
+    if !added(&repository, known.as_ref(), &find(tree).map_err(damaged)?, &mut blobs)
+        .map_err(damaged)?
+    {
+        return Ok(None);
+    }
+    let read = |(name, oid): (String, git2::Oid)| {
+        let blob = repository.find_blob(oid).map_err(damaged)?;
+        parse(blob.content()).map_err(|fault| match format_of(blob.content()) {
+            Some(format) if format > FORMAT => newer(format),
+            _ => damaged(format_args!("event {name} of {item}: {fault}")),
+        })
+    };
+    let mut events: Vec<Event> = blobs.into_iter().map(read).collect::<Result<_>>()?;
+    if let Some(event) = events.iter().find(|event| event.format > FORMAT) {
+        return Err(newer(event.format));
+    }
+    events.sort_by(|a, b| (a.seq, &a.id).cmp(&(b.seq, &b.id)));
+    Ok(Some(events))
+}
+
+/// Collects the blobs that `new` has and `old` lacks. Returns whether `new` has all of `old`.
+fn added(
+    repository: &git2::Repository,
+    old: Option<&git2::Tree>,
+    new: &git2::Tree,
+    blobs: &mut Vec<(String, git2::Oid)>,
+) -> Result<bool, git2::Error> {
+    let mut kept = 0;
+    for entry in new {
+        let before =
+            old.and_then(|old| old.get_name_bytes(entry.name_bytes())).map(|before| before.id());
+        kept += usize::from(before.is_some());
+        if before == Some(entry.id()) {
+            continue;
+        }
+        if entry.kind() == Some(git2::ObjectType::Tree) {
+            let before = before.map(|oid| repository.find_tree(oid)).transpose()?;
+            if !added(repository, before.as_ref(), &repository.find_tree(entry.id())?, blobs)? {
+                return Ok(false);
+            }
+        } else if before.is_some() {
+            return Ok(false);
+        } else {
+            blobs.push((String::from_utf8_lossy(entry.name_bytes()).into_owned(), entry.id()));
+        }
+    }
+    Ok(kept == old.map_or(0, git2::Tree::len))
+}
+
+fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, serde_saphyr::Error> {
+    // An intake holds the whole plan, with every default written out.
+    let options = serde_saphyr::options! {
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 20_000_000, max_aliases: 0 },
+    };
+    serde_saphyr::from_slice_with_options(bytes, options)
+}
+
+fn format_of(bytes: &[u8]) -> Option<u32> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: u32,
+    }
+    parse::<Header>(bytes).ok().map(|header| header.format)
+}

@@ -1,0 +1,84 @@
+//! What stays on this machine: locks, logs and briefs, under the common git directory.
+
+use std::path::PathBuf;
+use std::thread::sleep;
+use std::time::Duration;
+
+use etcetera::BaseStrategy;
+
+use crate::error::{Error, Kind, Result};
+use crate::git::Git;
+use crate::model::attempt::AttemptId;
+use crate::model::id::{ItemId, Oid, digest};
+use crate::sys::lock::Lock;
+
+/// Ids that differ only in case get different folders, also where the file system ignores case.
+pub fn folder_name(id: &str) -> String {
+    if id.chars().any(char::is_uppercase) {
+        format!("{id}-{}", &digest([id])[..6])
+    } else {
+        id.to_owned()
+    }
+}
+
+pub fn item_dir(git: &Git, item: &ItemId) -> PathBuf {
+    git.local_dir().join("items").join(folder_name(item.as_str()))
+}
+
+/// An attempt's `brief.md`, `result.yaml` and `output.log`.
+pub fn attempt_dir(git: &Git, item: &ItemId, attempt: &AttemptId) -> PathBuf {
+    let folder = match &attempt.task {
+        Some(task) => item_dir(git, item).join("tasks").join(folder_name(task.as_str())),
+        None => item_dir(git, item).join("review"),
+    };
+    folder.join(format!("{}-{}", attempt.role, attempt.number))
+}
+
+/// The output of the latest suite run on `tree`.
+pub fn suite_log(git: &Git, item: &ItemId, tree: &Oid) -> PathBuf {
+    item_dir(git, item).join("suites").join(format!("{}.log", tree.short()))
+}
+
+/// Whoever holds this lock is the one process that may run the item or change its base.
+pub fn take_run_lock(git: &Git, item: &ItemId) -> Result<Lock> {
+    // A `status` that is looking at the lock holds it for an instant.
+    for _ in 0..10 {
+        if let Some(lock) = Lock::try_take(&item_dir(git, item).join("run.lock"))? {
+            return Ok(lock);
+        }
+        sleep(Duration::from_millis(10));
+    }
+    Err(Error::new(Kind::Busy, format!("another process is running {item}"))
+        .hint(format!("to see how it is going: git exec-lead status {item}")))
+}
+
+pub fn is_running(git: &Git, item: &ItemId) -> bool {
+    Lock::is_held(&item_dir(git, item).join("run.lock"))
+}
+
+/// Where the lead's worktrees are. They lie outside the checkout, since a nested one would
+/// inherit its parent's test configuration.
+pub fn worktrees_dir(git: &Git) -> PathBuf {
+    let chosen =
+        std::env::var_os("EXEC_LEAD_WORKTREES").and_then(|dir| std::path::absolute(dir).ok());
+    let cache =
+        etcetera::choose_base_strategy().ok().map(|base| base.cache_dir().join("git-exec-lead"));
+    let usable = |dir: PathBuf| {
+        let nearest = dir.ancestors().find_map(|folder| folder.canonicalize().ok())?;
+        if nearest.starts_with(&git.root) || nearest.starts_with(git.main_checkout()) {
+            return None;
+        }
+        std::fs::create_dir_all(&dir).ok()?;
+        dir.canonicalize().ok()
+    };
+    let spare =
+        std::env::temp_dir().join(format!("git-exec-lead-{}", rustix::process::getuid().as_raw()));
+    let base =
+        chosen.into_iter().chain(cache).chain([spare.clone()]).find_map(usable).unwrap_or(spare);
+    base.join(&repository_key(git)[..12])
+}
+
+/// Tells this clone from any other on the machine.
+pub fn repository_key(git: &Git) -> String {
+    digest([git.common_dir.as_os_str().as_encoded_bytes()])
+}

@@ -1,0 +1,41 @@
+//! The note on each landed commit. Notes are derived from the state, and never read back.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::to_yaml;
+use crate::error::{Context, Result};
+use crate::git::{Git, raw, refs};
+use crate::model::item::Item;
+use crate::model::proof::Landing;
+
+/// Call it inside [`super::Journal::record`]: git drops notes that are added side by side.
+pub fn write(git: &Git, item: &Item, landing: &Landing) -> Result<()> {
+    for landed in &landing.proofs {
+        let Some(proof) = item.proofs.get(&landed.proof) else { continue };
+        let requirements: BTreeSet<_> =
+            item.tasks_of(proof).flat_map(|task| &task.covers).collect();
+        for (role, commit) in landed.chain.commits() {
+            let note = to_yaml(&json!({
+                "item": item.id(),
+                "tasks": proof.tasks,
+                "role": role,
+                "requirements": requirements,
+                "tests": landed.proven,
+                "evidence": {
+                    "red": proof.red.as_ref().map(|red| &red.evidence),
+                    "green": proof.green.as_ref().map(|green| &green.evidence),
+                    "landing": landing.evidence,
+                },
+            }))?;
+            let repository = git.objects();
+            let written = raw(commit).and_then(|oid| {
+                let by = repository.find_commit(oid)?.committer().to_owned();
+                repository.note(&by, &by, Some(refs::NOTES), oid, &note, true)
+            });
+            written.cannot(format_args!("write a note on {}", refs::NOTES))?;
+        }
+    }
+    Ok(())
+}

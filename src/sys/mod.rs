@@ -1,0 +1,10 @@
+//! The operating system: processes, locks, files and the clock.
+
+pub mod clock;
+pub mod descendants;
+pub mod lock;
+mod log;
+pub mod process;
+pub mod stop;
+pub mod supervisor;
+pub mod text;

@@ -1,0 +1,62 @@
+//! Bytes and files as text.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use crate::error::{Context, Error, Result};
+
+/// The most that a handoff, a plan, a source or a configuration may hold.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// UTF-8, or whatever a byte-order mark names.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// Reads a file that someone else wrote. Messages call it `name`.
+pub fn read(path: &Path, name: &str, limit: u64) -> Result<String> {
+    let unreadable =
+        |cause| Error::input(format!("cannot read {name}: {cause}")).hint("check the path");
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Error::input(format!("{name} is not an ordinary file")).hint("name a file"));
+    }
+    within_limit(name, metadata.len(), limit)?;
+    Ok(decode(&fs::read(path).map_err(unreadable)?))
+}
+
+pub fn within_limit(name: &str, size: u64, limit: u64) -> Result<()> {
+    if size <= limit {
+        return Ok(());
+    }
+    Err(Error::input(format!("{name} holds {size} bytes, and the limit is {} MiB", limit >> 20))
+        .hint("make it smaller, or split it"))
+}
+
+/// The last `limit` bytes of a file, if there is one.
+pub fn tail(path: &Path, limit: u64) -> Option<String> {
+    let mut file = File::open(path).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(limit))).ok()?;
+    let mut bytes = Vec::new();
+    file.take(limit).read_to_end(&mut bytes).ok()?;
+    Some(decode(&bytes))
+}
+
+/// Writes a file, and the folders above it.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    make_parent(path)?;
+    fs::write(path, content).cannot(format_args!("write {}", path.display()))
+}
+
+pub fn make_parent(path: &Path) -> Result<()> {
+    let parent = path.parent().unwrap_or(path);
+    fs::create_dir_all(parent).cannot(format_args!("create {}", parent.display()))
+}
+
+pub fn append(path: &Path, content: &[u8]) -> Result<()> {
+    make_parent(path)?;
+    let file = File::options().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(content))
+        .cannot(format_args!("write {}", path.display()))
+}

@@ -1,0 +1,6 @@
+//! Stories told through the real binary, real git and real test runners. `scripts/test` runs them.
+
+mod harness;
+
+mod intake;
+mod run;
