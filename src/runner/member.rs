@@ -21,8 +21,8 @@ pub struct Launched {
     pub usage: Usage,
 }
 
-pub struct Launch<'a> {
-    pub session: &'a Session<'a>,
+pub struct Launch<'a, 'git> {
+    pub session: &'a Session<'git>,
     pub item: &'a Item,
     pub start: &'a Start,
     pub member: &'a Member,
@@ -31,7 +31,7 @@ pub struct Launch<'a> {
     pub folder: &'a Path,
 }
 
-impl Launch<'_> {
+impl Launch<'_, '_> {
     pub fn run(&self, stop: &Stop) -> Launched {
         let script = self
             .member
