@@ -19,6 +19,8 @@ pub struct Config {
     pub test: Option<Suite>,
     /// Further suites by name, for a repository that has several.
     pub suites: BTreeMap<String, Suite>,
+    /// Commands by name, such as a build or a linter, that must succeed on a tree that passes.
+    pub checks: BTreeMap<String, String>,
     pub roles: BTreeMap<Role, Member>,
     /// Members with a name, who take the tasks that fit them in place of their role's own.
     pub members: BTreeMap<String, Member>,
@@ -49,6 +51,11 @@ words! {
     RunnerKind {
         Pytest = "pytest",
         Cargo = "cargo",
+        Nextest = "nextest",
+        Vitest = "vitest",
+        Jest = "jest",
+        Node = "node",
+        Go = "go",
         Junit = "junit",
     }
 }

@@ -17,14 +17,18 @@ const MAIN_SUITE: &str = "test";
 /// `unit::name`, after `[suite] ` where the suite has a name of its own.
 ///
 /// A unit is what gives results or fails to load as a whole: a test file, the root file of a
-/// Cargo target, the folder of a Go package. It is written from the repository's root.
+/// Cargo target, the test files of a Go package. It is written from the repository's root,
+/// and left out for a plain JUnit report, which does not tell it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct TestId(String);
 
 impl TestId {
     pub fn new(suite: &str, unit: &str, name: &str) -> Self {
-        Self(format!("{}::{name}", qualified(suite, unit)))
+        match unit {
+            WHOLE_SUITE => Self(qualified(suite, name)),
+            _ => Self(format!("{}::{name}", qualified(suite, unit))),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -36,11 +40,19 @@ impl TestId {
     pub fn covers(&self, test: &Self) -> bool {
         const CASE_MARKS: [&str; 5] = ["[", "::", "/", " > ", " #"];
         let Some(rest) = test.0.strip_prefix(self.stem()) else { return false };
+        if self.stem().is_empty() {
+            return !rest.starts_with('[');
+        }
         self.is_open() || rest.is_empty() || CASE_MARKS.iter().any(|mark| rest.starts_with(mark))
     }
 
     pub fn is_open(&self) -> bool {
         self.0.ends_with('*')
+    }
+
+    /// It stands for the new tests of a suite whose language the lead cannot parse.
+    pub fn is_unnamed(&self) -> bool {
+        self.0 == "*" || self.0.ends_with("] *")
     }
 
     fn stem(&self) -> &str {
@@ -162,6 +174,10 @@ pub struct Results {
     pub reports: Vec<Report>,
     /// Why nothing could run.
     pub halted: Option<Failure>,
+    /// Whether each of the extra checks succeeded. They are not run on a red tree.
+    pub checks: BTreeMap<String, bool>,
+    /// Tests that both failed and passed on this tree. They count as passed, and prove nothing.
+    pub flaky: BTreeSet<TestId>,
 }
 
 impl Results {
@@ -190,6 +206,18 @@ impl Results {
     /// Why some suite gave no believable report. Having no tests is no fault.
     pub fn fault(&self) -> Option<&Failure> {
         self.halted.as_ref().or_else(|| self.reports.iter().find_map(|it| it.fault.as_ref()))
+    }
+
+    /// These results, had the failed tests for which `passes` holds passed in another run.
+    pub fn with_flaky(&self, passes: impl Fn(&TestId) -> bool) -> Self {
+        let mut results = self.clone();
+        for (id, case) in results.reports.iter_mut().flat_map(|report| &mut report.cases) {
+            if case.outcome == Outcome::Failed && passes(id) {
+                case.outcome = Outcome::Passed;
+                results.flaky.insert(id.clone());
+            }
+        }
+        results
     }
 
     pub fn report(&self, suite: &str) -> Option<&Report> {
@@ -233,13 +261,19 @@ pub struct Red {
     /// Generated tests that gave no result at R, which changed what generates them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub maybe_removed: Vec<TestId>,
+    /// They failed at R and then passed on the same tree, so they are not red.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flaky: Vec<TestId>,
 }
 
 impl Red {
     /// The red tests.
     pub fn names(&self) -> Vec<String> {
         let awaited = self.awaited.iter().map(|awaited| &awaited.test);
-        self.failing.iter().chain(awaited).map(TestId::to_string).collect()
+        let name = |test: &TestId| {
+            if test.is_unnamed() { test.0.replace('*', "the new tests") } else { test.to_string() }
+        };
+        self.failing.iter().chain(awaited).map(name).collect()
     }
 
     pub fn is_red(&self) -> bool {
@@ -255,6 +289,9 @@ pub struct Proven {
     /// Added or changed by R, or by a bootstrap, and passing at once.
     pub characterized: Vec<TestId>,
     pub removed: Vec<TestId>,
+    /// They both failed and passed on one tree, and are in neither list of proofs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flaky: Vec<TestId>,
 }
 
 #[cfg(test)]

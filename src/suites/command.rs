@@ -59,6 +59,26 @@ const RECIPES: &[(&str, &[&str])] = &[
     ("task", &["Taskfile.yml", "Taskfile.yaml"]),
 ];
 
+/// Linters, and the files that could switch their rules off.
+const LINTERS: &[(&str, &[&str])] = &[
+    ("clippy", &["clippy.toml", ".clippy.toml"]),
+    (
+        "eslint",
+        &[
+            "eslint.config.js",
+            "eslint.config.mjs",
+            "eslint.config.cjs",
+            ".eslintrc.json",
+            ".eslintignore",
+        ],
+    ),
+    ("flake8", &[".flake8"]),
+    ("golangci-lint", &[".golangci.yml", ".golangci.yaml"]),
+    ("mypy", &["mypy.ini", ".mypy.ini"]),
+    ("ruff", &["ruff.toml", ".ruff.toml"]),
+    ("tsc", &["tsconfig.json"]),
+];
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Named {
     pub path: RepoPath,
@@ -133,6 +153,10 @@ fn name(words: &[String], dir: &RepoPath, found: &mut Vec<Named>) {
     let mut previous = "";
     for word in words {
         let base = word.rsplit('/').next().unwrap_or(word);
+        let linters = LINTERS
+            .iter()
+            .filter(|(linter, _)| *linter == base && !words.contains(&"install".to_owned()));
+        linters.flat_map(|(_, files)| *files).for_each(|file| add(file, true));
         if let Some((key, value)) = word.split_once('=').filter(|(key, _)| !key.contains(' ')) {
             if !works_on || key.contains("config") {
                 value.split(':').for_each(|part| add(part, false));

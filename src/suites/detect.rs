@@ -16,7 +16,35 @@ pub fn detect(files: &dyn Files) -> Option<Detected> {
     let has = |name: &str| text(name).is_some();
     let plain = |runner| Detected { runner, command: None, setup: None };
     if has("Cargo.toml") {
-        return Some(plain(RunnerKind::Cargo));
+        return Some(plain(if has(".config/nextest.toml") {
+            RunnerKind::Nextest
+        } else {
+            RunnerKind::Cargo
+        }));
+    }
+    if has("go.mod") {
+        return Some(plain(RunnerKind::Go));
+    }
+    if let Some(package) = text("package.json") {
+        let runners = [
+            ("vitest", RunnerKind::Vitest),
+            ("jest", RunnerKind::Jest),
+            ("--test", RunnerKind::Node),
+        ];
+        let named =
+            runners.iter().find(|(word, _)| package.contains(word)).map(|(_, runner)| *runner);
+        let installs = [
+            ("pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
+            ("yarn.lock", "yarn install"),
+            ("package-lock.json", "npm ci"),
+        ];
+        let locked = installs.iter().find(|(lock, _)| has(lock)).map(|(_, command)| *command);
+        let setup =
+            locked.or(package.contains("ependencies").then_some("npm install --no-package-lock"));
+        let is_alone = !files.paths().iter().any(|path| path.as_str().ends_with(".py"));
+        if let Some(runner) = named.or(is_alone.then_some(RunnerKind::Node)) {
+            return Some(Detected { setup: setup.map(Into::into), ..plain(runner) });
+        }
     }
     let is_python = |path: &RepoPath| path.as_str().ends_with(".py");
     if has("pyproject.toml") || has("pytest.ini") || files.paths().iter().any(is_python) {

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use roxmltree::{Document, Node};
 
+use super::javascript::JavaScript;
 use super::run::{Run, read, var};
 use super::runner::{Conventions, Defined, Parts, Runner};
 use super::{cargo, pytest};
 use crate::error::Result;
+use crate::model::config::RunnerKind;
 use crate::model::failure::FailureKind;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
@@ -48,7 +50,7 @@ const CONVENTIONS: Conventions = Conventions {
 };
 
 impl Runner for Junit {
-    fn conventions(&self) -> &'static Conventions {
+    fn conventions(&self) -> &Conventions {
         &CONVENTIONS
     }
 
@@ -98,7 +100,8 @@ impl Runner for Junit {
     }
 
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
-        let known: [&dyn Runner; 2] = [&pytest::Pytest, &cargo::Cargo];
+        let known: [&dyn Runner; 3] =
+            [&pytest::Pytest, &cargo::CARGO, &JavaScript(RunnerKind::Node)];
         known.iter().find_map(|runner| runner.parts(path, files))
     }
 

@@ -3,6 +3,8 @@
 mod cargo;
 pub mod command;
 mod detect;
+mod go;
+mod javascript;
 mod junit;
 mod layout;
 mod manifest;
@@ -11,7 +13,7 @@ mod run;
 mod runner;
 mod syntax;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use self::detect::{Detected, detect};
@@ -118,13 +120,14 @@ fn at_any_depth(globs: &[&str]) -> PathSet {
 
 pub struct Suites {
     all: Vec<Suite>,
+    checks: BTreeMap<String, String>,
     workspace: RepoPath,
 }
 
 impl Suites {
     pub fn new(config: &Config, workspace: &RepoPath) -> Self {
         let all = config.all_suites().map(|(name, suite)| Suite::new(name, suite, workspace));
-        Self { all: all.collect(), workspace: workspace.clone() }
+        Self { all: all.collect(), checks: config.checks.clone(), workspace: workspace.clone() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Suite> {
@@ -137,6 +140,14 @@ impl Suites {
         Ok(Results { reports: reports.collect::<Result<_>>()?, ..Results::default() })
     }
 
+    /// Runs the extra checks in the workspace, and says of each whether it succeeded.
+    pub fn check(&self, shell: &dyn Shell) -> Result<BTreeMap<String, bool>> {
+        let run = |(name, line): (&String, &String)| {
+            Ok((name.clone(), shell.run(&self.workspace, line, &[], None)?.exit == Exit::Code(0)))
+        };
+        self.checks.iter().map(run).collect()
+    }
+
     /// Each suite's folder and its command.
     pub fn commands(&self) -> Vec<(RepoPath, String)> {
         self.all.iter().map(|suite| (suite.dir.clone(), suite.command.clone())).collect()
@@ -144,9 +155,10 @@ impl Suites {
 
     /// Every command that has a say in a verdict, with the folder that it starts in.
     fn command_lines(&self) -> impl Iterator<Item = (&RepoPath, &String)> {
-        self.all.iter().flat_map(|suite| {
+        let of_suites = self.all.iter().flat_map(|suite| {
             suite.setup.iter().chain([&suite.command]).map(|line| (&suite.dir, line))
-        })
+        });
+        of_suites.chain(self.checks.values().map(|line| (&self.workspace, line)))
     }
 
     /// The test paths, as a brief shows them.
@@ -199,7 +211,20 @@ impl Suites {
 
     /// Splits a file that holds the work of both roles; an absent one has empty parts.
     pub fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
-        self.all.iter().find_map(|suite| suite.runner.parts(path, files))
+        let mut parts = self.all.iter().find_map(|suite| suite.runner.parts(path, files))?;
+        // A manifest also holds the settings of the tools, and the scripts, that a command names.
+        let words = self.command_lines().flat_map(|(_, line)| line.split_whitespace());
+        let keys =
+            |word| [format!("tool.{word}."), format!("lints.{word}."), format!("scripts.{word} =")];
+        let keys: Vec<_> = words
+            .flat_map(keys)
+            .filter(|key| {
+                !["tool.uv.", "tool.poetry.", "tool.hatch.", "tool.pdm."].contains(&key.as_str())
+            })
+            .collect();
+        let is_named = |entry: &mut String| keys.iter().any(|key| entry.starts_with(key));
+        parts.settings.extend(parts.code.extract_if(.., is_named));
+        Some(parts)
     }
 
     /// The ways in which this product code looks for the runner.

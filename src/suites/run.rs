@@ -44,7 +44,7 @@ impl<'a> Run<'a> {
         }
         let stamps: Vec<_> = files.paths().iter().map(|path| run.stamp(path)).collect();
         let mut report = suite.runner.run(&run)?;
-        report.rewritten = run.rewritten(suites, &stamps);
+        report.rewritten.extend(run.rewritten(suites, &stamps));
         Ok(report)
     }
 
@@ -64,10 +64,9 @@ impl<'a> Run<'a> {
             committed.is_some_and(|committed| !committed.lines().eq(found.lines()))
         };
         let is_rewritten = |(path, stamp): &(&RepoPath, &Option<_>)| {
-            let touched = self.stamp(path) != **stamp;
+            let touched = self.stamp(path) != **stamp && !self.patched.borrow().contains(*path);
             let source = self.suite.is_source(path);
             match layout.owner(path) {
-                _ if self.patched.borrow().contains(*path) => false,
                 Owner::Tests if source => {
                     touched || (!self.path(path).is_symlink() && differs(path))
                 }
@@ -158,6 +157,11 @@ impl<'a> Run<'a> {
         paths.into_iter().filter_map(|path| read(&path).map(|text| (path, text))).collect()
     }
 
+    /// Notes that the lead itself changes this file during the run, and puts it back.
+    pub fn expect_patch(&self, file: &RepoPath) {
+        self.patched.borrow_mut().insert(file.clone());
+    }
+
     /// Changes or adds a file of the worktree until the patch is dropped.
     pub fn patch(&self, file: &RepoPath, edit: impl FnOnce(&str) -> String) -> Result<Patch> {
         let path = self.path(file);
@@ -165,7 +169,7 @@ impl<'a> Run<'a> {
         // The original moves aside, so that nothing is written through a symbolic link.
         let aside = path.with_added_extension("exec-lead");
         let original = fs::rename(&path, &aside).is_ok().then_some(aside);
-        self.patched.borrow_mut().insert(file.clone());
+        self.expect_patch(file);
         let patch = Patch { path, original };
         fs::write(&patch.path, text).cannot(format!("write {}", patch.path.display()))?;
         Ok(patch)

@@ -1,7 +1,7 @@
 //! What the lead needs to know of a test runner.
 
 use super::run::Run;
-use super::{cargo, junit, pytest};
+use super::{cargo, go, javascript, junit, pytest};
 use crate::error::Result;
 use crate::model::config::RunnerKind;
 use crate::model::files::Files;
@@ -9,7 +9,7 @@ use crate::model::path::RepoPath;
 use crate::model::results::{Expect, Report};
 
 pub trait Runner: Sync {
-    fn conventions(&self) -> &'static Conventions;
+    fn conventions(&self) -> &Conventions;
 
     /// Runs the whole suite, going on past errors.
     fn run(&self, run: &Run) -> Result<Report>;
@@ -39,7 +39,12 @@ pub trait Runner: Sync {
 pub fn of(kind: RunnerKind) -> &'static dyn Runner {
     match kind {
         RunnerKind::Pytest => &pytest::Pytest,
-        RunnerKind::Cargo => &cargo::Cargo,
+        RunnerKind::Cargo => &cargo::CARGO,
+        RunnerKind::Nextest => &cargo::NEXTEST,
+        RunnerKind::Vitest => &javascript::JavaScript(RunnerKind::Vitest),
+        RunnerKind::Jest => &javascript::JavaScript(RunnerKind::Jest),
+        RunnerKind::Node => &javascript::JavaScript(RunnerKind::Node),
+        RunnerKind::Go => &go::Go,
         RunnerKind::Junit => &junit::Junit,
     }
 }

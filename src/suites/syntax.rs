@@ -15,6 +15,9 @@ impl Source {
         let language: Language = match path.file_name().rsplit_once('.')?.1 {
             "py" => tree_sitter_python::LANGUAGE.into(),
             "rs" => tree_sitter_rust::LANGUAGE.into(),
+            "go" => tree_sitter_go::LANGUAGE.into(),
+            "ts" | "cts" | "mts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            "js" | "cjs" | "mjs" | "jsx" | "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
             _ => return None,
         };
         let mut parser = Parser::new();

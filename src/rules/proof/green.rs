@@ -19,6 +19,10 @@ pub fn passes(at_tip: &Results, reds: &[&Red], now: &Results) -> Result<Vec<Prov
     }
     proven.reverse();
     no_worse(at_tip, now, &removed)?;
+    let is_worse =
+        |(name, passed): &(&String, &bool)| !**passed && at_tip.checks.get(*name) == Some(&true);
+    let checks = now.checks.iter().filter(is_worse).map(|(name, _)| name.clone());
+    refuse(FailureKind::Regression, "checks fail that passed before", checks.collect())?;
     Ok(proven)
 }
 
@@ -29,7 +33,8 @@ pub fn bootstrapped(at_tip: &Results, now: &Results) -> Result<Proven, Failure> 
     }
     passes(at_tip, &[], now)?;
     let new = now.with(Outcome::Passed).filter(|id| at_tip.outcome(id) != Some(Outcome::Passed));
-    Ok(Proven { characterized: new.cloned().collect(), ..Proven::default() })
+    let characterized = new.filter(|id| !now.flaky.contains(id)).cloned().collect();
+    Ok(Proven { characterized, flaky: now.flaky.iter().cloned().collect(), ..Proven::default() })
 }
 
 fn believable(at_tip: &Results, now: &Results, any_red: bool) -> Result<(), Failure> {
@@ -85,8 +90,7 @@ fn prove(
         }
         // A name that is known only in part also covers tests that R never touched.
         if test.is_open()
-            && (cases.iter().any(|(id, _)| at_tip.outcome(id).is_none())
-                || test.as_str().ends_with(".::*"))
+            && (cases.iter().any(|(id, _)| at_tip.outcome(id).is_none()) || test.is_unnamed())
         {
             cases.retain(|(id, _)| at_tip.outcome(id).is_none());
         }
@@ -121,11 +125,29 @@ fn prove(
         )?;
         refuse(FailureKind::TestFailure, "the task's tests did not run", short.gone)?;
     }
+    let (flaky, red_to_green): (Vec<_>, Vec<_>) =
+        red_to_green.into_iter().partition(|id| now.flaky.contains(id));
+    if red_to_green.is_empty() {
+        let names = flaky.iter().map(TestId::to_string).collect();
+        refuse(
+            FailureKind::TestFailure,
+            "a flaky test is never the only proof, and these pass only at times",
+            names,
+        )?;
+    }
     let is_gone = |id: &&TestId| now.outcome(id) != Some(Outcome::Passed);
     let removed = red.removed.iter().chain(red.maybe_removed.iter().filter(is_gone));
     Ok(Proven {
-        red_to_green: red_to_green.into_iter().collect(),
-        characterized,
+        red_to_green,
+        characterized: characterized.into_iter().filter(|id| !now.flaky.contains(id)).collect(),
+        flaky: now
+            .flaky
+            .iter()
+            .chain(&red.flaky)
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect(),
         removed: removed.cloned().collect(),
     })
 }

@@ -1,6 +1,7 @@
 //! Red, then green: the verdicts on a test commit and on the tree that must pass.
 
 mod green;
+mod guess;
 mod red;
 
 pub use self::green::{bootstrapped, passes};

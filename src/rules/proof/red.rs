@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::guess::guessed;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::files::{Diff, Files};
 use crate::model::path::RepoPath;
@@ -44,7 +45,9 @@ pub fn red(
         }
         Comparison { suite, diff, base, now }.add_to(&mut found);
     }
-    let Findings { red, lost, failed_before, skipped, empty } = found;
+    let Findings { mut red, lost, failed_before, skipped, empty } = found;
+    red.characterized.retain(|id| !at_red.flaky.contains(id));
+    red.flaky = at_red.flaky.iter().cloned().collect();
     let not_red = |why: &str, names: Vec<String>| {
         Err(Failure::naming(FailureKind::TestFailure, &format!("no test is red: {why}"), names))
     };
@@ -59,6 +62,11 @@ pub fn red(
         not_red("these files do not load, and define no test", empty)
     } else if kind != TestsKind::New {
         Ok(red)
+    } else if !red.flaky.is_empty() {
+        not_red(
+            "a flaky test proves nothing, and these failed once and then passed",
+            red.flaky.iter().map(TestId::to_string).collect(),
+        )
     } else if !red.characterized.is_empty() {
         let names = red.characterized.iter().map(TestId::to_string).collect();
         not_red("the new tests pass already, without any change to the code", names)
@@ -118,9 +126,9 @@ struct Comparison<'a> {
 
 /// The tests of one unit as its source defines them, at B and at R.
 #[derive(Default)]
-struct Sources {
-    old: BTreeMap<TestId, Defined>,
-    new: BTreeMap<TestId, Defined>,
+pub(super) struct Sources {
+    pub old: BTreeMap<TestId, Defined>,
+    pub new: BTreeMap<TestId, Defined>,
 }
 
 impl Sources {
@@ -144,15 +152,20 @@ impl Comparison<'_> {
             units.entry(unit).or_default();
         }
         // Helpers, fixtures and data may define the tests of any unit.
-        let shared_changed = self.changed().any(|path| !units.contains_key(path.as_str()));
+        let shared_changed = self
+            .changed()
+            .any(|path| !units.contains_key(path.as_str()) && self.suite.unit_of(path).is_none());
         let mut unloaded = Vec::new();
         for (unit, cases) in &units {
-            let own_changed = self.changed().any(|path| holds(unit, path.as_str()));
+            let own_changed = self.changed().any(|path| {
+                path.as_str() == unit
+                    || self.suite.unit_of(path).is_some_and(|it| it.as_str() == unit)
+            });
             let is_broken = self.now.is_broken(unit);
             let touched = own_changed || shared_changed;
             let parsed =
                 if touched || is_broken { self.sources(unit) } else { Some(Sources::default()) };
-            let sources = parsed.unwrap_or_else(|| self.guessed(cases));
+            let sources = parsed.unwrap_or_else(|| guessed(self.diff, self.now, cases));
             let is_failing =
                 || cases.keys().any(|id| self.now.outcome(id) == Some(Outcome::Failed));
             let state = UnitState { own_changed, touched, is_broken, is_failing: is_failing() };
@@ -178,56 +191,6 @@ impl Comparison<'_> {
         Some(Sources { old: by_id(self.diff.before)?, new: by_id(self.diff.after)? })
     }
 
-    /// Without a parser, a test is taken to be defined in the changed files that spell its name.
-    fn guessed(&self, cases: &BTreeMap<&TestId, &Case>) -> Sources {
-        let text = |files: &dyn Files| -> String {
-            self.changed().filter_map(|it| files.text(it)).collect()
-        };
-        let (before, after) = (text(self.diff.before), text(self.diff.after));
-        let mut sources = Sources::default();
-        let marks = |text: &str| -> usize {
-            let marks = [
-                "def test",
-                "func Test",
-                "test]",
-                "@Test",
-                "[Test",
-                "[Fact",
-                "it(",
-                "test(",
-                "TEST",
-                "it \"",
-                "it '",
-                " test_",
-                "\ntest_",
-            ];
-            marks.iter().map(|mark| text.matches(mark).count()).sum()
-        };
-        let skips = ["skip", "ignore", "disabled", "xfail", "pending", "assume"];
-        let may_skip = skips.iter().any(|word| after.to_lowercase().contains(word));
-        let expect = if may_skip { Expect::DoesNotFail } else { Expect::PassesIfRun };
-        let adds_tests = marks(&after) > marks(&before);
-        for (&id, case) in cases {
-            let name = case.name.rsplit("::").next().unwrap_or_default();
-            let name = name.split(['[', '(', '/']).next().unwrap_or(name);
-            for (text, side) in [(&before, &mut sources.old), (&after, &mut sources.new)] {
-                if spells(text, name) {
-                    // With no new test, the change is to those that it spells.
-                    let source = if adds_tests { String::new() } else { text.len().to_string() };
-                    side.insert(
-                        id.clone(),
-                        Defined { name: case.name.clone(), source, expect: Expect::DoesNotFail },
-                    );
-                }
-            }
-        }
-        if self.now.is_broken(WHOLE_SUITE) && marks(&after) > 0 {
-            let unnamed = Defined { name: "*".to_owned(), source: String::new(), expect };
-            sources.new.insert(self.now.id(WHOLE_SUITE, "*"), unnamed);
-        }
-        sources
-    }
-
     fn compare(
         &self,
         id: &TestId,
@@ -251,7 +214,7 @@ impl Comparison<'_> {
             (None, Some(Outcome::Failed)) if !is_new => found.failed_before.push(id.to_string()),
             (_, Some(Outcome::Failed)) => red.failing.push(id.clone()),
             (_, Some(Outcome::Passed)) => {
-                if is_new || is_edited || before.is_some_and(|it| it != Outcome::Passed) {
+                if is_new || is_edited || before == Some(Outcome::Skipped) {
                     red.characterized.push(id.clone());
                 }
             }
@@ -332,12 +295,4 @@ fn definition<'a>(
 ) -> Option<(&'a TestId, &'a Defined)> {
     let named = defined.range(..=test).rev().find(|(id, _)| !id.is_open() && id.covers(test));
     named.or_else(|| defined.iter().find(|(id, _)| id.is_open() && id.covers(test)))
-}
-
-fn spells(text: &str, name: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole = |(at, _): (usize, &str)| {
-        !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word)
-    };
-    !name.is_empty() && text.match_indices(name).any(is_whole)
 }

@@ -17,9 +17,13 @@ use crate::model::files::Files;
 use crate::model::path::RepoPath;
 use crate::model::results::Report;
 
-pub struct Cargo;
+pub struct Cargo(Conventions);
 
-pub const CONVENTIONS: Conventions = Conventions {
+pub const CARGO: Cargo = Cargo(CONVENTIONS);
+pub const NEXTEST: Cargo =
+    Cargo(Conventions { command: "cargo nextest run --workspace", ..CONVENTIONS });
+
+const CONVENTIONS: Conventions = Conventions {
     command: "cargo test --workspace --no-fail-fast",
     tests: &["tests", "testdata", "test_data", "test-data"],
     fixtures: &["*.snap", "proptest-regressions"],
@@ -34,14 +38,15 @@ pub const CONVENTIONS: Conventions = Conventions {
 
 /// Sets the recorder as the runner for this machine's target. The build stays in the worktree,
 /// since with a shared target folder one worktree's test program is run for another.
-const PRELUDE: &str = r#"host=$(rustc -vV | sed -n 's/^host: //p' | tr 'a-z.-' 'A-Z__')
+const PRELUDE: &str = r#"unset NEXTEST
+host=$(rustc -vV | sed -n 's/^host: //p' | tr 'a-z.-' 'A-Z__')
 export EXEC_LEAD_RUNNER_KEY="CARGO_TARGET_${host}_RUNNER" PATH="$PATH:$EXEC_LEAD_RECORDS"
 export "$EXEC_LEAD_RUNNER_KEY=exec-lead-record" CARGO_BUILD_BUILD_DIR="$CARGO_TARGET_DIR"
 "#;
 
 impl Runner for Cargo {
-    fn conventions(&self) -> &'static Conventions {
-        &CONVENTIONS
+    fn conventions(&self) -> &Conventions {
+        &self.0
     }
 
     fn run(&self, run: &Run) -> Result<Report> {
@@ -50,8 +55,14 @@ impl Runner for Cargo {
             var("EXEC_LEAD_RECORDS", &run.scratch),
             var("CARGO_TARGET_DIR", run.path(&run.suite.home).join("target")),
             var("CARGO_TERM_COLOR", "never"),
+            var("NEXTEST_NO_TESTS", "pass"),
+            var("NEXTEST_RETRIES", "0"),
         ];
-        let script = format!("{PRELUDE}{}", run.suite.command);
+        let mut command = run.suite.command.clone();
+        if !command.contains("fail-fast") {
+            command = command.replace("nextest run", "nextest run --no-fail-fast");
+        }
+        let script = format!("{PRELUDE}{command}");
         // Cargo runs nothing while one target does not compile, so each of those is emptied.
         let mut emptied = BTreeMap::new();
         loop {
@@ -121,7 +132,12 @@ fn report<'a>(run: &Run, ran: &Ran, emptied: impl Iterator<Item = &'a RepoPath>)
     for example in output::examples(&ran.output) {
         report.record_another(&example.unit, &example.name, example.outcome).example = true;
     }
-    if !programs.is_empty() || !report.cases.is_empty() {
+    if ran.output.contains(" not run due to ") {
+        run.fault(FailureKind::Validation, "nextest stopped at a failure; give it --no-fail-fast")
+    } else if !programs.is_empty()
+        || !report.cases.is_empty()
+        || ran.output.contains("Starting 0 tests")
+    {
         run.agreeing(ran, report)
     } else if ran.output.contains("could not find `Cargo.toml`") {
         run.fault(FailureKind::Dependency, "there is no Cargo.toml")

@@ -7,20 +7,20 @@ case " $* " in *" --list "*) exec "$@" ;; esac
 
 # A cargo that one of the tests starts is no part of this run.
 unset "$EXEC_LEAD_RUNNER_KEY"
-record="$(dirname "$0")/$$"
+record=$(mktemp "$(dirname "$0")/XXXXXXXX")
 program=$1
 shift
 printf '%s\n%s\n' "$program" "$PWD" >"$record.program"
 
+# A program with a harness of its own has no log, and is judged by its exit code.
+grep -qF 'Write logs to the specified file' "$program" && : >"$record.log"
 if [ -n "$NEXTEST" ]; then
-    printf '%s: test\n' "$2" >"$record.list"
-elif grep -qF 'Write logs to the specified file' "$program"; then
+    # nextest starts a program once for each test, whose name is its one plain argument.
+    printf '%s: test\n' "$@" | grep -v '^-' >"$record.list"
+elif [ -f "$record.log" ]; then
     "$program" --list "$@" >"$record.list"
 fi
-if [ -f "$record.list" ] && { [ -z "$NEXTEST" ] || grep -qF 'Write logs to the specified file' "$program"; }; then
-    : >"$record.log"
-    set -- --logfile "$record.log" "$@"
-fi
+[ ! -f "$record.log" ] || set -- --logfile "$record.log" "$@"
 "$program" "$@"
 code=$?
 echo "$code" >"$record.exit"

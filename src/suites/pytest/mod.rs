@@ -84,7 +84,7 @@ enum Event {
 }
 
 impl Runner for Pytest {
-    fn conventions(&self) -> &'static Conventions {
+    fn conventions(&self) -> &Conventions {
         &CONVENTIONS
     }
 

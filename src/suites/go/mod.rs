@@ -1,0 +1,175 @@
+//! `go test`, whose test programs run under a recorder of the lead's.
+
+mod source;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::Ran;
+use super::run::{Patch, Run, read, var};
+use super::runner::{Conventions, Defined, Parts, Runner};
+use crate::error::{Error, Result};
+use crate::model::failure::FailureKind;
+use crate::model::files::Files;
+use crate::model::path::RepoPath;
+use crate::model::results::{Outcome, Report};
+
+pub struct Go;
+
+const CONVENTIONS: Conventions = Conventions {
+    command: "go test ./...",
+    tests: &["*_test.go", "testdata", "{testutil,testutils,testhelper,testhelpers}"],
+    fixtures: &["*.golden", "__snapshots__"],
+    protected: &["go.work", "go.env", "vendor/github.com/stretchr/testify"],
+    manifests: &["go.mod"],
+    locks: &["go.sum", "go.work.sum"],
+    litter: &[],
+    caches: &[],
+    sources: &["go"],
+    probes: &["testing . Testing", "test.v", "test.run", "\" .test \"", "\" -test. \""],
+};
+
+/// The last test of each package. Code that prints passes and exits cannot know its name, which
+/// stays the same while the lead runs so that the build cache holds.
+static CANARY: LazyLock<String> =
+    LazyLock::new(|| format!("Test_{}", uuid::Uuid::new_v4().simple()));
+
+/// Starts the lines that the test harness itself prints.
+const MARK: char = '\u{16}';
+
+impl Runner for Go {
+    fn conventions(&self) -> &Conventions {
+        &CONVENTIONS
+    }
+
+    fn run(&self, run: &Run) -> Result<Report> {
+        run.install("exec-lead-record", include_str!("record.sh"))?;
+        let canaries = add_canaries(run)?;
+        let script = format!(
+            "EXEC_LEAD_GOFLAGS=$(go env GOFLAGS)\n\
+             export EXEC_LEAD_GOFLAGS PATH=\"$PATH:$EXEC_LEAD_RECORDS\"\n\
+             export GOFLAGS=\"$EXEC_LEAD_GOFLAGS -count=1 -exec=exec-lead-record\"\n{}",
+            run.suite.command.replace("GOFLAGS=", "GOFLAGS=\"$GOFLAGS \"")
+        );
+        let ran = run.sh(
+            &script,
+            &[var("EXEC_LEAD_RECORDS", &run.scratch), var("EXEC_LEAD_CANARY", &*CANARY)],
+        )?;
+        Ok(run.cut_short(&ran).unwrap_or_else(|| report(run, &ran, &canaries)))
+    }
+
+    fn defined(&self, unit: &RepoPath, files: &dyn Files) -> Option<Vec<Defined>> {
+        Some(source::defined(unit, files))
+    }
+
+    fn unit_of(&self, file: &RepoPath) -> Option<RepoPath> {
+        source::unit_of(file)
+    }
+
+    fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
+        (path.file_name() == "go.mod").then(|| module_parts(&files.text(path).unwrap_or_default()))
+    }
+}
+
+/// Go has no dependencies for tests alone, so either role may add one. Neither may replace one.
+fn module_parts(text: &str) -> Parts {
+    let lines = || text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    let is_setting = |line: &String| line.contains("=>") || line.starts_with("ignore ");
+    Parts {
+        settings: lines().filter(is_setting).collect(),
+        code: lines().filter(|line| line.starts_with("module ")).collect(),
+        ..Parts::default()
+    }
+}
+
+fn add_canaries(run: &Run) -> Result<BTreeMap<RepoPath, Patch>> {
+    let mut heads = BTreeMap::new();
+    for file in run.files.paths() {
+        let unit = run.suite.unit_of(file);
+        if let Some((unit, package)) = unit.zip(source::unconditional_package(file, run.files)) {
+            heads.insert(unit, package);
+        }
+    }
+    let add = |(unit, package): (RepoPath, String)| {
+        // The tests of the external package run after the others.
+        let package = package.strip_suffix("_test").unwrap_or(&package);
+        let text = format!(
+            "package {package}_test\n\nimport \"testing\"\n\nfunc {}(*testing.T) {{}}\n",
+            *CANARY
+        );
+        let patch =
+            run.patch(&unit.join("../zzzz_exec_lead_test.go").map_err(Error::input)?, |_| text)?;
+        Ok((unit, patch))
+    };
+    heads.into_iter().map(add).collect()
+}
+
+fn report(run: &Run, ran: &Ran, canaries: &BTreeMap<RepoPath, Patch>) -> Report {
+    let mut report = run.report();
+    for (record, text) in run.written("program") {
+        let (folder, arguments) = text.split_once('\n').unwrap_or_default();
+        let folder = std::fs::canonicalize(folder).ok().and_then(|folder| run.repo_path(folder));
+        let Some(folder) = folder else { continue };
+        let unit = source::unit_in(&folder);
+        let mut tests = logged(&read(&record.with_extension("log")).unwrap_or_default());
+        let succeeded = read(&record.with_extension("exit")).is_some_and(|code| code.trim() == "0");
+        let is_due = canaries.contains_key(&unit) && !arguments.contains("-test.run");
+        let ended_early = tests.remove(&*CANARY).is_none() && is_due;
+        if ended_early || !(succeeded || tests.values().any(|outcome| *outcome == Outcome::Failed))
+        {
+            // Whatever such a program printed, its harness may not have been the one to print it.
+            report.broken.insert(unit.to_string());
+            tests.retain(|_, outcome| *outcome == Outcome::Failed);
+        }
+        for (name, outcome) in tests {
+            report.record(unit.as_str(), &name, outcome);
+        }
+    }
+    for line in ran.output.replace("\\t", "\t").lines() {
+        let Some((_, rest)) = line.split_once("FAIL\t") else { continue };
+        let package = rest.split_once(" [build failed]").or(rest.split_once(" [setup failed]"));
+        let folder = package.and_then(|(package, _)| folder_of(package, run.files));
+        report.broken.extend(folder.map(|folder| source::unit_in(&folder).to_string()));
+    }
+    let is_empty = report.cases.is_empty() && report.broken.is_empty();
+    if is_empty
+        && ["go.mod file not found", "does not contain main module"]
+            .iter()
+            .any(|it| ran.output.contains(it))
+    {
+        run.fault(FailureKind::Dependency, "there is no go.mod")
+    } else if is_empty && ran.output.contains("matched no packages") {
+        report
+    } else {
+        run.agreeing(ran, report)
+    }
+}
+
+/// A test that began and never ended has failed.
+fn logged(log: &str) -> BTreeMap<String, Outcome> {
+    let mut tests = BTreeMap::new();
+    for line in log.lines().filter_map(|line| line.rsplit_once(MARK)).map(|(_, line)| line) {
+        let outcome = match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["===", "RUN", name] | ["---", "FAIL:", name, ..] => (name, Outcome::Failed),
+            ["---", "PASS:", name, ..] => (name, Outcome::Passed),
+            ["---", "SKIP:", name, ..] => (name, Outcome::Skipped),
+            _ => continue,
+        };
+        tests.insert(outcome.0.to_owned(), outcome.1);
+    }
+    tests
+}
+
+/// The folder of the package with this import path.
+fn folder_of(package: &str, files: &dyn Files) -> Option<RepoPath> {
+    let within = |manifest: &RepoPath| {
+        let text = files.text(manifest)?;
+        let module =
+            text.lines().find_map(|line| line.strip_prefix("module "))?.trim().trim_matches('"');
+        let rest =
+            package.strip_prefix(module).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+        Some((module.len(), manifest.join(&format!("..{rest}")).ok()?))
+    };
+    let manifests = files.paths().iter().filter(|path| path.file_name() == "go.mod");
+    manifests.filter_map(within).max().map(|(_, folder)| folder)
+}
