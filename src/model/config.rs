@@ -84,6 +84,8 @@ pub struct Limits {
     /// Per role and task.
     pub max_attempts: NonZeroU32,
     pub max_requeues: u32,
+    /// Further runs of a tree on which tests fail that may be flaky.
+    pub flaky_reruns: u32,
     pub attempt_timeout: Span,
     pub response_sla: Span,
 }
@@ -94,6 +96,7 @@ impl Default for Limits {
             max_parallel: const { NonZeroU32::new(5).unwrap() },
             max_attempts: const { NonZeroU32::new(3).unwrap() },
             max_requeues: 3,
+            flaky_reruns: 2,
             attempt_timeout: Span::minutes(60),
             response_sla: Span::minutes(24 * 60),
         }

@@ -19,6 +19,11 @@ pub struct Evidence {
     /// Files that gave no result.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub broken: Vec<String>,
+    /// Tests that both failed and passed on this tree. They are counted as passed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flaky: Vec<TestId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_checks: Vec<String>,
     /// Why there was no report at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
@@ -34,6 +39,13 @@ impl Evidence {
             skipped: results.with(Outcome::Skipped).count(),
             failed: results.with(Outcome::Failed).cloned().collect(),
             broken: results.broken(),
+            flaky: results.flaky.iter().cloned().collect(),
+            failed_checks: results
+                .checks
+                .iter()
+                .filter(|it| !it.1)
+                .map(|it| it.0.clone())
+                .collect(),
             fault: results.fault().map(|fault| fault.summary.clone()),
             took,
         }
@@ -54,6 +66,8 @@ impl fmt::Display for Evidence {
             (self.failed.len(), "failed"),
             (self.skipped, "skipped"),
             (self.broken.len(), "not loaded"),
+            (self.flaky.len(), "flaky"),
+            (self.failed_checks.len(), "of the checks failed"),
         ];
         others
             .iter()

@@ -1,6 +1,6 @@
 //! An item's report. It depends on the state alone, so the same state gives the same bytes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -76,6 +76,7 @@ pub struct TaskReport<'a> {
     pub undeclared_files: Vec<RepoPath>,
     pub may_change: &'a [Pattern],
     pub removed_tests: &'a [TestId],
+    pub flaky_tests: BTreeSet<&'a TestId>,
 }
 
 pub fn of(item: &Item) -> Report<'_> {
@@ -183,5 +184,12 @@ fn task_report<'a>(
         undeclared_files: overlap::undeclared(item, proof),
         may_change: &task.may_change,
         removed_tests: proof.landed.as_ref().map_or(&[], |landed| &landed.proven.removed),
+        flaky_tests: proof
+            .green
+            .iter()
+            .map(|green| &green.proven)
+            .chain(proof.landed.iter().map(|landed| &landed.proven))
+            .flat_map(|proven| &proven.flaky)
+            .collect(),
     }
 }

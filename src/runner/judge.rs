@@ -12,9 +12,10 @@ use super::pool::{Lease, Pool};
 use crate::error::{Context, Result};
 use crate::git::worktree;
 use crate::model::evidence::Evidence;
+use crate::model::failure::Failure;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
-use crate::model::results::Results;
+use crate::model::results::{Outcome, Results};
 use crate::model::time::Span;
 use crate::store::local;
 use crate::suites::{Ran, Shell};
@@ -71,22 +72,99 @@ impl Judges {
     }
 }
 
-/// The suites' results on `commit`. A tree is run once, unless it gave no report.
+/// Whether a run includes the extra checks.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    Suites,
+    SuitesAndChecks,
+}
+
+/// The results on `commit`. A tree is run once, unless it gave no report.
 pub fn measure(bench: &Bench, commit: &Oid, stop: &Stop) -> Result<Measured> {
-    let entry = bench.judges.entry(&bench.git.tree_of(commit)?);
+    remembered(bench, commit, Extent::SuitesAndChecks, stop, Ok)
+}
+
+/// The results on a test commit. A test that fails by chance would be a red that any code turns
+/// green, so new failures must show in a second run.
+pub fn measure_red(
+    bench: &Bench,
+    commit: &Oid,
+    at_base: &Results,
+    stop: &Stop,
+) -> Result<Measured> {
+    remembered(bench, commit, Extent::Suites, stop, |measured| {
+        let is_new = |test| at_base.outcome(test) != Some(Outcome::Failed);
+        let is_due =
+            bench.config.run.flaky_reruns > 0 && measured.results.with(Outcome::Failed).any(is_new);
+        if is_due { run_again(bench, measured, stop) } else { Ok(measured) }
+    })
+}
+
+/// The results on a commit that should pass, and `verdict` on them. Failed tests get further runs
+/// for as long as their being flaky would turn the verdict.
+pub fn measure_green<T>(
+    bench: &Bench,
+    commit: &Oid,
+    stop: &Stop,
+    verdict: impl Fn(&Results) -> Result<T, Failure>,
+) -> Result<(Measured, Result<T, Failure>)> {
+    let measured = remembered(bench, commit, Extent::SuitesAndChecks, stop, |mut measured| {
+        for _ in 0..bench.config.run.flaky_reruns {
+            let results = &measured.results;
+            if verdict(results).is_ok() || verdict(&results.with_flaky(|_| true)).is_err() {
+                break;
+            }
+            measured = run_again(bench, measured, stop)?;
+        }
+        Ok(measured)
+    })?;
+    let verdict = verdict(&measured.results);
+    Ok((measured, verdict))
+}
+
+/// Takes the tree's results from memory or from a run, and remembers what `settle` makes of them.
+fn remembered(
+    bench: &Bench,
+    commit: &Oid,
+    extent: Extent,
+    stop: &Stop,
+    settle: impl FnOnce(Measured) -> Result<Measured>,
+) -> Result<Measured> {
+    let tree = bench.git.tree_of(commit)?;
+    let entry = bench.judges.entry(&tree);
     let mut remembered = entry.lock();
-    if let Some((results, took)) = remembered.clone() {
-        let evidence = Evidence::new(commit.clone(), bench.git.tree_of(commit)?, &results, took);
-        return Ok(Measured { results, evidence });
-    }
-    let measured = measure_afresh(bench, commit, stop)?;
+    let suffices = |results: &Results| {
+        extent == Extent::Suites || results.checks.len() == bench.config.checks.len()
+    };
+    let measured = settle(match remembered.clone().filter(|(results, _)| suffices(results)) {
+        Some((results, took)) => {
+            Measured { evidence: Evidence::new(commit.clone(), tree, &results, took), results }
+        }
+        None => run(bench, commit, extent, stop)?,
+    })?;
     if measured.results.fault().is_none() {
         *remembered = Some((measured.results.clone(), measured.evidence.took));
     }
     Ok(measured)
 }
 
+/// Runs the suites once more. A failed test that passes now is flaky.
+fn run_again(bench: &Bench, first: Measured, stop: &Stop) -> Result<Measured> {
+    let Evidence { commit, tree, took, .. } = first.evidence;
+    let again = run(bench, &commit, Extent::Suites, stop)?.results;
+    let results = first.results.with_flaky(|test| again.outcome(test) == Some(Outcome::Passed));
+    Ok(Measured {
+        evidence: Evidence::new(commit, tree, &results, took),
+        results: Arc::new(results),
+    })
+}
+
+/// The results on `commit`, whatever is remembered of its tree.
 pub fn measure_afresh(bench: &Bench, commit: &Oid, stop: &Stop) -> Result<Measured> {
+    run(bench, commit, Extent::SuitesAndChecks, stop)
+}
+
+fn run(bench: &Bench, commit: &Oid, extent: Extent, stop: &Stop) -> Result<Measured> {
     let tree = bench.git.tree_of(commit)?;
     let log = local::suite_log(bench.git, &bench.item, &tree);
     worktree::remove(&log)?;
@@ -101,9 +179,11 @@ pub fn measure_afresh(bench: &Bench, commit: &Oid, stop: &Stop) -> Result<Measur
                 .tempdir()
                 .cannot("create a temporary folder")?;
             let files = bench.git.tree(commit);
-            let results = bench
-                .suites
-                .run(&files, &Judge { bench, lease: &lease, scratch: scratch.path(), log, stop })?;
+            let judge = Judge { bench, lease: &lease, scratch: scratch.path(), log, stop };
+            let mut results = bench.suites.run(&files, &judge)?;
+            if extent == Extent::SuitesAndChecks {
+                results.checks = bench.suites.check(&judge)?;
+            }
             files.checked(results)?
         }
     };

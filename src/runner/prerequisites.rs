@@ -1,18 +1,18 @@
 //! Checks the environment before any budget goes on it: commands, `setup` and the suite.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Reach;
 use super::bench::Bench;
-use super::judge::measure;
+use super::judge::measure_green;
 use super::pool::{Lease, Pool};
 use super::session::Session;
 use crate::error::{Context, Error, Place, Result};
 use crate::formats::{config, shell};
 use crate::model::config::CONFIG_PATH;
 use crate::model::evidence::Evidence;
-use crate::model::failure::first_few;
+use crate::model::failure::{Failure, FailureKind, first_few};
 use crate::model::files::Files;
 use crate::model::id::Oid;
 use crate::model::member::Member;
@@ -43,24 +43,30 @@ pub fn of_item(session: &Session, reach: Reach, stop: &Stop) -> Result<Evidence>
         first.hints.push(mend);
         return Err(first);
     }
-    let measured = measure(bench, &item.tip, stop)?;
+    // Without this, a test that broke between two runs would pass for a failure that was always there.
+    let standing = coverage::standing(&item);
+    let (measured, lasting) = measure_green(bench, &item.tip, stop, |now| {
+        let proven =
+            standing.values().flat_map(|left| left.red_to_green.iter().chain(&left.characterized));
+        let lapsed = proven
+            .filter(|test| item.evidence.is_some() && now.outcome(test) != Some(Outcome::Passed));
+        let lapsed: Vec<_> =
+            lapsed.map(ToString::to_string).collect::<BTreeSet<_>>().into_iter().collect();
+        let lead = "tests that passed on this very commit no longer do";
+        if lapsed.is_empty() {
+            Ok(())
+        } else {
+            Err(Failure::naming(FailureKind::Regression, lead, lapsed))
+        }
+    })?;
     if let Some(fault) = suite_fault(bench, &measured.evidence).filter(|_| !is_unbuilt) {
         return Err(fault
             .hint("if the first task creates the project, give it `tests: bootstrap`")
             .hint(mend));
     }
 
-    // Without this, a test that broke between two runs would pass for a failure that was always there.
-    let passing: HashSet<_> = measured.results.with(Outcome::Passed).collect();
-    let standing = coverage::standing(&item);
-    let proven =
-        standing.values().flat_map(|left| left.red_to_green.iter().chain(&left.characterized));
-    let mut lapsed: Vec<_> = proven.filter(|test| !passing.contains(**test)).collect();
-    if !lapsed.is_empty() && item.evidence.is_some() {
-        lapsed.sort();
-        let reason =
-            format!("tests that passed on this very commit no longer do: {}", first_few(&lapsed));
-        return Err(broken_suite(bench, &measured.evidence, &reason)
+    if let Err(lapsed) = lasting {
+        return Err(broken_suite(bench, &measured.evidence, &lapsed.summary)
             .hint("mend the environment, and run again"));
     }
     Ok(measured.evidence)

@@ -1,6 +1,6 @@
 //! The queue: replays waiting proofs on the tip, and lands the tree that passed.
 
-use super::judge::{Measured, measure};
+use super::judge::{Measured, measure_green};
 use super::session::Session;
 use super::verdict::baseline;
 use crate::error::Result;
@@ -56,8 +56,10 @@ pub fn run(session: &Session, waiting: &[ProofId], stop: &Stop) -> Result<()> {
 
     let before = baseline(session, &item, &item.tip, stop)?;
     while let Some((last, chain)) = batch.last() {
-        let Measured { results, evidence } = measure(&session.bench, chain.head(), stop)?;
-        match together(&batch, &before.results, &results) {
+        let judge = |now: &Results| together(&batch, &before.results, now);
+        let (Measured { evidence, .. }, verdict) =
+            measure_green(&session.bench, chain.head(), stop, judge)?;
+        match verdict {
             Ok(proven) => {
                 let landed = |((proof, chain), proven): ((&Proof, Chain), _)| Landed {
                     proof: proof.id.clone(),

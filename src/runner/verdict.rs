@@ -1,6 +1,6 @@
 //! Judges what a member has delivered: red for tests, green for code.
 
-use super::judge::{Measured, measure};
+use super::judge::{Measured, measure, measure_green, measure_red};
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::git::refs::Shelf;
@@ -29,10 +29,11 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
         )));
     };
     let before = baseline(session, &item, &chain.tip, stop)?;
-    let Measured { results, evidence } = measure(bench, chain.head(), stop)?;
-    let tree = evidence.tree.clone();
+    let tree = git.tree_of(chain.head())?;
 
     let verdict: Result<Fact, Failure> = if role == Role::Test {
+        let Measured { results, evidence } =
+            measure_red(bench, chain.head(), &before.results, stop)?;
         let set = git.with_diff(&chain.tip, chain.head(), |diff| {
             rule::red(&bench.suites, proof.kind, diff, &before.results, &results)
         })?;
@@ -41,14 +42,13 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
             red: RedProof { base: chain.tip.clone(), set, evidence },
         })
     } else {
-        let proven = match proof.kind {
-            TestsKind::Bootstrap => rule::bootstrapped(&before.results, &results),
-            _ => {
-                let red = proof.red.as_ref().map_or_else(Red::default, |red| red.set.clone());
-                rule::passes(&before.results, &[&red], &results)
-                    .map(|mut proven| proven.pop().unwrap_or_default())
-            }
-        };
+        let red = proof.red.as_ref().map_or_else(Red::default, |red| red.set.clone());
+        let (Measured { evidence, .. }, proven) =
+            measure_green(bench, chain.head(), stop, |now| match proof.kind {
+                TestsKind::Bootstrap => rule::bootstrapped(&before.results, now),
+                _ => rule::passes(&before.results, &[&red], now)
+                    .map(|mut proven| proven.pop().unwrap_or_default()),
+            })?;
         proven.map(|proven| Fact::GreenProven {
             proof: id.clone(),
             green: GreenProof { proven, evidence },
