@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::formats::template::one_line;
 use crate::git::Git;
 use crate::model::handoff::Gap;
+use crate::model::plan::Warning;
 use crate::ops::intake::{self, Answered, Submission};
 use crate::ops::look;
 use crate::rules::gate;
@@ -40,10 +41,7 @@ pub fn describe(Answered { item, is_new }: &Answered) -> String {
     } else {
         format!("round {}, unchanged", answer.round)
     };
-    let warnings = answer.warnings.iter().map(|warning| {
-        format!("{}:{}: warning: {}\n", warning.file, warning.line, one_line(&warning.message))
-    });
-    let warnings: String = warnings.collect();
+    let warnings: String = answer.warnings.iter().map(warning).collect();
     if answer.accepted() {
         let first = if *is_new {
             format!("first step: {}\n", one_line(&answer.first_execution_step))
@@ -74,4 +72,8 @@ pub fn gap(gap: &Gap) -> String {
         one_line(&gap.summary),
         one_line(&gap.action)
     )
+}
+
+pub fn warning(warning: &Warning) -> String {
+    format!("{}:{}: warning: {}\n", warning.file, warning.line, one_line(&warning.message))
 }

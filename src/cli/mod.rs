@@ -7,7 +7,9 @@ mod init;
 mod intake;
 mod land;
 mod log;
+mod new;
 mod output;
+mod plan;
 mod progress;
 mod refresh;
 mod report;
@@ -45,6 +47,8 @@ enum Command {
     Init(init::Args),
     Doctor(doctor::Args),
     Demo(demo::Args),
+    Plan(plan::Args),
+    New(new::Args),
     Intake(intake::Args),
     Run(run::Args),
     Refresh(refresh::Args),
@@ -62,6 +66,8 @@ impl Command {
             Self::Init(args) => args.run(),
             Self::Doctor(args) => args.run(),
             Self::Demo(args) => args.run(),
+            Self::Plan(args) => args.run(),
+            Self::New(args) => args.run(),
             Self::Intake(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Refresh(args) => args.run(),

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
-use crate::ops::intake::{Submission, hand_over};
+use crate::ops::intake::{Answered, Submission, hand_over};
 use crate::ops::look;
 use crate::rules::{gate, report};
 use crate::runner::{self, Reach};
@@ -49,16 +49,26 @@ pub fn from_file(git: &Git, file: &Path, jobs: Option<usize>) -> Result<Reply> {
     let submission = Submission::read(git, file)?;
     let id = submission.item_id().clone();
     let running = local::take_run_lock(git, &id)?;
-    let answered = hand_over(git, submission, Some(&running))?;
-    message(intake::describe(&answered).trim_end());
+    answered(git, &hand_over(git, submission, Some(&running))?, jobs, &running, None)
+}
+
+/// Runs an item that was just accepted. For a rejected one, `again` replaces the usual next step.
+pub fn answered(
+    git: &Git,
+    answered: &Answered,
+    jobs: Option<usize>,
+    running: &Lock,
+    again: Option<&str>,
+) -> Result<Reply> {
+    message(intake::describe(answered).trim_end());
     if !answered.item.is_accepted() {
         let report = report::of(&answered.item);
-        let reply = Reply::new(&report, format!("next: {}", report.next));
+        let reply = Reply::new(&report, format!("next: {}", again.unwrap_or(&report.next)));
         return Ok(reply
             .with("blocking_gaps", &answered.item.acknowledgment().blocking_gaps)
             .exit(false));
     }
-    resume(git, &id, jobs, &running)
+    resume(git, answered.item.id(), jobs, running)
 }
 
 fn resume(git: &Git, id: &ItemId, jobs: Option<usize>, running: &Lock) -> Result<Reply> {

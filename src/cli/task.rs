@@ -7,7 +7,9 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::event::Fact;
 use crate::model::id::{ItemId, TaskId};
-use crate::model::item::Item;
+use crate::model::item::{Item, Status};
+use crate::model::plan::TestsKind;
+use crate::ops::regroup;
 use crate::ops::{look, steer};
 use crate::rules::{gate, narration};
 
@@ -20,6 +22,19 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Give tasks one proof, or another kind of tests; they start again
+    Group {
+        item: ItemId,
+        /// They leave the groups that they were in; one task alone gets a proof of its own
+        #[arg(required = true, value_name = "TASK")]
+        tasks: Vec<TaskId>,
+        /// Give each of them a proof of its own instead
+        #[arg(long)]
+        apart: bool,
+        /// How they are proved: new, characterize, existing, bootstrap, check or manual
+        #[arg(long, value_name = "KIND")]
+        tests: Option<TestsKind>,
+    },
     /// Give a task its attempts afresh, or bring back one that was skipped
     Retry { item: ItemId, task: TaskId },
     /// Go on without a task; a requirement that it covers stays uncovered
@@ -35,6 +50,11 @@ enum Action {
 impl Args {
     pub fn run(self) -> Result<Reply> {
         match self.action {
+            Action::Group { item, tasks, apart, tests } => {
+                let git = Git::discover()?;
+                let is_running = look::status(&git, &*look::item(&git, &item)?) == Status::Running;
+                change(&item, |item| regroup::regroup(item, &tasks, !apart, tests, is_running))
+            }
             Action::Retry { item, task } => change(&item, |item| steer::retry(item, &task)),
             Action::Skip { item, task, reason } => {
                 change(&item, |item| steer::skip(item, &task, &reason))

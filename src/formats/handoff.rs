@@ -8,13 +8,14 @@ use super::lenient::suggestion;
 use super::yaml::{Node, Value};
 use crate::error::{Error, Place, Result};
 use crate::model::handoff::{
-    Field, FieldUse, Grade, Handoff, OpenDecision, Override, Requirement, Scope, Source,
+    Field, FieldUse, Grade, Handoff, MarkedGap, OpenDecision, Override, Requirement, Scope,
+    Selected, Source,
 };
 use crate::model::id::RequirementId;
 use crate::model::path::RepoPath;
 use crate::model::plan::TaskKeys;
 
-const OPTIONAL_KEYS: [&str; 3] = ["appetite", "convictions", "tasks"];
+const OPTIONAL_KEYS: [&str; 5] = ["checklist", "select", "appetite", "convictions", "tasks"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +23,8 @@ struct RequirementKeys {
     id: RequirementId,
     text: Option<String>,
     grade: Option<Grade>,
+    #[serde(default)]
+    derived: bool,
 }
 
 #[derive(Deserialize)]
@@ -35,13 +38,17 @@ struct DecisionKeys {
 }
 
 pub fn read(file: &str, text: &str) -> Result<Handoff> {
-    let document = Node::parse(file, text)?;
+    let mut document = Node::parse(file, text)?;
     if !matches!(document.value, Value::Map(_)) {
         return Err(Error::input("this is no handoff: it holds no `key: value` fields")
             .at(Place::new(file, document.line))
             .hint(
                 "write the 13 fields, from `item_id: …` on; `git exec-lead demo` leaves an example",
             ));
+    }
+    let mut marked = Vec::new();
+    if let Value::Map(fields) = &mut document.value {
+        fields.iter_mut().for_each(|(key, node)| take_marks(key, node, &mut marked));
     }
     let reader = Reader { file, document: &document };
     let mut requirements = reader.requirements(Field::MustHave, Scope::MustHave)?;
@@ -71,7 +78,34 @@ pub fn read(file: &str, text: &str) -> Result<Handoff> {
             .transpose()?
             .unwrap_or_default(),
         overrides: reader.overrides()?,
+        select: (reader.items("select").iter())
+            .map(|node| Ok(Selected { name: node.decode(file)?, line: node.line }))
+            .collect::<Result<_>>()?,
+        checklist: (reader.items("checklist").iter())
+            .map(|node| node.decode(file))
+            .collect::<Result<_>>()?,
+        marked,
     })
+}
+
+/// Notes each value that is only `TODO`, and reads on as if it were not there.
+fn take_marks(key: &str, node: &mut Node, marked: &mut Vec<MarkedGap>) {
+    let is_mark = |node: &Node| matches!(&node.value, Value::Text(text) if matches!(text.trim(), "TODO" | "TBD"));
+    let mark = |node: &Node| MarkedGap { key: key.to_owned(), line: node.line };
+    if is_mark(node) {
+        marked.push(mark(node));
+        node.value = Value::Blank;
+    }
+    match &mut node.value {
+        Value::List(items) => {
+            marked.extend(items.extract_if(.., |item| is_mark(item)).map(|item| mark(&item)));
+            items.iter_mut().for_each(|item| take_marks(key, item, marked));
+        }
+        Value::Map(entries) => {
+            entries.iter_mut().for_each(|(_, entry)| take_marks(key, entry, marked))
+        }
+        _ => {}
+    }
 }
 
 /// An entry of free text, which people also write as `{id: …, text: …}` or with a colon in it.
@@ -199,8 +233,15 @@ impl Reader<'_> {
 
     fn requirements(&self, field: Field, scope: Scope) -> Result<Vec<Requirement>> {
         let requirement = |node: &Node| {
-            let RequirementKeys { id, text, grade } = node.decode(self.file)?;
-            Ok(Requirement { id, text: text.unwrap_or_default(), scope, grade, line: node.line })
+            let RequirementKeys { id, text, grade, derived } = node.decode(self.file)?;
+            Ok(Requirement {
+                id,
+                text: text.unwrap_or_default(),
+                scope,
+                grade,
+                derived,
+                line: node.line,
+            })
         };
         self.items(field.as_str())
             .iter()

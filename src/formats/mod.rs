@@ -9,5 +9,6 @@ pub mod markdown;
 pub mod pattern;
 pub mod plan;
 pub mod shell;
+pub mod spec;
 pub mod template;
 pub mod yaml;

@@ -5,6 +5,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment};
 use serde::Serialize;
 
+use super::pattern::pattern;
 use crate::error::{Context, Result};
 
 macro_rules! built_in {
@@ -19,6 +20,8 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "briefs/test-implementer.md",
     "briefs/validate-plan.md",
     "config.toml",
+    "new/handoff.yaml",
+    "new/plan.yaml",
     "report.md",
 ];
 
@@ -41,6 +44,7 @@ pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
         });
         templates.add_filter("text", text);
         templates.add_filter("code", code);
+        templates.add_filter("yaml", yaml);
         templates.add_filter("fenced", fenced);
         templates.add_filter("short", |id: &str| id.chars().take(10).collect::<String>());
         templates.add_filter("quoted", |text: &str| toml::Value::from(text).to_string());
@@ -53,6 +57,32 @@ pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
 pub fn one_line(text: &str) -> String {
     let is_break = |c: char| c.is_control() || c.is_whitespace();
     text.split(is_break).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// `text` on one line of at most `limit` characters.
+pub fn clipped(text: &str, limit: usize) -> String {
+    let line = one_line(text);
+    if line.chars().count() <= limit {
+        return line;
+    }
+    line.chars().take(limit - 1).chain(['…']).collect()
+}
+
+/// A YAML scalar that reads back as `raw`, also inside brackets.
+fn yaml(raw: &str) -> String {
+    let is_plain = pattern!(r"^[A-Za-z.][A-Za-z0-9_./-]*(?:[ #][A-Za-z0-9_./-]+)*$").is_match(raw);
+    if is_plain && !pattern!(r"(?i)^(?:null|true|false|yes|no|on|off|\.inf|\.nan)$").is_match(raw) {
+        return raw.to_owned();
+    }
+    let escaped = raw.chars().map(|c| match c {
+        '"' | '\\' | '\n' => c.escape_default().to_string(),
+        '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", c as u32)
+        }
+        _ if c.is_control() => format!("\\u{:04x}", c as u32),
+        _ => c.to_string(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
 }
 
 /// Markdown that reads as `raw`, on one line and fit for a table's cell.

@@ -47,6 +47,17 @@ impl Git {
         Ok(entries.iter().filter_map(|entry| entry.get(3..)).map(RepoPath::from_git).collect())
     }
 
+    /// Whether `git add` would refuse one of `paths`.
+    pub fn ignores<'a>(&self, paths: impl Iterator<Item = &'a RepoPath>) -> Result<bool> {
+        let names: String = paths.map(|path| format!("./{path}\0")).collect();
+        let mut call = Call::as_user(&self.root, &["check-ignore", "--stdin", "-z"]).input(names);
+        let output = call.output()?;
+        match output.status.code() {
+            Some(code @ (0 | 1)) => Ok(code == 0),
+            _ => Err(call.failure(&output)),
+        }
+    }
+
     /// The worktree in which `branch` is checked out, if there is one.
     pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
         let wanted = format!("branch {}", refs::branch(branch));

@@ -51,6 +51,23 @@ impl Git {
         after.checked(before.checked(verdict)?)
     }
 
+    /// The tree of `commit` with these files put into it.
+    pub fn with_files(&self, commit: &Oid, files: &[(&RepoPath, &str)]) -> Result<Oid> {
+        let repository = self.objects();
+        let add = || {
+            let mut update = git2::build::TreeUpdateBuilder::new();
+            for (path, text) in files {
+                update.upsert(
+                    path.as_str(),
+                    repository.blob(text.as_bytes())?,
+                    git2::FileMode::Blob,
+                )?;
+            }
+            update.create_updated(&repository, &peel(&repository, commit)?)
+        };
+        add().map(typed).cannot("add the drafted files")
+    }
+
     /// `tree` with `paths` as they are in `source`.
     pub fn restored(&self, tree: &Oid, source: &Oid, paths: &[RepoPath]) -> Result<Oid> {
         let repository = self.objects();

@@ -2,14 +2,17 @@
 //!
 //! Whatever a release has written here must stay readable. Add facts, and fields with defaults.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{End, Start};
 use super::defect::{Defect, DefectStatus};
 use super::evidence::Evidence;
 use super::handoff::{Acknowledgment, Package};
+use super::id::TaskId;
 use super::id::{Oid, ProofId};
 use super::item::Item;
+use super::plan::{Task, TestsKind};
 use super::proof::{GreenProof, Landing, Proof, RedProof, Setback};
 use super::role::Role;
 use super::time::Moment;
@@ -72,6 +75,7 @@ pub enum Fact {
         proof: ProofId,
         reason: String,
     },
+    Regrouped(Grouping),
     DefectRaised(Box<Defect>),
     DefectChanged {
         id: String,
@@ -83,6 +87,25 @@ pub enum Fact {
         target: String,
         commit: Oid,
     },
+}
+
+/// A person's change to how tasks are proved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grouping {
+    pub tasks: Vec<TaskId>,
+    /// With none, each task gets a proof of its own.
+    pub group: Option<String>,
+    pub tests: Option<TestsKind>,
+}
+
+impl Grouping {
+    pub fn apply(&self, tasks: &mut IndexMap<TaskId, Task>) {
+        for id in &self.tasks {
+            if let Some(task) = tasks.get_mut(id) {
+                (task.group, task.tests) = (self.group.clone(), self.tests.unwrap_or(task.tests));
+            }
+        }
+    }
 }
 
 /// One handoff and its acknowledgment.
@@ -108,6 +131,9 @@ impl Fact {
             }
             Self::LandingDone { proofs } => {
                 return proofs.iter().filter_map(|id| item.proofs.get(id)).collect();
+            }
+            Self::Regrouped(grouping) => {
+                return grouping.tasks.iter().filter_map(|id| item.proof_for(id)).collect();
             }
             Self::AttemptStarted(start) => start.id.task.as_ref(),
             Self::AttemptEnded(end) => end.id.task.as_ref(),

@@ -44,6 +44,14 @@ pub struct Handoff {
     pub convictions: Vec<String>,
     pub appetite: Appetite,
     pub overrides: Vec<Override>,
+    /// Names of the tasks to run. If there are none, every open task runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub select: Vec<Selected>,
+    /// Requirements that no task links, for the validator to go through.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checklist: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marked: Vec<MarkedGap>,
     /// The fields that are there, with their lines.
     pub fields: Vec<FieldUse>,
 }
@@ -72,6 +80,26 @@ pub struct FieldUse {
     pub field: Field,
     pub line: usize,
     pub blank: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Selected {
+    pub name: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    pub id: RequirementId,
+    pub text: String,
+}
+
+/// A value that is still `TODO`, under the field `key`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MarkedGap {
+    pub key: String,
+    pub line: usize,
 }
 
 /// A document that a field names, or one heading in it.
@@ -120,6 +148,9 @@ pub struct Requirement {
     pub scope: Scope,
     /// The least grade at which it counts as covered.
     pub grade: Option<Grade>,
+    /// No source states it: it is the title of the task with the same id, which covers it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub derived: bool,
     pub line: usize,
 }
 
@@ -144,6 +175,9 @@ pub struct Override {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Package {
     pub base: Oid,
+    /// The target's commit under `base`, if that is the lead's own commit of drafted files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fork: Option<Oid>,
     /// The branch that the item is meant for. There is none if `HEAD` was detached.
     pub target: Option<String>,
     /// Of the handoff, the plan and the other sources.
@@ -159,6 +193,11 @@ pub struct Package {
 }
 
 impl Package {
+    /// Where the target stood.
+    pub fn pinned(&self) -> &Oid {
+        self.fork.as_ref().unwrap_or(&self.base)
+    }
+
     /// Tells one round's content from another's. Where `HEAD` stood is no part of it.
     pub fn digest(&self, gaps: &[Gap]) -> String {
         let gaps = gaps.iter().map(|gap| &gap.summary);

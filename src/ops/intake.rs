@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::landing;
+use super::drafts::Pin;
+use super::new::Drafted;
+use super::{drafts, landing};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::git::Git;
@@ -12,12 +14,13 @@ use crate::git::refs::{self, Shelf};
 use crate::git::tree::Tree;
 use crate::model::config::CONFIG_PATH;
 use crate::model::files::Files;
-use crate::model::handoff::{Handoff, Package};
+use crate::model::handoff::{Handoff, Package, Selected};
 use crate::model::id::{ItemId, Oid, ProofId, digest};
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
 use crate::model::plan::Plan;
 use crate::rules::intake::{self, Findings, Ground};
+use crate::rules::shaping;
 use crate::store::{Journal, local};
 use crate::sys::lock::Lock;
 use crate::sys::{clock, text};
@@ -63,13 +66,20 @@ impl Submission {
             }
             target = target.or_else(|| item.package.target.clone());
         }
+        let uncommitted = self.uncommitted(git)?;
+        let (mut package, found) = self.examine(git, base, target, &uncommitted)?;
+        let same_base = known.filter(|item| item.package.base == package.base);
+        package.fork = same_base.and_then(|item| item.package.fork.clone());
+        Ok((package, found))
+    }
+
+    fn uncommitted(&self, git: &Git) -> Result<BTreeSet<RepoPath>> {
         let mut needed: Vec<_> =
             self.handoff.sources.iter().map(|source| source.path.clone()).collect();
         needed.push(RepoPath::from_git(CONFIG_PATH));
         needed.sort();
         needed.dedup();
-        let uncommitted = git.uncommitted(&needed)?.into_iter().collect();
-        self.examine(git, base, target, &uncommitted)
+        Ok(git.uncommitted(&needed)?.into_iter().collect())
     }
 
     pub fn examine(
@@ -86,6 +96,7 @@ impl Submission {
         let plan = read_plan(&handoff, &files);
         let plan = files.checked(plan)??;
         let has_plan = plan.is_some();
+        let (plan, unselected) = plan.unwrap_or_default();
 
         let sources: BTreeSet<_> = handoff.sources.iter().map(|source| &source.path).collect();
         let versions = sources
@@ -95,21 +106,26 @@ impl Submission {
         let policy_digest = digest(policy);
         let package = Package {
             base,
+            fork: None,
             target,
             scope_digest,
             policy_digest,
             text,
             handoff,
-            plan: plan.unwrap_or_default(),
+            plan,
             config,
         };
-        let found = intake::examine(&package, &Ground { files: &files, uncommitted, has_plan });
+        let found = intake::examine(
+            &package,
+            &Ground { files: &files, uncommitted, has_plan, unselected: &unselected },
+        );
         files.checked((package, found))
     }
 }
 
-/// `None` if there is nothing to read, which intake reports as a gap.
-fn read_plan(handoff: &Handoff, files: &Tree) -> Result<Option<Plan>> {
+/// The plan as it would run, and what `select` names in vain. `None` if there is nothing to read, which
+/// intake reports as a gap.
+fn read_plan(handoff: &Handoff, files: &Tree) -> Result<Option<(Plan, Vec<Selected>)>> {
     let has_content = |path: &&RepoPath| {
         files.entry(path).is_some() && files.text(path).is_none_or(|text| !text.trim().is_empty())
     };
@@ -117,14 +133,8 @@ fn read_plan(handoff: &Handoff, files: &Tree) -> Result<Option<Plan>> {
         return Ok(None);
     };
     let mut plan = formats::plan::read(files, path)?;
-    let overrides: std::collections::HashMap<_, _> =
-        handoff.overrides.iter().map(|entry| (&entry.task, &entry.keys)).collect();
-    for task in &mut plan.tasks {
-        if let Some(keys) = overrides.get(&task.id) {
-            *task = (*keys).clone().over(task.clone());
-        }
-    }
-    Ok(Some(plan))
+    let unselected = shaping::for_handoff(&mut plan, handoff);
+    Ok(Some((plan, unselected)))
 }
 
 /// Hands `submission` over at `HEAD`. A caller that holds the item's run lock shows it.
@@ -134,11 +144,36 @@ pub fn hand_over(git: &Git, submission: Submission, running: Option<&Lock>) -> R
     answer(git, journal, examined, false, running)
 }
 
+/// Hands `drafted` over on a commit of the lead's own, so that the user's branch and checkout stay
+/// as they are. The same draft again changes nothing.
+pub fn hand_over_drafted(git: &Git, drafted: &Drafted, running: &Lock) -> Result<Answered> {
+    drafted.check_room(git)?;
+    let submission = Submission::parse(drafted.handoff.as_str(), &drafted.text)?;
+    let id = submission.item_id().clone();
+    let journal = Journal::open(git, &id)?;
+    if let Some(item) = journal.state().filter(|item| item.is_accepted()) {
+        if item.package.text != drafted.text {
+            return Err(Error::input(format!(
+                "there is already an item called {id}, and it says something else"
+            ))
+            .hint("choose another name"));
+        }
+        return Ok(Answered { item: journal.item()?, is_new: false });
+    }
+    let (head, target) = git.head()?;
+    let Pin { base, fork } = drafts::commit(git, &id, head, drafted.files())?;
+    let mut uncommitted = submission.uncommitted(git)?;
+    uncommitted.retain(|path| drafted.files().all(|(own, _)| own != path));
+    let (package, found) = submission.examine(git, base, target, &uncommitted)?;
+    answer(git, journal, (Package { fork, ..package }, found), false, Some(running))
+}
+
 /// Hands the item's own package over again, as it stands on the tip of its target.
 pub fn follow_target(git: &Git, id: &ItemId, running: &Lock) -> Result<Answered> {
     let journal = Journal::open_afresh(git, id)?;
     let item = journal.item()?;
-    let (target, base) = target_of(git, &item)?;
+    let (target, at) = target_of(git, &item)?;
+    let Pin { base, fork } = drafts::carry(git, &item.package, at)?;
     // The handoff that was taken in need not be the committed one, so only a change to that counts.
     let committed =
         |commit| item.handoff().file.parse().ok().and_then(|path| git.tree(commit).text(&path));
@@ -154,7 +189,8 @@ pub fn follow_target(git: &Git, id: &ItemId, running: &Lock) -> Result<Answered>
         ))
         .hint(format!("hand over a file with `item_id: {id}`: git exec-lead run FILE")));
     }
-    let examined = submission.examine(git, base.clone(), Some(target), &BTreeSet::new())?;
+    let mut examined = submission.examine(git, base.clone(), Some(target), &BTreeSet::new())?;
+    examined.0.fork = fork;
     let is_delivered = !item.landed.is_empty()
         && item.proofs.values().all(|proof| proof.phase.is_settled())
         && git.contains(&base, &item.tip)?;

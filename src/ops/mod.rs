@@ -1,9 +1,13 @@
 //! The use cases that run no configured command. Each is one transaction on the state.
 
+mod drafts;
 pub mod init;
 pub mod intake;
 pub mod landing;
 pub mod look;
+pub mod new;
+pub mod plan;
+pub mod regroup;
 pub mod steer;
 
 use crate::model::event::Event;

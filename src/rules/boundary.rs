@@ -111,6 +111,16 @@ pub fn seems_protected(
     is_protected(path) || workspace.join(path.as_str()).is_ok_and(|inner| is_protected(&inner))
 }
 
+/// Whether `path` is one of the files that the item is judged by.
+pub fn is_the_leads(
+    config: &Config,
+    workspace: &RepoPath,
+    sources: &[RepoPath],
+    path: &RepoPath,
+) -> bool {
+    Reserved::new(config, workspace, sources).is_the_leads(path)
+}
+
 fn is_within(path: &RepoPath, file_or_folder: &RepoPath) -> bool {
     path == file_or_folder || (!file_or_folder.is_root() && path.below(file_or_folder).is_some())
 }

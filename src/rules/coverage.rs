@@ -16,6 +16,8 @@ use crate::model::results::TestId;
 pub struct Coverage<'a> {
     pub text: &'a str,
     pub scope: Scope,
+    /// It is a task's own title, and no source states it.
+    pub derived: bool,
     pub covered: bool,
     /// The best that its tasks have shown so far.
     pub grade: Option<Grade>,
@@ -105,6 +107,7 @@ fn one<'a>(
     Coverage {
         text: &wanted.text,
         scope: wanted.scope,
+        derived: wanted.derived,
         covered: lacks.is_none(),
         grade,
         lacks,

@@ -65,6 +65,12 @@ impl Graph {
         cycles
     }
 
+    /// Every node that is on a cycle with another.
+    pub fn tangled(&self) -> HashSet<usize> {
+        let tangles = kosaraju_scc(&self.edges()).into_iter().filter(|tangle| tangle.len() > 1);
+        tangles.flatten().map(NodeIndex::index).collect()
+    }
+
     /// For each node, the longest path from its start to the end of the plan.
     pub fn remaining(&self, length: impl Fn(usize) -> Duration) -> Vec<Duration> {
         let mut remaining = vec![Duration::ZERO; self.needs.len()];

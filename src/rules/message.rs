@@ -1,6 +1,7 @@
 //! The message of a commit that the lead makes for a role.
 
 use crate::formats::template::one_line;
+use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::proof::Proof;
 use crate::model::role::Role;
@@ -9,6 +10,11 @@ pub const ITEM: &str = "Exec-Lead-Item";
 pub const TASK: &str = "Exec-Lead-Task";
 pub const ROLE: &str = "Exec-Lead-Role";
 pub const TESTS: &str = "Exec-Lead-Tests";
+
+/// For the lead's own commit of the files that `new --run` drafted.
+pub fn drafted(item: &ItemId) -> String {
+    format!("Add the handoff of {item}\n\n{ITEM}: {item}\n{ROLE}: lead\n")
+}
 
 /// Users' text stands only on one line and behind words of ours, so it can forge no trailer.
 pub fn commit(item: &Item, proof: Option<&Proof>, role: Role) -> String {

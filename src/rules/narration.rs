@@ -2,6 +2,7 @@
 
 use crate::formats::template::one_line;
 use crate::model::attempt::Ending;
+use crate::model::event::Grouping;
 use crate::model::event::{Event, Fact};
 use crate::model::failure::first_few;
 use crate::model::id::ItemId;
@@ -75,6 +76,11 @@ pub fn line(fact: &Fact) -> String {
         Fact::Retried { proof: Some(proof) } => format!("{proof}: gets its attempts afresh"),
         Fact::Retried { proof: None } => "the branch will be reviewed again".to_owned(),
         Fact::Skipped { proof, reason } => format!("{proof}: skipped: {reason}"),
+        Fact::Regrouped(Grouping { tasks, group, tests }) => {
+            let how = if group.is_some() { "share one proof" } else { "on its own" };
+            let kind = tests.map(|kind| format!(", with tests: {kind}")).unwrap_or_default();
+            format!("{}: now {how}{kind}", first_few(tasks))
+        }
         Fact::DefectRaised(defect) => format!(
             "defect {} ({}, for {}): {}",
             defect.id, defect.class, defect.owner, defect.summary

@@ -41,6 +41,7 @@ pub fn write(bench: &Bench, item: &Item, start: &Start, is_carried: bool) -> Res
         "requirements": requirements,
         "sources": sources,
         "convictions": handoff.convictions,
+        "checklist": handoff.checklist,
         "decisions": handoff.decisions,
         "test_paths": bench.suites.test_paths(),
         "test_commands": bench.suites.commands(),

@@ -48,9 +48,9 @@ pub fn land(git: &Git, id: &ItemId, listener: &dyn Listener, stop: &Stop) -> Res
         if let Some(event) = landing::reclaim(git, &mut journal)? {
             listener.recorded(&*journal.item()?, &event);
         }
-        if at != item.package.base {
+        if at != *item.package.pinned() {
             item = complete(refresh(git, id, &running, listener, stop)?.item)?;
-            at = item.package.base.clone();
+            at = item.package.pinned().clone();
         }
         let moved = match git.checkout_of(&target)? {
             Some(checkout) => git.fast_forward(&checkout, &item.tip),

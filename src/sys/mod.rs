@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod descendants;
+pub mod folder;
 pub mod lock;
 mod log;
 pub mod process;

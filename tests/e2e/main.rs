@@ -3,4 +3,7 @@
 mod harness;
 
 mod intake;
+mod new;
+mod plan;
+mod regroup;
 mod run;

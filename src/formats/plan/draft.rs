@@ -6,6 +6,7 @@ use super::{MAX_TASKS, commands, no_plan, order, too_large};
 use crate::error::{Place, Result};
 use crate::formats::markdown::Lines;
 use crate::formats::pattern::pattern;
+use crate::formats::template::one_line;
 use crate::model::id::TaskId;
 use crate::model::plan::{Format, Mark, Plan, Task, Verification, Warning};
 
@@ -38,9 +39,7 @@ impl Draft {
 
     /// A task that waits for the one before it. Lines count from 0 here and in `warn`.
     pub fn entry(&self, id: &str, title: &str, lines: Lines) -> Entry {
-        let words = title.split(|c: char| c.is_whitespace() || c.is_control());
-        let title = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-        let id = TaskId::like(id);
+        let (id, title) = (TaskId::like(id), one_line(title));
         let title = if title.is_empty() { format!("Task {id}") } else { title };
         let place = Some(Place::new(&self.file, lines.start + 1));
         Entry {

@@ -26,7 +26,7 @@ mod taskmaster;
 #[cfg(test)]
 mod tests;
 
-pub use locate::locate;
+pub use locate::{candidates, locate};
 
 use super::markdown::Document;
 use super::pattern::pattern;

@@ -85,6 +85,10 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
             (proof.engaged, proof.replay, proof.carry) = (false, None, None);
             lineup::rebuild(item, &HashSet::new());
         }
+        Fact::Regrouped(grouping) => {
+            grouping.apply(&mut item.tasks);
+            lineup::rebuild(item, &grouping.tasks.iter().cloned().collect());
+        }
         Fact::DefectRaised(defect) => {
             item.defects.entry(defect.id.clone()).or_insert_with(|| (**defect).clone());
         }

@@ -24,7 +24,7 @@ pub fn take(item: Option<Item>, round: &Round) -> Item {
         return item;
     }
     let old = std::mem::replace(&mut item.package, round.package.clone());
-    let planned = std::mem::take(&mut item.package.plan.tasks);
+    let mut planned = std::mem::take(&mut item.package.plan.tasks);
     if !round.acknowledgment.accepted() {
         return item;
     }
@@ -37,6 +37,12 @@ pub fn take(item: Option<Item>, round: &Round) -> Item {
         move_base(&mut item, round);
     }
     item.proofs.values_mut().for_each(work::afresh);
+    // What a person regrouped holds until the handoff or the plan is revised.
+    for task in planned.iter_mut().filter(|_| old.scope_digest == item.package.scope_digest) {
+        if let Some(known) = item.tasks.get(&task.id) {
+            (task.group, task.tests) = (known.group.clone(), known.tests);
+        }
+    }
     let revised = replace_tasks(&mut item, planned);
     lineup::rebuild(&mut item, &revised);
     item

@@ -4,6 +4,8 @@ mod plan;
 mod scope;
 mod sources;
 
+pub use plan::faults_of_order;
+
 use std::collections::BTreeSet;
 
 use super::routing::{self, Desk};
@@ -14,7 +16,7 @@ use crate::model::config::{CONFIG_PATH, RunnerKind};
 use crate::model::defect::{Class, DefectType, Origin, Severity};
 use crate::model::event::{Event, FORMAT, Fact, Round};
 use crate::model::files::Files;
-use crate::model::handoff::{Acknowledgment, Gap, Package};
+use crate::model::handoff::{Acknowledgment, Gap, Package, Selected};
 use crate::model::id::{ProofId, digest};
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
@@ -28,6 +30,8 @@ pub struct Ground<'a> {
     /// Files in the user's checkout that differ from the base.
     pub uncommitted: &'a BTreeSet<RepoPath>,
     pub has_plan: bool,
+    /// The entries of `select` that name nothing in the plan.
+    pub unselected: &'a [Selected],
 }
 
 #[derive(Default)]
@@ -59,8 +63,9 @@ pub fn examine(package: &Package, ground: &Ground) -> Findings {
     scope::requirements(&package.handoff, &mut found);
     scope::decisions(&package.handoff, &mut found);
     if ground.has_plan {
-        plan::check(package, &mut found);
+        plan::check(package, ground, &mut found);
     }
+    scope::marks(&package.handoff, &mut found);
     policy(package, ground, &mut found);
     found.gaps.sort_by_key(|gap| (gap.file != package.handoff.file, gap.file.clone(), gap.line));
     found

@@ -2,25 +2,56 @@
 
 use std::collections::HashSet;
 
-use super::Findings;
+use super::{Findings, Ground};
 use crate::model::defect::Class;
-use crate::model::handoff::{Field, Package, Scope};
+use crate::model::handoff::{Gap, Package, Scope};
 use crate::model::path::{PathSet, RepoPath};
-use crate::model::plan::{Mark, Task, TestsKind};
+use crate::model::plan::{Mark, Plan, Task, TestsKind, Warning};
 use crate::rules::graph::Graph;
 use crate::rules::{boundary, lineup};
 use crate::suites::Suites;
 
-pub fn check(package: &Package, found: &mut Findings) {
-    let (handoff, tasks) = (&package.handoff, package.plan.tasks.iter().collect::<Vec<_>>());
-    if tasks.is_empty() {
+pub fn check(package: &Package, ground: &Ground, found: &mut Findings) {
+    let (handoff, tasks) = (&package.handoff, &package.plan.tasks);
+    order(&package.plan, found);
+    let ids: HashSet<_> = tasks.iter().map(|task| &task.id).collect();
+    for entry in handoff.overrides.iter().filter(|entry| !ids.contains(&entry.task)) {
+        let summary = format!("`tasks` overrides {}, which the plan does not have", entry.task);
         found.gap(
             Class::Prep,
-            (&handoff.file, handoff.line_of(Field::Plan)),
-            "the plan has no tasks".to_owned(),
-            "add at least one task to it",
+            (&handoff.file, entry.line),
+            summary,
+            "use a task's id, or remove the entry",
         );
     }
+    for entry in ground.unselected {
+        let summary =
+            format!("`select` names {}, which is no task, phase or tag of the plan", entry.name);
+        found.gap(
+            Class::Prep,
+            (&handoff.file, entry.line),
+            summary,
+            "use a name that `git exec-lead plan` lists",
+        );
+    }
+    coverage(package, found);
+    grants(package, found);
+}
+
+/// What intake would reject in the plan alone, whatever its handoff says.
+pub fn faults_of_order(plan: &Plan) -> Vec<Warning> {
+    let mut found = Findings::default();
+    order(plan, &mut found);
+    let warning = |gap: Gap| Warning {
+        file: gap.file,
+        line: gap.line,
+        message: format!("intake will reject this: {}", gap.summary),
+    };
+    found.gaps.into_iter().map(warning).collect()
+}
+
+fn order(plan: &Plan, found: &mut Findings) {
+    let tasks: Vec<&Task> = plan.tasks.iter().collect();
     let mut ids = HashSet::new();
     for task in tasks.iter().filter(|task| !ids.insert(&task.id)) {
         found.gap(
@@ -41,18 +72,7 @@ pub fn check(package: &Package, found: &mut Findings) {
             );
         }
     }
-    for entry in handoff.overrides.iter().filter(|entry| !ids.contains(&entry.task)) {
-        let summary = format!("`tasks` overrides {}, which the plan does not have", entry.task);
-        found.gap(
-            Class::Prep,
-            (&handoff.file, entry.line),
-            summary,
-            "use a task's id, or remove the entry",
-        );
-    }
     cycles(&tasks, found);
-    coverage(package, found);
-    grants(package, found);
 }
 
 fn place(task: &Task) -> (&str, usize) {

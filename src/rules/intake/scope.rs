@@ -109,3 +109,14 @@ pub fn decisions(handoff: &Handoff, found: &mut Findings) {
         );
     }
 }
+
+/// A marked gap takes the place of whatever else its line lacks.
+pub fn marks(handoff: &Handoff, found: &mut Findings) {
+    let lines: HashSet<_> = handoff.marked.iter().map(|mark| mark.line).collect();
+    found.gaps.retain(|gap| gap.file != handoff.file || !lines.contains(&gap.line));
+    for mark in &handoff.marked {
+        let summary = format!("{} still has a marked gap (TODO)", mark.key);
+        let action = mark.key.parse().map_or("write the value in its place".to_owned(), filling);
+        found.gap(Class::Prep, (&handoff.file, mark.line), summary, action);
+    }
+}

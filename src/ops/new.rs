@@ -1,0 +1,128 @@
+//! Drafts an item's handoff, and whatever else it needs that the repository lacks.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::error::{Error, Result};
+use crate::formats::{self, template};
+use crate::git::Git;
+use crate::model::config::CONFIG_PATH;
+use crate::model::files::{Files, MemoryFiles};
+use crate::model::id::ItemId;
+use crate::model::path::RepoPath;
+use crate::model::plan::TestsKind;
+use crate::rules::drafting::{self, Draft};
+use crate::sys::folder::Folder;
+use crate::sys::text;
+
+pub struct Drafted {
+    pub draft: Draft,
+    pub handoff: RepoPath,
+    pub text: String,
+    /// The sources that were written or copied for it.
+    pub sources: Vec<(RepoPath, String)>,
+}
+
+fn own_file(item: &ItemId, name: &str) -> RepoPath {
+    RepoPath::from_git(format!(".exec-lead/sources/{item}/{name}"))
+}
+
+/// A handoff in which every field that needs a person is a marked gap.
+pub fn blank(item: &ItemId) -> Result<Drafted> {
+    render(item, Draft::default(), Vec::new())
+}
+
+/// An item of one task, whose only source is `request`.
+pub fn from_text(item: &ItemId, request: &str, tests: TestsKind) -> Result<Drafted> {
+    let request = request.trim();
+    if template::one_line(request).is_empty() {
+        return Err(Error::input("--text says nothing")
+            .hint("say what is wrong, and what should happen instead"));
+    }
+    let (spec, plan) = (own_file(item, "request.md"), own_file(item, "plan.yaml"));
+    let first = request.lines().next().unwrap_or_default();
+    let title =
+        template::clipped(first.split_once(". ").map_or(first, |(sentence, _)| sentence), 72);
+    let values = json!({"item": item, "title": title, "text": request, "tests": tests});
+    let sources = vec![
+        (spec.clone(), format!("{request}\n")),
+        (plan.clone(), template::render("new/plan.yaml", &values)?),
+    ];
+    let draft = drafting::from_request(&in_memory(&sources), &spec, &plan)?;
+    render(item, draft, sources)
+}
+
+/// From the plan or spec folder at `path`. One that cannot be committed where it lies is copied.
+pub fn from_source(git: &Git, item: &ItemId, path: &Path, select: &[String]) -> Result<Drafted> {
+    let (folder, own) = Folder::around(path)?;
+    let mut draft = folder.checked(&own, drafting::from_source(&folder, &own, select))?;
+    let mut sources = Vec::new();
+    if folder.root != git.root || git.ignores(draft.sources.all())? {
+        let top = draft.sources.folder();
+        let copy_of =
+            |path: &RepoPath| own_file(item, path.below(&top).unwrap_or(path.file_name()));
+        let is_needed = |path: &&RepoPath| {
+            let in_plan = draft.sources.plan.as_ref().and_then(|plan| path.below(plan));
+            draft.sources.all().any(|source| source == *path)
+                || in_plan.is_some_and(|name| name.ends_with(".json"))
+        };
+        let needed = folder.paths().iter().filter(is_needed);
+        sources = needed.filter_map(|path| Some((copy_of(path), folder.text(path)?))).collect();
+        let copied = draft
+            .sources
+            .plan
+            .as_ref()
+            .map_or_else(|| own_file(item, "").as_str().parse(), |plan| Ok(copy_of(plan)));
+        draft =
+            drafting::from_source(&in_memory(&sources), &copied.map_err(Error::input)?, select)?;
+    }
+    if let Ok(config) = text::read(&git.root.join(CONFIG_PATH), CONFIG_PATH, text::MAX_FILE_BYTES) {
+        drafting::grant(&mut draft, &formats::config::read(&config)?);
+    }
+    render(item, draft, sources)
+}
+
+fn in_memory(files: &[(RepoPath, String)]) -> MemoryFiles {
+    files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect()
+}
+
+fn render(item: &ItemId, draft: Draft, sources: Vec<(RepoPath, String)>) -> Result<Drafted> {
+    let mut values = json!(draft);
+    values["item"] = json!(item);
+    let text = template::render("new/handoff.yaml", &values)?;
+    Ok(Drafted {
+        draft,
+        handoff: RepoPath::from_git(format!(".exec-lead/handoffs/{item}.yaml")),
+        text,
+        sources,
+    })
+}
+
+impl Drafted {
+    pub fn files(&self) -> impl Iterator<Item = (&RepoPath, &str)> {
+        [(&self.handoff, &self.text)]
+            .into_iter()
+            .chain(self.sources.iter().map(|(path, text)| (path, text)))
+            .map(|(path, text)| (path, text.as_str()))
+    }
+
+    /// Fails if the checkout has one of these files with something else in it.
+    pub fn check_room(&self, git: &Git) -> Result<()> {
+        let differs = |(path, text): &(&RepoPath, &str)| {
+            let file = git.root.join(path.as_str());
+            file.symlink_metadata().is_ok()
+                && !std::fs::read(file).is_ok_and(|there| there == text.as_bytes())
+        };
+        self.files().find(differs).map_or(Ok(()), |(path, _)| {
+            Err(Error::input(format!("{path} is there already, and says something else"))
+                .hint("choose another name for the item, or remove that file"))
+        })
+    }
+
+    pub fn write(&self, git: &Git) -> Result<()> {
+        self.check_room(git)?;
+        self.files()
+            .try_for_each(|(path, content)| text::write(&git.root.join(path.as_str()), content))
+    }
+}

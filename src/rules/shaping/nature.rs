@@ -1,0 +1,113 @@
+//! What sort of work a task is, judged by its title and its files.
+
+use crate::formats::pattern::pattern;
+use crate::model::plan::{Format, Task};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// Creates the project or its test set-up.
+    Foundation,
+    /// Changes behaviour.
+    Code,
+    /// Writes tests, and nothing else.
+    Test,
+    /// Changes files and no behaviour: docs, styling, configuration, a refactoring.
+    Upkeep,
+    /// Runs or looks at what is there.
+    Check,
+    /// Takes a person.
+    Manual,
+}
+
+/// In the JSON formats a task's files are those that its prose happens to name, and tell nothing.
+pub fn of(task: &Task, format: Format) -> Nature {
+    use Format::{Beads, ClaudeTasks, Ralph, TaskMaster};
+    let has_files =
+        !task.files.is_empty() && !matches!(format, Beads | ClaudeTasks | Ralph | TaskMaster);
+    // Names in backticks and labels such as "F01:" say nothing of the sort of work.
+    let title = pattern!(r"`[^`]*`|\S*/\S*").replace_all(&task.title, "_").to_lowercase();
+    let title = pattern!(r"^[^\p{L}_]*(?:[a-z]{0,5}[ -]?\d+[.:] )?").replace(&title, "");
+    let all_files = |kind: &regex::Regex| {
+        has_files && task.files.iter().all(|file| kind.is_match(file.as_str()))
+    };
+    let test_file =
+        pattern!(r"(?:^|/)(?:tests?|__tests__|e2e)(?:/|$)|(?:^|/)test_|[._](?:test|spec)\.");
+    let inert_file = pattern!(
+        r"(?:\.(?:mdx?|rst|txt|s?css|less|png|svg|toml|ya?ml|ini|cfg|lock|nix)|ignore|package\.json|Makefile|Dockerfile)$|^docs(?:/|$)"
+    );
+    if is_manual(&title) {
+        Nature::Manual
+    } else if is_foundation(&title) {
+        Nature::Foundation
+    } else if is_check(&title) {
+        Nature::Check
+    } else if is_test(&title) || all_files(test_file) && !is_upkeep(&title) {
+        Nature::Test
+    } else if is_upkeep(&title) || all_files(inert_file) && !title.starts_with("implement") {
+        Nature::Upkeep
+    } else {
+        Nature::Code
+    }
+}
+
+/// Whether a test task says that it comes before its code.
+pub fn is_written_first(task: &Task) -> bool {
+    pattern!(r"(?i)\bfailing\b|must fail|\(red\)").is_match(&task.title)
+}
+
+fn is_manual(title: &str) -> bool {
+    pattern!(
+        r"(?x)^(?:manually|manual\ (?:test|verif|check|qa|review|smoke|valid)|publish\ |deploy\ (?:\S+\ ){0,3}to\b|announce|decide|monitor\ )
+        | ^(?:run|test|verify|validate|perform|check|confirm|conduct|review)\b.*
+          (?:\bmanual|by\ hand|quickstart|user\ testing|in\ (?:a\ |the\ )?browser|real\ device|on\ (?:staging|production))
+        | ^(?:get|obtain|request)\ .*(?:approval|sign-off) | 수동\ 테스트 | 手動テスト | 手动测试"
+    )
+    .is_match(title)
+}
+
+fn is_foundation(title: &str) -> bool {
+    pattern!(
+        r"(?x)^(?:initiali[sz]e|scaffold|bootstrap)\ (?:\S+\ ){0,4}(?:project|package|repository|workspace|crate)\b
+        | ^(?:set\ ?up|create)\ (?:the\ |a\ |new\ |initial\ |\S+\ )?project\b(?:$|\ (?:structure|skeleton|scaffold|with|and))
+        | ^project\ (?:set-?up|scaffold|initiali)
+        | ^(?:set\ ?up|configure|install|create)\b.*\b(?:test(?:ing)?\ (?:infrastructure|framework|runner|dependencies|setup|environment)
+            |(?:jest|vitest|pytest|playwright)\ config|configure\ (?:jest|vitest|pytest))
+        | ^(?:set\ ?up|configure)\ (?:jest|vitest|pytest|playwright)\b
+        | プロジェクト.*(?:セットアップ|初期化) | [專项][案目].*初始化"
+    )
+    .is_match(title)
+}
+
+fn is_check(title: &str) -> bool {
+    let checks = pattern!(
+        r"(?x)^(?:(?:final|full)\ )?(?:checkpoint(?:$|\ *[-–—:])|verification\b|validation$) | ^(?:end-to-end|e2e|overall)\ verification
+        | ^(?:verify|confirm|validate\ (?:full|that|all\ (?:fixes|changes|tests)))\b | ^final\ (?:validation|check|commit)
+        | ^(?:run|re-?run|ensure|check)\b.*(?:\btests\b|\bsuite\b|lint|\bvet\b|clippy|type.?check|\bpass(?:es)?\b|to\ (?:verify|validate|confirm))"
+    );
+    let mends = pattern!(
+        r"\b(?:and|then|&) (?:fix|resolve|address|update|add|packag)|\bensure .* (?:is|are|has)\b"
+    );
+    checks.is_match(title) && !mends.is_match(title)
+}
+
+fn is_test(title: &str) -> bool {
+    let tests = pattern!(
+        r"(?x)^(?:write|add|create|update|extend|implement|build|fix)\ (?:[^\s,]+\ ){0,4}(?:tests?|testing\ suite)(?:$|[:,]|\ \(|\ (?:for|in|to|that|of|with|covering|verifying|suite|cases?|coverage|file)\b)
+        | ^(?:(?:unit|integration|contract|e2e|end-to-end|property|regression|smoke|performance)\ )?(?:tests?|testing)\b
+        | ^create\ \S+[._](?:test|spec)\.[a-z]+\b | test(?:ing)?\ suite$ | テスト(?:の(?:実装|作成|追加))?$ | 테스트\ (?:작성|추가) | ^[測测][試试]"
+    );
+    let with_code = pattern!(r"(?:\band|\bwith|&|\+) (?:\S+ ){0,2}tests?\b");
+    let only_tests = pattern!(r"^\S+ (?:unit|integration|e2e) and ");
+    tests.is_match(title) && (!with_code.is_match(title) || only_tests.is_match(title))
+}
+
+fn is_upkeep(title: &str) -> bool {
+    pattern!(
+        r"(?x)^(?:document|add\ guidance|refactor|rename|move|extract|remove|delete|clean|format|lint|style|polish|install|bump|upgrade
+            |run|archive|research|investigate|audit|review|design|configure|set\ ?up|regenerate|generate\ _$)\b
+        | ^(?:\S+\ ){0,5}(?:documentation|docs|docstrings?|readme|changelog|release\ notes|guides?|tutorials?|comments\ (?:to|in)
+            |styles|styling|css|icon$|cleanup|refactoring|imports|director(?:y|ies)|dependenc(?:y|ies)(?:$|:|\ (?:to|in)\b))(?:\W|$)
+        | ^(?:create|add)\ (?:\S+\ ){0,3}(?:module|folder|file)\ structure | ドキュメント | 문서 | 文档 | ^文件"
+    )
+    .is_match(title)
+}

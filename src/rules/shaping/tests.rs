@@ -1,0 +1,105 @@
+//! Proposals and selections, from the text of a plan.
+
+use super::*;
+use crate::formats::plan::read;
+use crate::model::files::MemoryFiles;
+
+fn shaped(text: &str, selection: &[&str], overrides: &[(&str, &str)]) -> Plan {
+    let mut plan =
+        read(&MemoryFiles::from_iter([("p.md", text)]), &"p.md".parse().unwrap()).unwrap();
+    let selection: Vec<String> = selection.iter().map(|name| (*name).to_owned()).collect();
+    let entry = |(id, keys): &(&str, &str)| Override {
+        task: id.parse().unwrap(),
+        keys: serde_json::from_str(keys).unwrap(),
+        line: 1,
+    };
+    let overrides: Vec<Override> = overrides.iter().map(entry).collect();
+    assert!(shape(&mut plan, &selection, &overrides).is_empty());
+    plan
+}
+
+/// Each open task as `id:kind@group`.
+fn proposals(plan: &Plan) -> String {
+    let task = |task: &Task| {
+        let group =
+            task.group.as_ref().and_then(|name| name.trim_end_matches(')').rsplit('(').next());
+        let group = group.map(|ids| format!("@{ids}")).unwrap_or_default();
+        format!("{}:{}{group}", task.id, task.tests)
+    };
+    plan.tasks.iter().filter(|task| task.is_open()).map(task).collect::<Vec<_>>().join(" ")
+}
+
+fn of(text: &str) -> String {
+    proposals(&shaped(text, &[], &[]))
+}
+
+#[test]
+fn a_title_suggests_its_kind() {
+    for (title, kind) in [
+        ("Initialize the Node.js project", "bootstrap"),
+        ("Set up testing infrastructure", "bootstrap"),
+        ("Implement the parser and its tests", "new"),
+        ("Validate the input", "new"),
+        ("Implement manual fix guidance", "new"),
+        ("Add a test runner adapter", "new"),
+        ("Ensure that titles are trimmed", "new"),
+        ("Write unit tests for the parser", "characterize"),
+        ("Update the README", "existing"),
+        ("Add list styles in app.css", "existing"),
+        ("Refactor the store", "existing"),
+        ("Run the linter and fix what it finds", "existing"),
+        ("Checkpoint - Ensure all tests pass", "check"),
+        ("Run the full test suite", "check"),
+        ("Manually try the dialog", "manual"),
+        ("Publish to the registry", "manual"),
+    ] {
+        assert_eq!(of(&format!("- [ ] {title}")), format!("1:{kind}"), "{title}");
+    }
+}
+
+#[test]
+fn code_shares_a_proof_with_its_test_task_on_either_side() {
+    let after = "- [ ] Add loans\n- [ ] Write tests for loans\n- [ ] Add fines\n";
+    assert_eq!(of(after), "1:new@1..2 2:new@1..2 3:new");
+    let before = "- [ ] Add loans\n- [ ] Write a failing test for fines\n- [ ] Add fines\n";
+    assert_eq!(of(before), "1:new 2:new@2..3 3:new@2..3");
+}
+
+#[test]
+fn what_is_ticked_changes_the_kind_of_its_other_half() {
+    assert_eq!(
+        of("- [x] Add loans\n- [ ] Write tests for loans\n- [ ] Add fines\n"),
+        "2:characterize 3:new"
+    );
+    assert_eq!(of("- [x] Write failing tests for loans\n- [ ] Add loans\n"), "2:existing");
+}
+
+#[test]
+fn a_phase_is_one_group_across_ticked_tasks_but_not_across_a_person() {
+    let text = "## Phase 1\n- [ ] T1 Add a\n- [x] T2 Add b\n- [ ] T3 Add c\n- [ ] T4 Manually try it\n\
+        - [ ] T5 Add d\n## Phase 2\n- [ ] T6 Add e\n";
+    assert_eq!(of(text), "T1:new@T1..T3 T3:new@T1..T3 T4:manual T5:new T6:new");
+}
+
+#[test]
+fn groups_that_would_wait_for_each_other_are_not_proposed() {
+    let tasks = "- [ ] 1. A\n- [ ] 1.1 Add a\n- [ ] 1.2 Add b\n- [ ] 2. B\n- [ ] 2.1 Add c\n- [ ] 2.2 Add d\n";
+    assert_eq!(of(tasks).matches('@').count(), 4);
+    let waves = r#"{"waves": [{"tasks": ["1.1", "2.1"]}, {"tasks": ["1.2", "2.2"]}]}"#;
+    assert_eq!(of(&format!("{tasks}\n```json\n{waves}\n```\n")), "1.1:new 1.2:new 2.1:new 2.2:new");
+}
+
+#[test]
+fn a_selection_names_phases_links_or_ids_and_opens_an_optional_task() {
+    let text = "## Phase 1: A\n- [ ] T1 Add a\n## Phase 2: B\n- [ ] T2 [US1] Add b\n## Phase 3\n- [~] T3 Add c\n";
+    assert_eq!(proposals(&shaped(text, &["phase 1"], &[])), "T1:new");
+    assert_eq!(proposals(&shaped(text, &["US1", "T3"], &[])), "T2:new T3:new");
+}
+
+#[test]
+fn the_handoff_has_the_last_word() {
+    let text = "- [ ] Add loans\n- [ ] Write tests for loans\n";
+    let apart = [("2", r#"{"group": "none", "tests": "existing"}"#)];
+    assert_eq!(proposals(&shaped(text, &[], &apart)), "1:new@1..2 2:existing");
+    assert_eq!(proposals(&shaped(text, &[], &[("1", r#"{"mark": "done"}"#)])), "2:characterize");
+}

@@ -1,0 +1,77 @@
+//! `plan`: how a plan is read, with or without a repository.
+
+use serde_json::json;
+
+use crate::harness::*;
+
+const DIAMOND: &str = "- {id: a, title: A, estimate: 10m, files: [src/a.py, src/core.py]}
+    - {id: b, title: B, needs: [a], estimate: 1h, files: [src/core.py]}
+    - {id: c, title: C, needs: [a], estimate: 5m, files: ['src/*.py']}
+    - {id: end, title: 'D\"] --> x[\"<b>', needs: [b, c]}";
+
+#[test]
+fn a_plan_shows_its_waves_critical_path_shared_files_and_estimate() {
+    let project = Project::new(DIAMOND);
+    let plan = project.lead(&["plan", "docs/plan.yaml", "--json", "--jobs=1"]).exits(0).json();
+    assert_eq!(plan["waves"], json!([["a"], ["b", "c"], ["end"]]));
+    assert_eq!(plan["critical_path"], json!(["a", "b", "end"]));
+    assert_eq!(
+        plan["overlapping_files"],
+        json!([{"file": "src/core.py", "tasks": ["a", "b", "c"]}, {"file": "src/a.py", "tasks": ["a", "c"]}])
+    );
+    let estimate = &plan["estimate"];
+    assert_eq!(
+        (&estimate["critical_path"], &estimate["at_least"]),
+        (&json!("1h 20m"), &json!("1h 25m"))
+    );
+    project
+        .lead(&["plan", "docs"])
+        .exits(0)
+        .says("a > b > end")
+        .says("at least 1h 20m with 5 jobs");
+}
+
+#[test]
+fn a_title_stays_text_in_mermaid() {
+    let drawing =
+        Project::new(DIAMOND).lead(&["plan", "docs/plan.yaml", "--format=mermaid"]).exits(0).stdout;
+    assert!(drawing.starts_with("flowchart TD\n"));
+    assert_eq!(drawing.matches("-->").count(), 4, "{drawing}");
+    assert!(
+        drawing.contains("t3[\"end#58; D#34;#93; --#62; x#91;#34;#60;b#62;<br>new\"]:::critical"),
+        "{drawing}"
+    );
+}
+
+#[test]
+fn a_plan_outside_any_repository_is_read_and_its_warnings_name_it() {
+    let project = Project::unborn();
+    project.write_side("todo.md", "\u{feff}- [x] 1. One\r\n- [ ] 3. Three\r\n");
+    let mut command = project.lead_command(&["plan", "todo.md", "--json"]);
+    let plan = Outcome::of(command.current_dir(&project.side)).exits(0).json();
+    let tasks = &plan["tasks"];
+    assert_eq!((&tasks[0]["done"], &tasks[0]["files"]), (&json!(true), &json!([])));
+    assert_eq!((&tasks[1]["needs"], &tasks[1]["declared_needs"]), (&json!(["1"]), &json!([])));
+    let warning = json!({"file": project.side.join("todo.md"), "line": 2, "message": "the numbering jumps from 1 to 3"});
+    assert_eq!(plan["warnings"], json!([warning]));
+}
+
+#[test]
+fn a_cycle_is_shown_and_has_no_waves() {
+    let project = Project::new("- {id: a, title: A, needs: [b]}\n- {id: b, title: B}");
+    let shown = project.lead(&["plan", "docs/plan.yaml", "--json"]).exits(0).says("a -> b -> a");
+    assert_eq!(shown.json()["waves"], json!([]));
+}
+
+#[test]
+fn what_is_no_plan_or_more_than_one_is_an_error() {
+    let project = Project::new(DIAMOND);
+    project.write("plans/a.md", "- [ ] A\n").write("plans/b.md", "- [ ] B\n");
+    project.lead(&["plan", "docs/spec.md"]).exits(2).says("docs/spec.md:1: this is no plan");
+    project.lead(&["plan", "absent.md"]).exits(2).says("cannot read absent.md");
+    project.lead(&["plan", "plans"]).exits(2).says("plans/a.md, plans/b.md");
+    project
+        .lead(&["plan", "plans/a.md", "--only=7"])
+        .exits(2)
+        .says("no task, phase or tag called `7`");
+}
