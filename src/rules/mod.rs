@@ -8,6 +8,7 @@ pub mod coverage;
 pub mod delivery;
 pub mod drafting;
 pub mod fold;
+pub mod forecast;
 pub mod gate;
 pub mod graph;
 pub mod holds;
