@@ -2,8 +2,17 @@
 
 mod harness;
 
+mod bad_input;
+mod bootstrap;
+mod deliver;
+mod failure;
 mod intake;
 mod new;
 mod plan;
 mod regroup;
+mod parallel;
+mod record;
+mod releases;
+mod resume;
 mod run;
+mod start;
