@@ -92,19 +92,23 @@ pub fn of(plan: &Plan, jobs: NonZeroUsize) -> Outlook<'_> {
 /// A file is also touched by the tasks that name a folder above it, or a glob that matches it.
 fn overlaps(tasks: &[Task]) -> Vec<Overlap<'_>> {
     let mut naming: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    let mut globs = BTreeMap::new();
+    // By the folder that their fixed start names, so that a file meets only those above it.
+    let mut globs: BTreeMap<&str, BTreeMap<&str, PathSet>> = BTreeMap::new();
     for (at, task) in tasks.iter().enumerate().filter(|(_, task)| task.is_open()) {
         for file in &task.files {
             naming.entry(file.as_str()).or_default().insert(at);
             if !file.is_literal() {
-                globs.entry(file.as_str()).or_insert_with(|| PathSet::of([file]));
+                let folder = file.fixed_ends().0.rsplit_once('/').map_or("", |(folder, _)| folder);
+                let beside = globs.entry(folder).or_default();
+                beside.entry(file.as_str()).or_insert_with(|| PathSet::of([file]));
             }
         }
     }
-    let overlap = |(&file, own): (&&'_ str, &BTreeSet<usize>)| {
-        let folders = file.match_indices('/').map(|(end, _)| &file[..end]);
-        let wider = globs.iter().filter(|(_, set)| set.matches(file)).map(|(glob, _)| *glob);
-        let others = folders.chain(wider).filter_map(|name| naming.get(name)).flatten();
+    let overlap = |(&file, own): (&&str, &BTreeSet<usize>)| {
+        let folders = || file.match_indices('/').map(|(end, _)| &file[..end]);
+        let above = folders().chain([""]).filter_map(|folder| globs.get(folder)).flatten();
+        let wider = above.filter(|(_, set)| set.matches(file)).map(|(glob, _)| *glob);
+        let others = folders().chain(wider).filter_map(|name| naming.get(name)).flatten();
         own.iter().chain(others).copied().collect::<BTreeSet<usize>>()
     };
     let mut all: Vec<Overlap> = (naming.iter())

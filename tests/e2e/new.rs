@@ -222,3 +222,12 @@ fn a_rejected_run_leaves_nothing_behind_and_can_be_given_again() {
     assert_eq!(project.git(&["status", "--porcelain"]), "?? todo.md");
     project.commit().lead(&command).exits(0);
 }
+
+#[test]
+fn a_plan_with_nothing_open_is_only_reviewed() {
+    let project = project();
+    project.write("todo.md", "- [x] Add slugs\n- [~] Add accents\n");
+    project.lead(&["new", ITEM, "--from", "todo.md"]).exits(0).says("no task is open");
+    assert_eq!(project.commit().run().exits(0).json()["coverage_map"]["1"]["grade"], "claimed");
+    assert_eq!(project.calls(), ["validate-plan..1"]);
+}

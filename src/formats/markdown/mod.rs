@@ -17,6 +17,7 @@ pub struct Heading {
     pub lines: Lines,
     pub level: usize,
     pub text: String,
+    parent: Option<usize>,
 }
 
 pub struct Item {
@@ -104,7 +105,10 @@ impl<'a> Document<'a> {
         // A bold note with a rule right under it is no heading to its author.
         if block.starts_with('#') || (lines.len() == 2 && !block.starts_with("**")) {
             let text = heading_text(block.lines().next().unwrap_or_default());
-            self.headings.push(Heading { lines, level, text });
+            let last = self.headings.len().checked_sub(1);
+            let mut above = std::iter::successors(last, |&at| self.headings[at].parent);
+            let parent = above.find(|&at| self.headings[at].level < level);
+            self.headings.push(Heading { lines, level, text, parent });
         }
     }
 
@@ -164,15 +168,9 @@ impl<'a> Document<'a> {
 
     /// The headings that `line` lies under, from the nearest outwards.
     pub fn headings_over(&self, line: usize) -> impl Iterator<Item = &Heading> {
-        let mut before = self.headings_in(0..line);
-        std::iter::from_fn(move || {
-            let nearest = before.last()?;
-            // Sections nest, so the parent is the last heading of a lower level.
-            let parent = before.iter().rposition(|heading| heading.level < nearest.level);
-            before = &before[..parent.map_or(0, |at| at + 1)];
-            Some(nearest)
-        })
-        .filter(move |heading| heading.lines.contains(&line))
+        let nearest = self.headings_in(0..line).last();
+        std::iter::successors(nearest, |heading| self.headings.get(heading.parent?))
+            .filter(move |heading| heading.lines.contains(&line))
     }
 
     /// The parts of `lines` that a heading or a bold label matching `name` opens, that line

@@ -30,7 +30,8 @@ fn mark(issue: &Value) -> Mark {
 }
 
 pub fn read(file: &str, values: &[Value]) -> Option<Draft> {
-    let is_issue = |value: &&Value| value["id"].is_string() && value["title"].is_string();
+    let is_issue =
+        |value: &&Value| value["id"].is_string() && value.field(&["title", "issue_type"]).is_some();
     let is_own = |value: &Value| value.get("issue_type").is_some() || file.ends_with(".jsonl");
     values.iter().filter(is_issue).any(is_own).then_some(())?;
     let mut draft = Draft::new(Format::Beads, file);

@@ -49,7 +49,6 @@ pub fn read_folder(files: &dyn Files, folder: &RepoPath) -> Result<Draft> {
 
 /// One task's file alone, or a list of tasks in one file.
 pub fn read(file: &str, values: &[Value]) -> Option<Draft> {
-    let values = values.first()?.as_array().map_or(values, Vec::as_slice);
     values.iter().any(is_task).then(|| draft(values.iter().map(|value| (file, value))))
 }
 

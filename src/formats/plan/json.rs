@@ -102,6 +102,9 @@ pub fn entry(draft: &mut Draft, object: &Value, id: &str, prose: &[&str]) -> Ent
     if id.is_empty() {
         draft.warn(line, format!("this task has no id, and is called {position}"));
     }
+    if title.is_empty() {
+        draft.warn(line, "this task has no title".to_owned());
+    }
     let mut entry = draft.entry(if id.is_empty() { &position } else { id }, &title, line..line + 1);
     entry.follows = false;
     let task = &mut entry.task;

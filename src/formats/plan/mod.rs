@@ -28,6 +28,8 @@ mod tests;
 
 pub use locate::{candidates, locate};
 
+use serde_json::Value;
+
 use super::markdown::Document;
 use super::pattern::pattern;
 use crate::error::{Error, Place, Result};
@@ -36,7 +38,9 @@ use crate::model::path::RepoPath;
 use crate::model::plan::{Format, Plan};
 use draft::Draft;
 
-pub const MAX_TASKS: usize = 10_000;
+const MAX_TASKS: usize = 10_000;
+/// Of a Markdown plan, whose tasks are only counted once it is parsed.
+const MAX_LINES: usize = 200_000;
 
 /// Reads the plan at `path` among `files`: a file, or a folder that holds one plan.
 pub fn read(files: &dyn Files, path: &RepoPath) -> Result<Plan> {
@@ -67,7 +71,11 @@ pub fn read(files: &dyn Files, path: &RepoPath) -> Result<Plan> {
 }
 
 fn read_json(file: &str, text: &str) -> Result<Plan> {
-    let values = json::parse(file, text)?;
+    let mut values = json::parse(file, text)?;
+    // A tool's own listing is one array, where its file has a record on each line.
+    if let [Value::Array(records)] = &mut values[..] {
+        values = std::mem::take(records);
+    }
     let readers = [beads::read, ralph::read, taskmaster::read, claude::read];
     match readers.into_iter().find_map(|read| read(file, &values)) {
         Some(draft) => draft.finish(),
@@ -77,6 +85,9 @@ fn read_json(file: &str, text: &str) -> Result<Plan> {
 }
 
 fn read_markdown(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan> {
+    if text.lines().count() > MAX_LINES {
+        return Err(too_large(path.as_str(), format!("{MAX_LINES} lines")));
+    }
     let document = Document::parse(text);
     // Most particular first: any of them may hold what looks like a plain checklist.
     let readers = [

@@ -171,6 +171,8 @@ fn beads_drops_tombstones_and_hands_an_epics_order_to_its_tasks() {
     let plan = sample("issues.jsonl");
     assert_eq!(outline(&plan), "lib-2.1<lib-1.10 +lib-1.1 lib-1.10<lib-1.1");
     assert_eq!(plan.tasks[0].declared_needs, []);
+    let listing = format!("[{}]", SAMPLES[12].1.trim().replace('\n', ","));
+    assert_eq!(outline(&attempt("list.json", &listing).unwrap()), outline(&plan));
     assert_eq!(plan.tasks[2].estimate, "45m".parse().ok());
 }
 
@@ -239,6 +241,8 @@ fn what_is_no_plan_is_an_error() {
 fn a_plan_past_the_limit_is_refused() {
     let fault = attempt("a.md", &"- [ ] x\n".repeat(MAX_TASKS + 1)).unwrap_err();
     assert!(fault.message.contains("limit of 10000 tasks"), "{fault}");
+    let fault = attempt("a.md", &"\n".repeat(MAX_LINES + 1)).unwrap_err();
+    assert!(fault.message.contains("limit of 200000 lines"), "{fault}");
 }
 
 #[test]
