@@ -63,7 +63,8 @@ pub fn answered(
     message(intake::describe(answered).trim_end());
     if !answered.item.is_accepted() {
         let report = report::of(&answered.item);
-        let reply = Reply::new(&report, format!("next: {}", again.unwrap_or(&report.next)));
+        let next = again.unwrap_or(&report.next);
+        let reply = Reply::new(&report, format!("next: {next}")).with("next", next);
         return Ok(reply
             .with("blocking_gaps", &answered.item.acknowledgment().blocking_gaps)
             .exit(false));
