@@ -1,6 +1,8 @@
 //! `log`.
 
-use super::output::Reply;
+use super::live::screen::Stream;
+use super::output::{Reply, plain};
+use super::watch;
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::{ItemId, TaskId};
@@ -15,11 +17,22 @@ const SHOWN_BYTES: u64 = 2000;
 pub struct Args {
     item: ItemId,
     task: Option<TaskId>,
+    /// Print the output of the attempt at work, as it comes, until that attempt ends
+    #[arg(short, long)]
+    follow: bool,
+    #[arg(from_global)]
+    json: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let log = look::log(&Git::discover()?, &self.item, self.task.as_ref())?;
+        let (git, task) = (Git::discover()?, self.task.as_ref());
+        if self.follow {
+            let stream = if self.json { Stream::Err } else { Stream::Out };
+            watch::attempt(&git, &self.item, task, stream)?;
+            return Ok(Reply::new(&look::log(&git, &self.item, task)?, ""));
+        }
+        let log = look::log(&git, &self.item, task)?;
         let mut text: String = log
             .events
             .iter()
@@ -51,7 +64,7 @@ fn describe(files: &AttemptFiles) -> String {
         let Some(path) = path else { continue };
         text += &format!("  {name}: {}\n", path.display());
         let tail = text::tail(path, SHOWN_BYTES).filter(|_| is_shown).unwrap_or_default();
-        text.extend(tail.lines().map(|line| format!("    | {line}\n")));
+        text.extend(plain(&tail).lines().map(|line| format!("    | {line}\n")));
     }
     text
 }

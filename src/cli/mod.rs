@@ -1,12 +1,18 @@
 //! The command line: a file per command, each thin over `ops` and `runner`.
 
+mod completions;
 mod defect;
 mod demo;
 mod doctor;
+mod events;
+mod help;
 mod init;
 mod intake;
 mod land;
+mod live;
 mod log;
+mod man;
+mod metrics;
 mod new;
 mod output;
 mod plan;
@@ -16,6 +22,7 @@ mod report;
 mod run;
 mod status;
 mod task;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -58,6 +65,9 @@ enum Command {
     Status(status::Args),
     Log(log::Args),
     Report(report::Args),
+    Metrics(metrics::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 impl Command {
@@ -77,12 +87,16 @@ impl Command {
             Self::Status(args) => args.run(),
             Self::Log(args) => args.run(),
             Self::Report(args) => args.run(),
+            Self::Metrics(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    man::keep_current();
+    let cli = match help::parse() {
         Ok(cli) => cli,
         Err(usage) => return refuse(&usage),
     };

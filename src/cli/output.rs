@@ -6,6 +6,8 @@ use std::process::ExitCode;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::events;
+use super::live::screen::{self, Stream};
 use crate::error::{Error, Kind, Result};
 use crate::model::item::Status;
 
@@ -58,9 +60,14 @@ impl Reply {
 
 pub fn finish(reply: Result<Reply>, as_json: bool) -> ExitCode {
     let Reply { json, text, exit } = reply.unwrap_or_else(|error| failed(&error));
-    let text = if as_json { format!("{json:#}") } else { printable(&text) };
+    events::result(exit as u8, &json);
+    let text = match events::stream() {
+        _ if as_json => printable_json(&format!("{json:#}")),
+        Some(_) => String::new(),
+        None => printable(&text),
+    };
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    match write!(io::stdout(), "{text}{end}").and_then(|()| io::stdout().flush()) {
+    match Stream::Out.write(&format!("{text}{end}")) {
         Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => {
             message(&format!("error: cannot write the output: {fault}"));
             ExitCode::from(Exit::Unable as u8)
@@ -81,7 +88,7 @@ fn failed(error: &Error) -> Reply {
 
 /// A line on standard error. A run goes on if nobody is reading.
 pub fn message(text: &str) {
-    let _ = io::stderr().write_all(format!("{}\n", printable(text)).as_bytes());
+    let _ = screen::print(Stream::Err, &printable(text));
 }
 
 /// Users' text cannot drive the terminal.
@@ -91,6 +98,23 @@ pub fn printable(text: &str) -> String {
         .chars()
         .map(|c| if is_safe(&c) { c } else { char::REPLACEMENT_CHARACTER })
         .collect()
+}
+
+/// A program's output without its colours, and with each redrawn line on its own.
+pub fn plain(output: &str) -> String {
+    printable(&console::strip_ansi_codes(output).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// JSON need not escape the controls from DEL up, though terminals obey some of them.
+pub fn printable_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(c)),
+            _ => safe.push(c),
+        }
+    }
+    safe
 }
 
 /// Rows of cells, each column as wide as its widest.

@@ -1,34 +1,120 @@
 //! Prints what a run does, as it happens.
 
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use super::output::message;
-use crate::model::event::Event;
+use console::Style;
+
+use super::events;
+use super::live;
+use super::live::board::paint;
+use super::live::screen::{self, Stream};
+use super::output::printable;
+use crate::formats::amount::stopwatch;
+use crate::formats::template::one_line;
+use crate::git::Git;
+use crate::model::attempt::Ending;
+use crate::model::event::{Event, Fact};
+use crate::model::id::ItemId;
 use crate::model::item::Item;
-use crate::ops::Listener;
+use crate::ops::{Listener, watch};
 use crate::rules::narration;
+use crate::store::Journal;
 
 pub struct Progress {
     started: Instant,
+    /// What the clock showed at the start.
+    earlier: Duration,
+    stream: Stream,
+    /// A board shows the steps, so only what lasts gets a line.
+    pub is_live: bool,
 }
 
 impl Progress {
+    /// Plain lines on standard error.
     pub fn start() -> Self {
-        Self { started: Instant::now() }
+        Self { is_live: false, ..Self::on(Stream::Err, Duration::ZERO) }
+    }
+
+    /// Live if it can be. Whoever reads the events may print to the same terminal.
+    pub fn on(stream: Stream, earlier: Duration) -> Self {
+        let is_live = stream.can_redraw() && events::stream().is_none();
+        Self { started: Instant::now(), earlier, stream, is_live }
+    }
+
+    fn line(&self, text: &str, style: Style) {
+        // The events say it all, and a stream holds one form.
+        if events::stream() != Some(self.stream) {
+            let clock = stopwatch(self.earlier + self.started.elapsed());
+            let text = paint(&printable(text), style, self.is_live && self.stream.has_colors());
+            let _ = screen::print(self.stream, &format!("{clock:>6}  {text}"));
+        }
+    }
+
+    fn scroll(&self, item: &Item, fact: &Fact) {
+        let plain = Style::new();
+        let style = match fact {
+            Fact::AttemptStarted(_) | Fact::RedProven { .. } | Fact::GreenProven { .. } => return,
+            Fact::LandingDone { .. } => {
+                for task in fact.proofs(item).into_iter().flat_map(|proof| item.tasks_of(proof)) {
+                    let text = format!("{}: landed: {}", task.id, one_line(&task.title));
+                    self.line(&text, Style::new().green());
+                }
+                return;
+            }
+            Fact::AttemptEnded(end) if matches!(end.ending, Ending::Failed(_)) => plain.red(),
+            Fact::Refuted { .. } => plain.red(),
+            Fact::Requeued { .. } | Fact::DefectRaised(_) => plain.yellow(),
+            _ => plain,
+        };
+        self.line(&narration::line(fact), style);
     }
 }
 
 impl Listener for Progress {
-    fn recorded(&self, _item: &Item, event: &Event) {
-        event
-            .facts
-            .iter()
-            .filter(|fact| narration::is_news(fact))
-            .for_each(|fact| self.note(&narration::line(fact)));
+    fn recorded(&self, item: &Item, event: &Event) {
+        events::recorded(item, event);
+        for fact in event.facts.iter().filter(|fact| narration::is_news(fact)) {
+            if self.is_live {
+                self.scroll(item, fact);
+            } else {
+                self.line(&narration::line(fact), Style::new());
+            }
+        }
     }
 
     fn note(&self, text: &str) {
-        let seconds = self.started.elapsed().as_secs();
-        message(&format!("{:3}:{:02}  {text}", seconds / 60, seconds % 60));
+        events::note(text);
+        self.line(text, Style::new());
     }
+}
+
+/// Shows `run` while it lasts: under a board on a terminal, and else in plain lines.
+pub fn shown<T>(
+    git: &Git,
+    id: &ItemId,
+    jobs: Option<usize>,
+    run: impl FnOnce(&Progress) -> T,
+) -> T {
+    watch::note_jobs(git, id, jobs);
+    let progress = Progress::on(Stream::Err, Duration::ZERO);
+    if !progress.is_live {
+        return run(&progress);
+    }
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        // It reads the state for itself, so that drawing never holds up a write.
+        scope.spawn(move || {
+            let Ok(mut journal) = Journal::open(git, id) else { return };
+            while let Ok(item) = journal.catch_up().and_then(|()| journal.item()) {
+                let pause = live::redraw(git, &item, Stream::Err);
+                if ended.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
+                    break;
+                }
+            }
+            screen::erase();
+        });
+        run(&progress)
+    })
 }

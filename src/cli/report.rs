@@ -1,20 +1,22 @@
 //! `report`.
 
 use clap::ValueEnum;
+use serde_json::json;
 
-use super::output::Reply;
+use super::output::{Reply, printable_json};
 use crate::error::Result;
 use crate::formats::template;
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::ops::look;
-use crate::rules::report;
+use crate::rules::{charts, report};
 use crate::store::to_yaml;
 
 /// Give an item's status, coverage map, commit map, unresolved defects and decisions
 #[derive(clap::Args)]
 pub struct Args {
     item: ItemId,
+    /// The form to print it in
     #[arg(long, value_enum, default_value_t = Format::Markdown)]
     format: Format,
 }
@@ -23,6 +25,8 @@ pub struct Args {
 enum Format {
     #[value(alias = "md")]
     Markdown,
+    /// One page with charts, which needs no network and no JavaScript
+    Html,
     Yaml,
     Json,
 }
@@ -30,11 +34,18 @@ enum Format {
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let item = look::item(&Git::discover()?, &self.item)?;
-        let report = serde_json::json!(report::of(&item));
+        let report = json!(report::of(&item));
         let text = match self.format {
-            Format::Markdown => template::render("report.md", &report)?,
+            Format::Markdown => {
+                let values = json!({"report": report, "mermaid": charts::mermaid(&item)});
+                template::render("report.md", &values)?
+            }
+            Format::Html => {
+                let values = json!({"report": report, "charts": charts::of(&item)});
+                template::render("report/page.html", &values)?
+            }
             Format::Yaml => to_yaml(&report)?,
-            Format::Json => format!("{report:#}"),
+            Format::Json => printable_json(&format!("{report:#}")),
         };
         Ok(Reply::new(&report, text))
     }

@@ -4,8 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::output::{Reply, message};
-use super::progress::Progress;
-use super::{intake, status};
+use super::{events, intake, progress, status};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::id::ItemId;
@@ -27,10 +26,13 @@ pub struct Args {
     /// At most this many tasks at once [default: max_parallel]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    form: events::Flag,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
+        self.form.open();
         let (git, jobs, path) =
             (Git::discover()?, self.jobs.map(NonZeroUsize::get), Path::new(&self.what));
         let is_known = store::items(&git)?.iter().any(|id| id.as_str() == self.what);
@@ -73,14 +75,10 @@ pub fn answered(
 }
 
 fn resume(git: &Git, id: &ItemId, jobs: Option<usize>, running: &Lock) -> Result<Reply> {
-    let item = runner::run(
-        git,
-        id,
-        Reach::Everything { jobs },
-        running,
-        &Progress::start(),
-        &Stop::on_signal()?,
-    )?;
+    let stop = Stop::on_signal()?;
+    let item = progress::shown(git, id, jobs, |progress| {
+        runner::run(git, id, Reach::Everything { jobs }, running, progress, &stop)
+    })?;
     Ok(outcome(git, &item).exit(gate::status(&item)))
 }
 

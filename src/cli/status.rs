@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
-use super::defect;
+use super::live::board::Board;
+use super::live::screen::Stream;
 use super::output::{Reply, table};
-use crate::error::Result;
+use super::{defect, events, watch};
+use crate::error::{Error, Result};
 use crate::formats::template::one_line;
 use crate::git::Git;
 use crate::model::config::CONFIG_PATH;
@@ -12,32 +14,63 @@ use crate::model::failure::first_few;
 use crate::model::id::ItemId;
 use crate::model::item::Status;
 use crate::ops::look::{self, Standing};
-use crate::rules::gate::TaskState;
+use crate::store::{self, local};
 
 /// Show where an item stands, or list all items, and what to do next
 #[derive(clap::Args)]
 pub struct Args {
     item: Option<ItemId>,
+    /// Follow the run until it ends, as its own terminal shows it (--events implies this)
+    #[arg(short, long)]
+    watch: bool,
+    #[command(flatten)]
+    form: events::Flag,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let git = Git::discover()?;
-        let Some(id) = self.item else { return overview(&git) };
+        self.form.open();
+        let (git, watches) = (Git::discover()?, self.watch || self.form.events);
+        let id = match self.item {
+            None if watches => only_running(&git)?,
+            named => named,
+        };
+        let Some(id) = id else { return overview(&git) };
+        if watches {
+            let stream = if self.form.json { Stream::Err } else { Stream::Out };
+            watch::run(&git, &id, stream, |item| heading(&look::standing(&git, item)))?;
+        }
         let item = look::item(&git, &id)?;
         let standing = look::standing(&git, &item);
         Ok(Reply::new(&standing, describe(&standing)))
     }
 }
 
-fn progress(standing: &Standing) -> String {
-    let count = |wanted: &[TaskState]| {
-        standing.tasks.iter().filter(|task| wanted.contains(&task.state)).count()
-    };
-    match standing.tasks.len() - count(&[TaskState::Claimed, TaskState::Skipped]) {
-        0 => "no task to run".to_owned(),
-        total => format!("{} of {total} landed", count(&[TaskState::Landed])),
+fn only_running(git: &Git) -> Result<Option<ItemId>> {
+    let mut running = store::items(git)?;
+    running.retain(|id| local::is_running(git, id));
+    match &running[..] {
+        [first, _, ..] => Err(Error::input(format!("{} are running", first_few(&running)))
+            .hint(format!("name one: git exec-lead status --watch {first}"))),
+        _ => Ok(running.pop()),
     }
+}
+
+fn progress(standing: &Standing) -> String {
+    match &standing.progress.overall {
+        tally if tally.total == 0 => "no task to run".to_owned(),
+        tally => format!("{} of {} landed", tally.landed, tally.total),
+    }
+}
+
+fn heading(standing: &Standing) -> String {
+    let Standing { item_id, status, branch, .. } = standing;
+    let place = if matches!(status, Status::Rejected | Status::Accepted) {
+        String::new()
+    } else {
+        format!(" on {branch}")
+    };
+    format!("{item_id}: {status}, {}{place}", progress(standing))
 }
 
 pub fn describe(standing: &Standing) -> String {
@@ -54,17 +87,13 @@ pub fn describe(standing: &Standing) -> String {
     let is_unexplained = standing.status == Status::Blocked && defects.is_empty();
     let lacks = standing.incomplete.iter().filter(|_| is_unexplained);
     let lacks: String = lacks.map(|lack| format!("not complete: {}\n", one_line(lack))).collect();
-    let Standing { item_id, status, branch, next, .. } = standing;
-    let place = if matches!(status, Status::Rejected | Status::Accepted) {
-        String::new()
-    } else {
-        format!(" on {branch}")
-    };
-    format!(
-        "{item_id}: {status}, {}{place}\n{}{defects}{lacks}next: {next}",
-        progress(standing),
-        table(rows)
-    )
+    let board = Board { standing, colors: false };
+    let work =
+        board.work().into_iter().map(|line| console::truncate_str(&line, 80, "…").into_owned());
+    let lines: String = work.chain(board.summary()).map(|line| line + "\n").collect();
+    let gap = if lines.is_empty() { "" } else { "\n" };
+    let (heading, next) = (heading(standing), &standing.next);
+    format!("{heading}\n{}{gap}{lines}{defects}{lacks}next: {next}", table(rows))
 }
 
 /// Those that need a person come first.
@@ -81,7 +110,9 @@ fn overview(git: &Git) -> Result<Reply> {
         Status::Complete,
     ];
     standings.sort_by_key(|standing| {
-        urgency.iter().position(|status| *status == standing.status).unwrap_or(urgency.len())
+        let rank = urgency.iter().position(|status| *status == standing.status);
+        let is_calling = !standing.needs_person.is_empty() || rank.is_some_and(|rank| rank < 3);
+        (rank.is_none() || !is_calling, rank.unwrap_or(urgency.len()), standing.is_delivered)
     });
     let next = match standings.first() {
         Some(first) => first.next.clone(),
@@ -91,7 +122,9 @@ fn overview(git: &Git) -> Result<Reply> {
         None => "git exec-lead init".to_owned(),
     };
     let rows = table(standings.iter().map(|standing| {
-        [standing.item_id.to_string(), standing.status.to_string(), progress(standing)]
+        let call = standing.needs_person.first().map(|call| one_line(call)).unwrap_or_default();
+        let call = console::truncate_str(&call, 60, "…").into_owned();
+        [standing.item_id.to_string(), standing.status.to_string(), progress(standing), call]
     }));
     let rows = if rows.is_empty() { "This repository has no items.\n" } else { &rows };
     Ok(Reply::new(&json!({"items": standings, "next": next}), format!("{rows}next: {next}")))

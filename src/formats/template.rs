@@ -20,9 +20,14 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "briefs/test-implementer.md",
     "briefs/validate-plan.md",
     "config.toml",
+    "metrics.txt",
     "new/handoff.yaml",
     "new/plan.yaml",
     "report.md",
+    "report/charts.html",
+    "report/page.css",
+    "report/page.html",
+    "report/words.txt",
 ];
 
 pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
@@ -35,13 +40,16 @@ pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
                 .keep_trailing_newline(true)
                 .build()?,
         );
-        templates.set_auto_escape_callback(|_| AutoEscape::None);
+        templates.set_auto_escape_callback(|name| {
+            if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None }
+        });
         templates.set_loader(|name| {
             Ok(TEMPLATES
                 .iter()
                 .find(|(known, _)| *known == name)
                 .map(|(_, text)| (*text).to_owned()))
         });
+        super::amount::add_filters(&mut templates);
         templates.add_filter("text", text);
         templates.add_filter("code", code);
         templates.add_filter("yaml", yaml);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::Claim;
 use super::attempt::{Attempt, AttemptId};
+use super::chronicle::Chronicle;
 use super::config::Config;
 use super::defect::Defect;
 use super::evidence::Evidence;
@@ -62,6 +63,7 @@ pub struct Item {
     /// While a run is on, the moment up to which its time has been charged.
     pub running: Option<Moment>,
     pub time_spent: Duration,
+    pub chronicle: Chronicle,
     /// The commit that `land` put on the target.
     pub delivered: Option<Oid>,
 }

@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod attempt;
+pub mod chronicle;
 pub mod config;
 pub mod defect;
 pub mod event;

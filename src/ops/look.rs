@@ -6,18 +6,24 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::steer::proof_of;
+use super::watch::{self, Activity};
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::attempt::AttemptId;
+use crate::model::config::Appetite;
 use crate::model::defect::Defect;
 use crate::model::event::Fact;
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::{Item, Status};
 use crate::model::time::Moment;
+use crate::rules::breaker::{self, Spent};
+use crate::rules::forecast::{self, Forecast};
 use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
+use crate::rules::tally::{self, Progress};
 use crate::rules::{narration, schedule};
 use crate::store::{self, Journal, local};
+use crate::sys::clock;
 
 pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
     Journal::open(git, id)?.item()
@@ -36,6 +42,16 @@ pub struct Standing<'a> {
     pub unresolved_defects: Vec<&'a Defect>,
     /// What keeps it from being complete.
     pub incomplete: Vec<String>,
+    pub progress: Progress<'a>,
+    pub activity: Activity<'a>,
+    /// The time left, while there is work to do.
+    pub forecast: Option<Forecast>,
+    pub appetite: Appetite,
+    pub spent: Spent,
+    /// What waits for a person, a line for each.
+    pub needs_person: Vec<String>,
+    /// `land` has put its tip on the target.
+    pub is_delivered: bool,
     pub next: String,
 }
 
@@ -49,7 +65,12 @@ pub struct TaskLine<'a> {
 
 /// The state says `running` after a lead was killed, and only the lock knows better.
 pub fn status(git: &Git, item: &Item) -> Status {
-    if local::is_running(git, item.id()) { gate::status(item) } else { gate::status_at_rest(item) }
+    match gate::status(item) {
+        _ if !local::is_running(git, item.id()) => gate::status_at_rest(item),
+        // A run measures the base before it records its start.
+        Status::Accepted => Status::Running,
+        status => status,
+    }
 }
 
 pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
@@ -62,11 +83,26 @@ pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
             .map(|need| need.lead());
         Some(TaskLine { id: &task.id, state, title: &task.title, waits_for: waits_for.collect() })
     });
+    let tasks: Vec<_> = lines.collect();
+    let (is_running, now) = (status == Status::Running, clock::now());
+    let (jobs, until) = (watch::jobs(git, item, is_running), is_running.then_some(now));
+    let has_work = !matches!(status, Status::Rejected | Status::Complete | Status::Stopped);
+    let held =
+        holds.defects.iter().map(|defect| format!("defect {}: {}", defect.id, defect.summary));
+    let manual = tasks.iter().filter(|task| task.state == TaskState::Manual);
+    let manual = manual.map(|task| format!("task {} is done by hand: {}", task.id, task.title));
     Standing {
+        needs_person: held.chain(manual).collect(),
+        is_delivered: item.delivered.as_ref() == Some(&item.tip),
+        progress: tally::of(item),
+        activity: watch::activity(git, item, is_running, now),
+        forecast: has_work.then(|| forecast::time_left(item, jobs, until)),
+        appetite: breaker::appetite(item),
+        spent: breaker::spent(item, until),
         item_id: item.id(),
         status,
         branch: item.branch_name(),
-        tasks: lines.collect(),
+        tasks,
         unresolved_defects: item.defects.values().filter(|defect| defect.is_unresolved()).collect(),
         incomplete: gate::incomplete(item),
         next: gate::next_command(item, status),

@@ -9,6 +9,7 @@ pub mod new;
 pub mod plan;
 pub mod regroup;
 pub mod steer;
+pub mod watch;
 
 use crate::model::event::Event;
 use crate::model::item::Item;

@@ -84,6 +84,15 @@ impl<'a> Journal<'a> {
         events::read(self.git, &self.id, None, &folded.events).map(Option::unwrap_or_default)
     }
 
+    /// As [`Journal::catch_up`], and returns the events that it took in.
+    pub fn news(&mut self) -> Result<Vec<Event>> {
+        let known = self.folded.as_ref().map(|folded| folded.events.clone());
+        self.catch_up()?;
+        let Some(folded) = &self.folded else { return Ok(Vec::new()) };
+        events::read(self.git, &self.id, known.as_ref(), &folded.events)
+            .map(Option::unwrap_or_default)
+    }
+
     /// Takes in what other processes have recorded.
     pub fn catch_up(&mut self) -> Result<()> {
         let commit = self.git.resolve(refs::STATE)?;

@@ -1,6 +1,7 @@
 //! The one fold from an item's events to its state. It judges nothing: the facts say what was
 //! decided, so old events mean the same whatever the rules have become.
 
+mod chronicle;
 mod round;
 mod work;
 
@@ -19,6 +20,7 @@ pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
             (Some(mut item), fact) => {
                 charge_time(&mut item, fact, event);
                 apply_fact(&mut item, fact, event);
+                chronicle::note(&mut item, fact, event.at);
                 Some(item)
             }
             (None, _) => None,

@@ -67,6 +67,7 @@ fn empty(round: &Round) -> Item {
         defects: IndexMap::new(),
         running: None,
         time_spent: Duration::ZERO,
+        chronicle: Default::default(),
         delivered: None,
     }
 }

@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use crate::model::item::Item;
 use crate::model::time::{Moment, Span};
-pub use pace::{Pace, worked};
+use pace::Pace;
+pub use pace::worked;
 
 /// The time left. The outcome should lie between `low` and `high` four times out of five.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

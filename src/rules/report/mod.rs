@@ -1,26 +1,30 @@
 //! An item's report. It depends on the state alone, so the same state gives the same bytes.
 
-use std::collections::{BTreeSet, HashMap};
+mod deviations;
+pub mod spending;
+mod tasks;
 
-use indexmap::IndexMap;
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::breaker::{self, Spent};
 use super::coverage::{self, Coverage};
-use super::gate::{self, TaskState};
-use super::holds::Holds;
-use super::overlap;
-use crate::model::answer::Claim;
-use crate::model::attempt::{Attempt, Ending};
+use super::metrics::{self, Metrics};
+use super::tally::{self, Tally};
+use super::{gate, timeline};
+use crate::model::config::Appetite;
 use crate::model::defect::Defect;
 use crate::model::evidence::Evidence;
 use crate::model::handoff::Acknowledgment;
-use crate::model::id::{ItemId, Oid, ProofId, RequirementId, TaskId};
+use crate::model::id::{ItemId, Oid, RequirementId, TaskId};
 use crate::model::item::{Item, Status, Verdict};
-use crate::model::path::{Pattern, RepoPath};
-use crate::model::plan::{Task, TestsKind};
-use crate::model::proof::Proof;
-use crate::model::results::TestId;
+use crate::model::path::RepoPath;
 use crate::model::role::Role;
+use deviations::Deviation;
+use spending::{PlanPhase, Spending, Step};
+use tasks::TaskReport;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -44,6 +48,19 @@ pub struct Report<'a> {
     pub escalation_decisions: Vec<()>,
     pub accepted_risks: &'a [String],
     pub handoff_rounds: &'a [Acknowledgment],
+    pub progress: Tally,
+    /// What has landed changes these, each with the tasks that did.
+    pub files_changed: BTreeMap<&'a RepoPath, IndexSet<&'a TaskId>>,
+    pub deviations: Vec<Deviation<'a>>,
+    pub appetite: Appetite,
+    pub spent: Spent,
+    pub usage: Spending,
+    pub usage_by_role: BTreeMap<Role, Spending>,
+    pub phases: IndexMap<&'a str, PlanPhase>,
+    pub seconds_by_step: BTreeMap<Step, f64>,
+    pub critical_path: Vec<&'a TaskId>,
+    pub metrics: Metrics,
+    pub next_steps: Vec<String>,
     pub next: String,
 }
 
@@ -60,30 +77,13 @@ pub struct Decision<'a> {
     pub status: &'a str,
 }
 
-#[derive(Serialize)]
-pub struct TaskReport<'a> {
-    pub id: &'a TaskId,
-    pub title: &'a str,
-    pub state: TaskState,
-    pub tests: TestsKind,
-    pub group: Option<&'a str>,
-    /// Those that delivered or failed. An interrupted or parked attempt does not count.
-    pub attempts: usize,
-    pub requeues: u32,
-    /// A member called its own landed work partial.
-    pub partial: bool,
-    pub skipped: Option<&'a str>,
-    pub undeclared_files: Vec<RepoPath>,
-    pub may_change: &'a [Pattern],
-    pub removed_tests: &'a [TestId],
-    pub flaky_tests: BTreeSet<&'a TestId>,
-}
-
 pub fn of(item: &Item) -> Report<'_> {
     let status = gate::status(item);
     let (unresolved_defects, resolved_defects) =
         item.defects.values().partition(|defect| defect.is_unresolved());
-    Report {
+    let stints = timeline::stints(item);
+    let tasks = tasks::of(item, &stints);
+    let report = Report {
         item_id: item.id(),
         status,
         incomplete: gate::incomplete(item),
@@ -96,15 +96,39 @@ pub fn of(item: &Item) -> Report<'_> {
         validation: item.review.verdict.as_ref(),
         coverage_map: coverage::of(item),
         commit_map: commit_map(item),
-        tasks: tasks(item),
+        deviations: deviations::of(item, &tasks),
+        tasks,
         unresolved_defects,
         resolved_defects,
         unresolved_decisions: decisions(item),
         escalation_decisions: Vec::new(),
         accepted_risks: &item.handoff().risks,
         handoff_rounds: &item.rounds,
+        progress: tally::of(item).overall,
+        files_changed: files_changed(item),
+        appetite: breaker::appetite(item),
+        spent: breaker::spent(item, None),
+        usage: spending::total(stints.iter()),
+        usage_by_role: spending::by_role(stints.iter()),
+        phases: spending::by_phase(item, &stints),
+        seconds_by_step: spending::by_step(&stints),
+        critical_path: timeline::critical_path(item).iter().map(|proof| proof.lead()).collect(),
+        metrics: metrics::of([item]),
+        next_steps: Vec::new(),
         next: gate::next_command(item, status),
+    };
+    Report { next_steps: deviations::next_steps(&report), ..report }
+}
+
+fn files_changed(item: &Item) -> BTreeMap<&RepoPath, IndexSet<&TaskId>> {
+    let mut files: BTreeMap<_, IndexSet<_>> = BTreeMap::new();
+    for proof in item.landed_proofs() {
+        proof
+            .changed()
+            .into_iter()
+            .for_each(|path| files.entry(path).or_default().extend(&proof.tasks));
     }
+    files
 }
 
 fn commit_map(item: &Item) -> IndexMap<&TaskId, Vec<Commit<'_>>> {
@@ -131,65 +155,4 @@ fn decisions(item: &Item) -> Vec<Decision<'_>> {
         }
     });
     decisions.collect()
-}
-
-fn tasks(item: &Item) -> Vec<TaskReport<'_>> {
-    let holds = Holds::of(item);
-    let mut attempts: HashMap<&ProofId, Vec<&Attempt>> = HashMap::new();
-    for attempt in &item.attempts {
-        attempt
-            .start
-            .proof
-            .iter()
-            .for_each(|proof| attempts.entry(proof).or_default().push(attempt));
-    }
-    let report = |task| {
-        let proof = item.proof_for(&(task as &Task).id)?;
-        Some(task_report(
-            item,
-            &holds,
-            task,
-            proof,
-            attempts.get(&proof.id).map_or(&[], Vec::as_slice),
-        ))
-    };
-    item.tasks.values().filter_map(report).collect()
-}
-
-fn task_report<'a>(
-    item: &Item,
-    holds: &Holds,
-    task: &'a Task,
-    proof: &'a Proof,
-    attempts: &[&Attempt],
-) -> TaskReport<'a> {
-    let endings = || attempts.iter().filter_map(|attempt| attempt.end.as_ref());
-    let is_partial = |role| {
-        let last = endings().rfind(|end| end.id.role == role && end.ending == Ending::Delivered);
-        last.and_then(|end| end.answer.as_ref())
-            .is_some_and(|answer| answer.status == Claim::Partial)
-    };
-    TaskReport {
-        id: &task.id,
-        title: &task.title,
-        state: gate::task_state(item, holds, proof),
-        tests: proof.kind,
-        group: task.group.as_deref(),
-        attempts: endings()
-            .filter(|end| matches!(end.ending, Ending::Delivered | Ending::Failed(_)))
-            .count(),
-        requeues: proof.requeues,
-        partial: is_partial(Role::Test) || is_partial(Role::Implement),
-        skipped: proof.skipped.as_deref(),
-        undeclared_files: overlap::undeclared(item, proof),
-        may_change: &task.may_change,
-        removed_tests: proof.landed.as_ref().map_or(&[], |landed| &landed.proven.removed),
-        flaky_tests: proof
-            .green
-            .iter()
-            .map(|green| &green.proven)
-            .chain(proof.landed.iter().map(|landed| &landed.proven))
-            .flat_map(|proven| &proven.flaky)
-            .collect(),
-    }
 }

@@ -1,0 +1,170 @@
+//! Where an item stands, in a few lines: who does what, how far, how long yet, and at what cost.
+
+use console::{Alignment, Style, measure_text_width, pad_str, truncate_str};
+
+use crate::formats::amount::{self, length};
+use crate::formats::template::one_line;
+use crate::model::failure::first_few;
+use crate::model::item::Status;
+use crate::ops::look::Standing;
+use crate::rules::gate::TaskState;
+use crate::rules::narration::counted;
+
+const LABEL_WIDTH: usize = 9;
+const BAR_WIDTH: usize = 20;
+/// A longer id is cut, to leave room for the member's output.
+const ID_WIDTH: usize = 20;
+
+pub struct Board<'a> {
+    pub standing: &'a Standing<'a>,
+    pub colors: bool,
+}
+
+pub fn paint(text: &str, style: Style, colors: bool) -> String {
+    style.force_styling(colors).apply_to(text).to_string()
+}
+
+impl Board<'_> {
+    /// At most `rows` lines of at most `columns`.
+    pub fn frame(&self, rows: usize, columns: usize) -> Vec<String> {
+        let (summary, mut work) = (self.summary(), self.work());
+        let room = rows.saturating_sub(summary.len() + 2).max(1);
+        if work.len() > room {
+            let hidden = work.split_off(room - 1).len();
+            work.push(format!("  and {hidden} more at work"));
+        }
+        let lines = [self.heading(), self.bar()].into_iter().chain(work).chain(summary);
+        lines.take(rows).map(|line| truncate_str(&line, columns, "…").into_owned()).collect()
+    }
+
+    fn paint(&self, text: &str, style: Style) -> String {
+        paint(text, style, self.colors)
+    }
+
+    fn heading(&self) -> String {
+        let Standing { item_id, status, .. } = self.standing;
+        format!("{}: {status}", self.paint(item_id.as_str(), Style::new().bold()))
+    }
+
+    fn bar(&self) -> String {
+        let tally = &self.standing.progress.overall;
+        let done = (tally.landed * BAR_WIDTH).checked_div(tally.total).unwrap_or(0);
+        let others = [TaskState::Blocked, TaskState::Manual, TaskState::Ready, TaskState::Waiting]
+            .into_iter()
+            .filter_map(|state| Some(format!(", {} {state}", tally.states.get(&state)?)));
+        format!(
+            "  {}{}  {} of {} landed{}",
+            self.paint(&"█".repeat(done), Style::new().green()),
+            self.paint(&"░".repeat(BAR_WIDTH - done), Style::new().dim()),
+            tally.landed,
+            tally.total,
+            others.collect::<String>()
+        )
+    }
+
+    /// A line for each member at work, and for each proof that the suite is judging.
+    pub fn work(&self) -> Vec<String> {
+        let activity = &self.standing.activity;
+        let members = activity.attempts.iter().map(|attempt| {
+            let again = if attempt.id.number > 1 {
+                format!(" #{}", attempt.id.number)
+            } else {
+                String::new()
+            };
+            let said = match &attempt.last_output {
+                _ if attempt.by_hand => format!("claimed by {}", one_line(attempt.member)),
+                said => said.clone().unwrap_or_default(),
+            };
+            let task = attempt.id.task.as_ref().map_or("(review)", |task| task.as_str());
+            (task, format!("{}{again}", attempt.id.role), attempt.time, said)
+        });
+        let suites = activity.suites.iter().map(|judged| {
+            (judged.task.as_str(), format!("proving {}", judged.phase), judged.time, String::new())
+        });
+        let mut rows: Vec<_> = members.chain(suites).collect();
+        // A task keeps its place from one step to the next.
+        rows.sort_by_key(|row| row.0);
+        let id_width = rows.iter().map(|row| measure_text_width(row.0)).max().unwrap_or(0);
+        let step_width = rows.iter().map(|row| row.1.len()).fold(17, usize::max);
+        let line = |(task, step, time, said): (&str, String, crate::model::time::Span, String)| {
+            let width = id_width.clamp(LABEL_WIDTH, ID_WIDTH);
+            let task =
+                pad_str(&truncate_str(task, width, "…"), width, Alignment::Left, None).into_owned();
+            let (task, time) = (self.paint(&task, Style::new().cyan()), amount::stopwatch(time.0));
+            let said = self.paint(&said, Style::new().dim());
+            format!("  {task} {step:step_width$} {time:>5}  {said}").trim_end().to_owned()
+        };
+        rows.into_iter().map(line).collect()
+    }
+
+    /// The lines that have something to say, each after its label.
+    pub fn summary(&self) -> Vec<String> {
+        let calls = &self.standing.needs_person;
+        let call = calls.first().filter(|_| self.standing.status == Status::Running);
+        let call = call.map(|call| match calls.len() {
+            1 => one_line(call),
+            count => format!("({count}) {}", one_line(call)),
+        });
+        let queue: Vec<_> = self.standing.activity.queue.iter().map(|it| it.task).collect();
+        let quiet = || Style::new().dim();
+        let lines = [
+            ("needs you", Style::new().yellow().bold(), call),
+            ("queue", quiet(), (!queue.is_empty()).then(|| first_few(&queue))),
+            ("phases", quiet(), self.phases()),
+            ("time left", quiet(), self.time_left()),
+            ("appetite", quiet(), self.appetite()),
+        ];
+        let line = |(label, style, text): (&str, Style, Option<String>)| {
+            Some(format!("  {} {}", self.paint(&format!("{label:LABEL_WIDTH$}"), style), text?))
+        };
+        lines.into_iter().filter_map(line).collect()
+    }
+
+    /// Many finished phases are only counted, so that those under way fit the line.
+    fn phases(&self) -> Option<String> {
+        let phases = &self.standing.progress.phases;
+        let done = phases.values().take_while(|tally| tally.landed == tally.total).count();
+        let passed = if done > 1 && done < phases.len() { done } else { 0 };
+        let shown = phases.iter().skip(passed).map(|(name, tally)| {
+            format!("{} {}/{}", truncate_str(&one_line(name), 24, "…"), tally.landed, tally.total)
+        });
+        let parts: Vec<_> =
+            (passed > 0).then(|| format!("{passed} done")).into_iter().chain(shown).collect();
+        (!parts.is_empty()).then(|| first_few(&parts))
+    }
+
+    fn time_left(&self) -> Option<String> {
+        let left = self.standing.forecast.filter(|left| !left.high.0.is_zero())?;
+        let [low, likely, high] = [left.low, left.likely, left.high].map(|span| length(span.0));
+        let Standing { appetite, spent, .. } = self.standing;
+        let is_late = appetite.time.is_some_and(|limit| spent.time.0 + left.likely.0 > limit.0);
+        let warning = if is_late { ", past the appetite" } else { "" };
+        let warning = self.paint(warning, Style::new().yellow());
+        Some(format!("about {likely} ({low} to {high}){warning}"))
+    }
+
+    fn appetite(&self) -> Option<String> {
+        let Standing { appetite, spent, status, .. } = self.standing;
+        let of = |limit: Option<String>| limit.map(|it| format!(" of {it}")).unwrap_or_default();
+        let time = length(std::time::Duration::from_secs(spent.time.0.as_secs()));
+        let parts = [
+            Some(format!("{time}{}", of(appetite.time.map(|limit| length(limit.0))))),
+            Some(match appetite.attempts {
+                Some(limit) => format!("{} of {limit} attempts", spent.attempts),
+                None => counted(spent.attempts as usize, "attempt"),
+            }),
+            spent.tokens.map(|used| {
+                format!(
+                    "{}{} tokens",
+                    amount::roughly(used),
+                    of(appetite.tokens.map(amount::roughly))
+                )
+            }),
+            spent.cost.map(|used| {
+                format!("cost {}{}", amount::cost(used), of(appetite.cost.map(amount::cost)))
+            }),
+        ];
+        (*status != Status::Rejected)
+            .then(|| parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,165 @@
+//! The report's entry for each task.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::spending::{self, Spending};
+use crate::model::answer::Claim;
+use crate::model::attempt::{Attempt, Ending};
+use crate::model::id::{ProofId, TaskId};
+use crate::model::item::Item;
+use crate::model::path::{PathSet, Pattern, RepoPath};
+use crate::model::plan::{Task, TestsKind};
+use crate::model::proof::{Phase, Proof};
+use crate::model::results::TestId;
+use crate::model::role::Role;
+use crate::model::time::Span;
+use crate::rules::gate::{self, TaskState};
+use crate::rules::holds::Holds;
+use crate::rules::overlap;
+use crate::rules::timeline::Stint;
+
+#[derive(Serialize)]
+pub struct TaskReport<'a> {
+    pub id: &'a TaskId,
+    pub title: &'a str,
+    pub state: TaskState,
+    pub tests: TestsKind,
+    pub group: Option<&'a str>,
+    pub phase: Option<&'a str>,
+    pub needs: &'a [TaskId],
+    pub estimate: Option<Span>,
+    /// Those that delivered or failed. An interrupted or parked attempt does not count.
+    pub attempts: usize,
+    pub requeues: u32,
+    /// A member called its own landed work partial.
+    pub partial: bool,
+    pub skipped: Option<&'a str>,
+    pub undeclared_files: Vec<RepoPath>,
+    /// It declared them, and landed without changing them.
+    pub untouched_files: Vec<&'a Pattern>,
+    pub may_change: &'a [Pattern],
+    pub removed_tests: &'a [TestId],
+    pub flaky_tests: BTreeSet<&'a TestId>,
+    pub test_first: TestFirst,
+    /// A group's is on its first task, so that the tasks add up to the whole.
+    pub usage: Spending,
+    pub usage_by_role: BTreeMap<Role, Spending>,
+}
+
+/// What the lead saw for itself.
+#[derive(Serialize)]
+pub struct TestFirst {
+    pub red_seen: bool,
+    pub green_seen: bool,
+    /// No attempt changed what its role may not. `None` until one has ended.
+    pub boundary_kept: Option<bool>,
+    /// Attempts that did. None of their work landed.
+    pub breaches: usize,
+    pub tests_added: usize,
+    pub tests_removed: usize,
+}
+
+pub fn of<'a>(item: &'a Item, stints: &[Stint<'a>]) -> Vec<TaskReport<'a>> {
+    let holds = Holds::of(item);
+    // A task that is repaired has several proofs.
+    let mut proofs: HashMap<&TaskId, Vec<&Proof>> = HashMap::new();
+    for proof in item.proofs.values() {
+        proof.tasks.iter().for_each(|task| proofs.entry(task).or_default().push(proof));
+    }
+    let mut work: HashMap<&ProofId, Vec<&Stint>> = HashMap::new();
+    for stint in stints.iter().filter(|stint| stint.attempt.is_some()) {
+        stint.proof.iter().for_each(|proof| work.entry(proof).or_default().push(stint));
+    }
+    let report = |task: &'a Task| {
+        let proofs = proofs.get(&task.id)?;
+        let work = proofs.iter().filter_map(|proof| work.get(&proof.id)).flatten();
+        let mut work: Vec<&Stint> = work.copied().collect();
+        work.sort_by_key(|stint| stint.from);
+        one(item, &holds, task, proofs, &work)
+    };
+    item.tasks.values().filter_map(report).collect()
+}
+
+fn one<'a>(
+    item: &'a Item,
+    holds: &Holds,
+    task: &'a Task,
+    proofs: &[&Proof],
+    work: &[&Stint],
+) -> Option<TaskReport<'a>> {
+    let proof = item.proof_for(&task.id)?;
+    let attempts: Vec<&Attempt> = work.iter().filter_map(|stint| stint.attempt).collect();
+    let endings = || attempts.iter().filter_map(|attempt| attempt.end.as_ref());
+    let is_partial = |role| {
+        let last = endings().rfind(|end| end.id.role == role && end.ending == Ending::Delivered);
+        last.and_then(|end| end.answer.as_ref())
+            .is_some_and(|answer| answer.status == Claim::Partial)
+    };
+    let own = || {
+        let is_own = |attempt: &Attempt| attempt.start.id.task.as_ref() == Some(&task.id);
+        work.iter().copied().filter(move |stint| stint.attempt.is_some_and(is_own))
+    };
+    Some(TaskReport {
+        id: &task.id,
+        title: &task.title,
+        state: gate::task_state(item, holds, proof),
+        tests: proof.kind,
+        group: task.group.as_deref(),
+        phase: task.phase.as_deref(),
+        needs: &task.needs,
+        estimate: task.estimate,
+        attempts: endings()
+            .filter(|end| matches!(end.ending, Ending::Delivered | Ending::Failed(_)))
+            .count(),
+        requeues: proof.requeues,
+        partial: is_partial(Role::Test) || is_partial(Role::Implement),
+        skipped: proof.skipped.as_deref(),
+        undeclared_files: overlap::undeclared(item, proof),
+        untouched_files: task
+            .files
+            .iter()
+            .filter(|file| proof.phase == Phase::Landed && !is_touched(item, proofs, file))
+            .collect(),
+        may_change: &task.may_change,
+        removed_tests: proof.landed.as_ref().map_or(&[], |landed| &landed.proven.removed),
+        flaky_tests: proof
+            .green
+            .iter()
+            .map(|green| &green.proven)
+            .chain(proof.landed.iter().map(|landed| &landed.proven))
+            .flat_map(|proven| &proven.flaky)
+            .collect(),
+        test_first: test_first(proofs, &attempts),
+        usage: spending::total(own()),
+        usage_by_role: spending::by_role(own()),
+    })
+}
+
+fn is_touched(item: &Item, proofs: &[&Proof], declared: &Pattern) -> bool {
+    let declared = PathSet::of([declared]);
+    let mut changed = proofs.iter().flat_map(|proof| proof.files.values().flatten());
+    changed.any(|path| declared.matches_in(path, &item.handoff().workspace))
+}
+
+fn test_first(proofs: &[&Proof], attempts: &[&Attempt]) -> TestFirst {
+    let ends = || attempts.iter().filter_map(|attempt| attempt.end.as_ref());
+    let proven = || {
+        proofs.iter().filter_map(|proof| {
+            let landed = proof.landed.as_ref().map(|landed| &landed.proven);
+            landed.or(proof.green.as_ref().map(|green| &green.proven))
+        })
+    };
+    let breaches = ends().filter(|end| end.breached).count();
+    TestFirst {
+        red_seen: proofs.iter().any(|proof| proof.red.as_ref().is_some_and(|red| red.set.is_red())),
+        green_seen: proofs.iter().any(|proof| {
+            proof.green.is_some() || (proof.landed.is_some() && proof.kind != TestsKind::Manual)
+        }),
+        boundary_kept: ends().next().map(|_| breaches == 0),
+        breaches,
+        tests_added: proven().map(|it| it.red_to_green.len() + it.characterized.len()).sum(),
+        tests_removed: proven().map(|it| it.removed.len()).sum(),
+    }
+}
