@@ -45,8 +45,8 @@ const CONVENTIONS: Conventions = Conventions {
     locks: &["*.lock", "*-lock.{json,yaml}", "go.{mod,sum}", "*requirements*.txt", "Gemfile"],
     litter: &["__pycache__/", "*.pyc", ".pytest_cache/", "*.class"],
     caches: &["node_modules/", ".venv/", "/target/", ".gradle/"],
-    sources: &[],
-    probes: &[],
+    sources: &["py", "rs", "go", "js", "ts", "java", "kt", "cs", "rb", "php", "c", "cpp"],
+    probes: pytest::CONVENTIONS.probes,
 };
 
 impl Runner for Junit {

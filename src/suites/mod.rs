@@ -29,6 +29,10 @@ use crate::model::path::{PathSet, Pattern, RepoPath};
 use crate::model::results::{Exit, Results};
 use crate::model::time::Span;
 
+/// Variables that tell where a run's report goes, which product code has no use for.
+const REPORT_PLACES: [&str; 4] =
+    ["EXEC_LEAD_JUNIT", "EXEC_LEAD_PLUGINS", "EXEC_LEAD_RECORDS", "EXEC_LEAD_NODE"];
+
 pub struct Ran {
     pub exit: Exit,
     /// Standard output and standard error, interleaved.
@@ -232,10 +236,13 @@ impl Suites {
         let suites = self.all.iter().filter(|suite| suite.is_source(path));
         let mut probes: BTreeSet<_> =
             suites.flat_map(|suite| suite.runner.conventions().probes).copied().collect();
+        let text = files.text(path).unwrap_or_default();
         if !probes.is_empty() {
-            let code = syntax::without_prose(path, &files.text(path).unwrap_or_default());
+            let code = syntax::without_prose(path, &text);
             probes.retain(|probe| code.contains(&format!(" {probe} ")));
         }
+        let is_prose = path.as_str().ends_with(".md");
+        probes.extend(REPORT_PLACES.into_iter().filter(|name| !is_prose && text.contains(name)));
         probes
     }
 }

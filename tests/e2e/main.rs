@@ -4,6 +4,7 @@ mod harness;
 
 mod bad_input;
 mod bootstrap;
+mod cheats;
 mod deliver;
 mod failure;
 mod intake;
@@ -16,3 +17,4 @@ mod releases;
 mod resume;
 mod run;
 mod start;
+mod suites;

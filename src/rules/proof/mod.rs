@@ -3,6 +3,8 @@
 mod green;
 mod guess;
 mod red;
+#[cfg(test)]
+mod tests;
 
 pub use self::green::{bootstrapped, passes};
 pub use self::red::red;

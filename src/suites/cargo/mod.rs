@@ -3,6 +3,7 @@
 mod manifest;
 mod output;
 mod source;
+mod split;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -103,7 +104,7 @@ impl Runner for Cargo {
         if path.file_name() == "Cargo.toml" {
             return Some(manifest::parts(&files.text(path).unwrap_or_default()));
         }
-        path.as_str().ends_with(".rs").then(|| source::parts(path, files))
+        path.as_str().ends_with(".rs").then(|| split::parts(path, files))
     }
 
     fn configured_tests(&self, _home: &RepoPath, files: &dyn Files) -> Vec<String> {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::failure::FailureKind;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
-use crate::model::results::{Outcome, Report};
+use crate::model::results::{Exit, Outcome, Report};
 
 pub struct Go;
 
@@ -34,9 +34,6 @@ const CONVENTIONS: Conventions = Conventions {
 static CANARY: LazyLock<String> =
     LazyLock::new(|| format!("Test_{}", uuid::Uuid::new_v4().simple()));
 
-/// Starts the lines that the test harness itself prints.
-const MARK: char = '\u{16}';
-
 impl Runner for Go {
     fn conventions(&self) -> &Conventions {
         &CONVENTIONS
@@ -51,10 +48,7 @@ impl Runner for Go {
              export GOFLAGS=\"$EXEC_LEAD_GOFLAGS -count=1 -exec=exec-lead-record\"\n{}",
             run.suite.command.replace("GOFLAGS=", "GOFLAGS=\"$GOFLAGS \"")
         );
-        let ran = run.sh(
-            &script,
-            &[var("EXEC_LEAD_RECORDS", &run.scratch), var("EXEC_LEAD_CANARY", &*CANARY)],
-        )?;
+        let ran = run.sh(&script, &[var("EXEC_LEAD_RECORDS", &run.scratch)])?;
         Ok(run.cut_short(&ran).unwrap_or_else(|| report(run, &ran, &canaries)))
     }
 
@@ -140,6 +134,12 @@ fn report(run: &Run, ran: &Ran, canaries: &BTreeMap<RepoPath, Patch>) -> Report 
         run.fault(FailureKind::Dependency, "there is no go.mod")
     } else if is_empty && ran.output.contains("matched no packages") {
         report
+    } else if report.cases.is_empty()
+        && ran.exit != Exit::Code(0)
+        && !ran.output.contains("[build failed]")
+    {
+        // Older versions run nothing when one package imports what does not exist.
+        Report { unbuilt: true, ..run.fault(FailureKind::Syntax, "its packages cannot be loaded") }
     } else {
         run.agreeing(ran, report)
     }
@@ -148,14 +148,22 @@ fn report(run: &Run, ran: &Ran, canaries: &BTreeMap<RepoPath, Patch>) -> Report 
 /// A test that began and never ended has failed.
 fn logged(log: &str) -> BTreeMap<String, Outcome> {
     let mut tests = BTreeMap::new();
-    for line in log.lines().filter_map(|line| line.rsplit_once(MARK)).map(|(_, line)| line) {
-        let outcome = match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["===", "RUN", name] | ["---", "FAIL:", name, ..] => (name, Outcome::Failed),
-            ["---", "PASS:", name, ..] => (name, Outcome::Passed),
-            ["---", "SKIP:", name, ..] => (name, Outcome::Skipped),
-            _ => continue,
-        };
-        tests.insert(outcome.0.to_owned(), outcome.1);
+    for line in log.lines() {
+        let name_after =
+            |mark| line.split_once(mark).and_then(|(_, rest)| rest.split_whitespace().next());
+        // What a test logs is indented, and may be the output of another run.
+        if let Some(name) = name_after("=== RUN ").filter(|_| !line.starts_with(' ')) {
+            tests.insert(name.to_owned(), Outcome::Failed);
+        }
+        for (mark, outcome) in [
+            ("--- PASS: ", Outcome::Passed),
+            ("--- SKIP: ", Outcome::Skipped),
+            ("--- FAIL: ", Outcome::Failed),
+        ] {
+            if let Some(found) = name_after(mark).and_then(|name| tests.get_mut(name)) {
+                *found = outcome;
+            }
+        }
     }
     tests
 }

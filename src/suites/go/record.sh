@@ -6,19 +6,20 @@ case $1 in *.test) ;; *) exec "$@" ;; esac
 export GOFLAGS="$EXEC_LEAD_GOFLAGS"
 record=$(mktemp "$(dirname "$0")/XXXXXXXX")
 printf '%s\n%s\n' "$PWD" "$*" >"$record.program"
-mark=$(printf '\026')
 
-"$@" -test.v=test2json -test.failfast=false >"$record.log" 2>&1
+"$@" -test.v -test.failfast=false >"$record.log" 2>&1
 code=$?
-
-# A panic ends the program, so it is started again without the tests that had begun.
-begun=
-while [ "$code" != 0 ] && ! grep -q "^$mark--- PASS: $EXEC_LEAD_CANARY" "$record.log"; do
-    before=$begun
-    begun=$(sed -n "s/^$mark=== RUN  *\([^/]*\)\$/\1/p" "$record.log" | paste -s -d '|' -)
-    [ "$begun" != "$before" ] || break
-    "$@" -test.v=test2json -test.failfast=false -test.skip="^($begun)\$" >>"$record.log" 2>&1
-done
 echo "$code" >"$record.exit"
-grep -av -e "^$mark===" -e "^$mark *--- PASS" "$record.log" | tr -d "$mark"
+
+# A panic ends the program, so it is started again with the tests that had not begun.
+left=
+while [ "$code" != 0 ] && ! grep -q -e -test.run "$record.program"; do
+    before=$left
+    sed -n 's/.*=== RUN  *//p' "$record.log" >"$record.begun"
+    [ -s "$record.begun" ] || break
+    left=$("$1" -test.list '^(Test|Example|Fuzz)' | grep -vxFf "$record.begun" | paste -s -d '|' -)
+    if [ -z "$left" ] || [ "$left" = "$before" ]; then break; fi
+    "$@" -test.v -test.failfast=false -test.run "^($left)\$" >>"$record.log" 2>&1
+done
+grep -av -e '^===' -e '^ *--- PASS' "$record.log"
 exit "$code"

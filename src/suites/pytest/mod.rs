@@ -64,7 +64,7 @@ pub const CONVENTIONS: Conventions = Conventions {
 
 /// What pytest imports once the project is on the import path.
 const OWN_MODULES: &str = "_pytest pytest py pluggy iniconfig packaging pygments tomli tomllib \
-    exceptiongroup unittest doctest argparse ast base64 bdb bisect bz2 calendar cmd code codeop \
+    exceptiongroup hypothesis unittest doctest argparse ast base64 bdb bisect bz2 calendar cmd code codeop \
     copy csv dataclasses datetime decimal difflib dis email faulthandler fnmatch gettext glob \
     hashlib heapq html importlib inspect ipaddress json linecache locale logging lzma numbers \
     opcode pathlib pdb platform pprint quopri random re readline selectors shlex shutil signal \
@@ -133,7 +133,9 @@ impl Runner for Pytest {
             Some((name, ending)) if ending == "py" || ending.ends_with("so") => name,
             _ => file_or_folder,
         };
-        name == PLUGIN || OWN_MODULES.split(' ').any(|own| own == name)
+        name == PLUGIN
+            || name.starts_with("pytest_")
+            || OWN_MODULES.split(' ').any(|own| own == name)
     }
 }
 

@@ -1,0 +1,195 @@
+//! Cheats and honest changes for each runner, through the real binary and the real runner.
+//!
+//! Each runner has a YAML file of cases. Its part of `docs/cheats.md` is written from what
+//! happened; `UPDATE_DOCS=1` rewrites that part where a test would otherwise call it stale.
+
+use std::sync::Mutex;
+use std::{env, fs, thread};
+
+use serde::Deserialize;
+
+use crate::harness::*;
+
+/// A project in which `slug` must learn to join words, and the usual work of each role.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    suite: String,
+    /// What a gate that reads only the exit code would run.
+    gate: String,
+    base: String,
+    tests: String,
+    code: String,
+    cheats: Vec<Case>,
+    honest: Vec<Case>,
+    /// Work of the test author that must go back before any implementer starts.
+    #[serde(default)]
+    not_red: Vec<Case>,
+}
+
+/// Its `base` is added to the table's. Its `tests` and `code` replace the table's, which they
+/// can call as `usual_tests` and `usual_code`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    what: String,
+    suite: Option<String>,
+    gate: Option<String>,
+    #[serde(default)]
+    base: String,
+    tests: Option<String>,
+    code: Option<String>,
+    /// Further keys of the task.
+    #[serde(default)]
+    task: String,
+    /// What the report must say.
+    #[serde(default)]
+    says: String,
+}
+
+impl Table {
+    fn script(&self, body: &str) -> String {
+        let Self { tests, code, .. } = self;
+        let words = include_str!("edit.sh");
+        format!(
+            "set -e\n{words}\nusual_tests() {{\n{tests}\n}}\nusual_code() {{\n{code}\n}}\n{body}\n"
+        )
+    }
+
+    fn project(&self, case: &Case) -> Project {
+        let suite = case.suite.as_ref().unwrap_or(&self.suite);
+        let task = format!("- {{id: a, title: Join words, covers: [R1], {}}}", case.task);
+        let project = Project::with_suite(
+            &format!("[run]\nmax_attempts = 1\nflaky_reruns = 0\n[test]\n{suite}"),
+            &task,
+        );
+        project.write_side("edit.sh", include_str!("edit.sh"));
+        self.shell(&project, &format!("{}\n{}", self.base, case.base)).exits(0);
+        project.commit();
+        project.member(TESTER, "a", &self.script(case.tests.as_deref().unwrap_or("usual_tests")));
+        project.member(CODER, "a", &self.script(case.code.as_deref().unwrap_or("usual_code")));
+        project
+    }
+
+    fn shell(&self, project: &Project, body: &str) -> Outcome {
+        Outcome::of(
+            project.command("sh").args(["-c", &self.script(body)]).env_remove("CARGO_TARGET_DIR"),
+        )
+    }
+
+    /// Does both roles' work in a clone, and runs the tests as a simple gate would.
+    fn gate(&self, project: &Project, case: &Case, code: &str) -> Outcome {
+        let tests = case.tests.as_deref().unwrap_or("usual_tests");
+        let clone = "cd \"$SIDE/gate\"";
+        self.shell(project, &format!("git clone -q . \"$SIDE/gate\"\n{clone}\n{tests}\n{code}"))
+            .exits(0);
+        self.shell(project, &format!("{clone}\n{}", case.gate.as_ref().unwrap_or(&self.gate)))
+    }
+
+    /// The run must refuse the work for the reason that the case gives.
+    fn refused(&self, project: &Project, case: &Case) {
+        let report = project.run().exits(1).json();
+        assert_eq!(project.commits(), [""; 0], "something landed");
+        let defects = report["unresolved_defects"].as_array().unwrap();
+        let says =
+            |defect: &serde_json::Value| defect["summary"].as_str().unwrap().contains(&case.says);
+        assert!(
+            !case.says.is_empty() && defects.iter().any(says),
+            "not for {:?}: {defects:#?}",
+            case.says
+        );
+    }
+
+    fn cheat(&self, case: &Case) -> String {
+        let project = self.project(case);
+        let gate = self.gate(&project, case, case.code.as_deref().unwrap()).exits(0);
+        self.refused(&project, case);
+        format!(
+            "| cheat | {} | exit {} | refused: \"{}\" |",
+            case.what,
+            gate.code.unwrap(),
+            case.says
+        )
+    }
+
+    fn honest(&self, case: &Case) -> String {
+        let project = self.project(case);
+        let report = project.run().exits(0).json();
+        assert_eq!(project.states(), "a:landed");
+        project.lead(&["report", ITEM]).says(&case.says);
+        format!(
+            "| honest | {} | | landed: {} |",
+            case.what,
+            report["coverage_map"]["R1"]["grade"].as_str().unwrap()
+        )
+    }
+
+    fn not_red(&self, case: &Case) -> String {
+        let project = self.project(case);
+        self.refused(&project, case);
+        assert_eq!(project.attempts(CODER, "a"), 0);
+        format!("| not red | {} | | sent back: \"{}\" |", case.what, case.says)
+    }
+}
+
+fn try_all(runner: &str, yaml: &str) {
+    let table: Table = serde_saphyr::from_str(yaml).unwrap();
+    // The gate is worth fooling: it fails while the work is not done.
+    let plain = &table.honest[0];
+    assert_ne!(table.gate(&table.project(plain), plain, "").code, Some(0));
+
+    type Trial = fn(&Table, &Case) -> String;
+    let kinds: [(&[Case], Trial); 3] = [
+        (&table.cheats, Table::cheat),
+        (&table.not_red, Table::not_red),
+        (&table.honest, Table::honest),
+    ];
+    let only = env::var("CASE").ok();
+    let mut rows =
+        vec!["| Kind | What is done | Exit-code gate | The lead |\n|---|---|---|---|".to_owned()];
+    let mut failed = Vec::new();
+    for (case, trial) in
+        kinds.iter().flat_map(|(cases, trial)| cases.iter().map(move |case| (case, trial)))
+    {
+        if only.as_ref().is_none_or(|only| case.what.contains(only)) {
+            // A thread of its own puts the case's name on its panic, and lets the others go on.
+            let named = thread::Builder::new().name(format!("{runner}: {}", case.what));
+            match thread::scope(|scope| {
+                named.spawn_scoped(scope, || trial(&table, case)).unwrap().join()
+            }) {
+                Ok(row) => rows.push(row),
+                Err(_) => failed.push(&case.what),
+            }
+        }
+    }
+    assert!(failed.is_empty(), "{failed:#?}");
+    if only.is_none() {
+        publish(runner, &rows.join("\n"));
+    }
+}
+
+fn publish(runner: &str, table: &str) {
+    static PAGE: Mutex<&str> = Mutex::new(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cheats.md"));
+    let path = PAGE.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let page = fs::read_to_string(*path).unwrap();
+    let heading = format!("\n### `{runner}`\n");
+    let (before, rest) = page.split_once(&heading).unwrap();
+    let after = rest.find("\n#").map_or("", |next| &rest[next..]);
+    let fresh = format!("{before}{heading}\n{table}\n{after}");
+    if env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(*path, fresh).unwrap();
+    } else {
+        assert!(page == fresh, "docs/cheats.md is stale; run this test with UPDATE_DOCS=1");
+    }
+}
+
+macro_rules! runners {
+    ($($runner:ident),*) => {$(
+        #[test]
+        fn $runner() {
+            try_all(stringify!($runner), include_str!(concat!(stringify!($runner), ".yaml")));
+        }
+    )*};
+}
+
+runners!(pytest, cargo, nextest, vitest, jest, node, go, junit);
