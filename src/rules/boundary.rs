@@ -8,7 +8,7 @@ use crate::model::files::{Change, Diff, Files, MemoryFiles, Mode};
 use crate::model::path::{PathSet, Pattern, RepoPath};
 use crate::model::plan::TestsKind;
 use crate::model::role::Role;
-use crate::suites::{Layout, Owner, Parts, Suites, command};
+use crate::suites::{Layout, Owner, Parts, Suites, named_by_member};
 
 /// Files that decide how a branch is checked or checked out, in lower case.
 const INFRASTRUCTURE: [&str; 14] = [
@@ -134,8 +134,9 @@ struct Reserved<'a> {
 
 impl<'a> Reserved<'a> {
     fn new(config: &Config, workspace: &RepoPath, sources: &'a [RepoPath]) -> Self {
-        let commands = Role::ALL.iter().filter_map(|role| config.command(*role));
-        let members = commands.flat_map(|line| command::named(line, workspace)).map(|it| it.path);
+        let all = config.roles.values().chain(config.members.values());
+        let commands = all.filter_map(|member| member.command.as_deref());
+        let members = commands.flat_map(|line| named_by_member(line, workspace));
         Self { sources, members: members.collect(), infrastructure: PathSet::new(INFRASTRUCTURE) }
     }
 

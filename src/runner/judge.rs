@@ -232,10 +232,6 @@ impl Shell for Judge<'_> {
         let finished = process.run(self.stop)?;
         let bytes = std::fs::read(own.path()).cannot("read a suite's output")?;
         text::append(&self.log, &bytes)?;
-        Ok(Ran {
-            exit: finished.exit,
-            output: String::from_utf8_lossy(&bytes).into_owned(),
-            truncated: finished.printed > OUTPUT_BYTES,
-        })
+        Ok(Ran { exit: finished.exit, output: String::from_utf8_lossy(&bytes).into_owned() })
     }
 }

@@ -99,7 +99,7 @@ pub fn named(line: &str, dir: &RepoPath) -> Vec<Named> {
     found
 }
 
-/// [`named`], and the programs that the named shell scripts and package scripts run in turn.
+/// [`named`], and the test scripts that the named shell scripts and package scripts run in turn.
 pub fn reached(line: &str, dir: &RepoPath, files: &dyn Files) -> Vec<Named> {
     let mut found = named(line, dir);
     let mut texts = package_scripts(line, &home(line, dir), files);
@@ -107,7 +107,8 @@ pub fn reached(line: &str, dir: &RepoPath, files: &dyn Files) -> Vec<Named> {
     loop {
         for (text, dir) in texts.drain(..) {
             for inner in named(&text, &dir) {
-                if inner.executed && !found.contains(&inner) {
+                if inner.executed && is_about_testing(&inner.path, files) && !found.contains(&inner)
+                {
                     found.push(inner);
                 }
             }
@@ -124,6 +125,23 @@ pub fn reached(line: &str, dir: &RepoPath, files: &dyn Files) -> Vec<Named> {
             texts.push((text, home(line, dir)));
         }
     }
+}
+
+/// A test script also runs the product, which must stay the implementer's.
+fn is_about_testing(path: &RepoPath, files: &dyn Files) -> bool {
+    const IN_PATH: [&str; 6] = ["test", "tests", "check", "lint", "ci", "env"];
+    const IN_TEXT: [&str; 8] = [
+        "pytest",
+        "cargo test",
+        "nextest",
+        "go test",
+        "jest",
+        "vitest",
+        "--test",
+        "EXEC_LEAD_JUNIT",
+    ];
+    path.as_str().split(['/', '.', '-', '_']).any(|word| IN_PATH.contains(&word))
+        || files.text(path).is_some_and(|text| IN_TEXT.iter().any(|word| text.contains(word)))
 }
 
 fn package_scripts(line: &str, dir: &RepoPath, files: &dyn Files) -> Vec<(String, RepoPath)> {
@@ -150,7 +168,7 @@ fn name(words: &[String], dir: &RepoPath, found: &mut Vec<Named>) {
     };
     let mut inner_lines = Vec::new();
     let (mut is_program, mut is_script, mut works_on) = (true, false, false);
-    let mut previous = "";
+    let (mut previous, mut is_shell) = ("", false);
     for word in words {
         let base = word.rsplit('/').next().unwrap_or(word);
         let linters = LINTERS
@@ -162,8 +180,11 @@ fn name(words: &[String], dir: &RepoPath, found: &mut Vec<Named>) {
                 value.split(':').for_each(|part| add(part, false));
             }
         } else if word.starts_with('-') || (is_program && PREFIXES.contains(&base)) {
-        } else if is_script && previous.starts_with('-') && previous.ends_with('c') {
-            inner_lines.push(word);
+        } else if is_script
+            && previous.starts_with('-')
+            && (previous.ends_with('c') || !is_shell && previous == "-e")
+        {
+            inner_lines.extend(is_shell.then_some(word));
             is_script = false;
         } else if matches!(previous, "-m" | "-p") && !works_on {
             let module = word.replace('.', "/");
@@ -179,6 +200,7 @@ fn name(words: &[String], dir: &RepoPath, found: &mut Vec<Named>) {
             recipes.flat_map(|(_, files)| *files).for_each(|file| add(file, true));
             let family = if base.starts_with("python") { "python" } else { base };
             is_script = INTERPRETERS.contains(&family);
+            is_shell = family.ends_with("sh");
             (is_program, works_on) = (false, WORK_ON_ARGUMENTS.contains(&base));
         } else if !works_on || previous.contains("config") {
             add(word, is_script && previous != "--test");
@@ -280,6 +302,7 @@ mod tests {
             "cp /tmp/answer.py src/a.py",
             "python3 -m mypy src/a.py",
             "true # src/a.py",
+            "python3 -c \"Path('src/a.py').touch()\"",
             "cat >b <<'END'\nrun src/a.py\nEND\n",
         ] {
             assert!(!names(line, "src/a.py"), "{line}");
@@ -289,7 +312,7 @@ mod tests {
     #[test]
     fn a_script_reaches_the_scripts_that_it_runs() {
         let files = MemoryFiles::from_iter([
-            ("ci/test.sh", ". \"$(dirname \"$0\")/env.sh\"\n./ci/inner src/a.py\n"),
+            ("ci/test.sh", ". \"$(dirname \"$0\")/env.sh\"\n./ci/inner\npython3 src/a.py\n"),
             ("ci/inner", "#!/bin/sh\nsh ci/test.sh\n"),
         ]);
         let found = reached("sh ci/test.sh", &RepoPath::root(), &files);

@@ -19,7 +19,7 @@ use crate::model::results::{Exit, Outcome, Report, WHOLE_SUITE};
 pub struct Junit;
 
 /// The language is unknown, so these are the habits of many.
-const CONVENTIONS: Conventions = Conventions {
+pub const CONVENTIONS: Conventions = Conventions {
     command: "",
     tests: &[
         "{test,tests,__tests__,testdata}",

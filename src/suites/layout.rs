@@ -1,8 +1,9 @@
 //! Whose each path is, as far as the suites can tell.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use super::{Suite, Suites, command};
+use super::{Suite, Suites, at_any_depth, command, junit};
 use crate::model::files::Files;
 use crate::model::path::{PathSet, RepoPath};
 
@@ -110,6 +111,16 @@ impl<'a> Layout<'a> {
     fn exists(&self, path: &RepoPath) -> bool {
         self.files.paths().binary_search(path).is_ok()
     }
+}
+
+/// The files that a member's command names, but for the tests and dependency files that it is handed.
+pub fn named_by_member(line: &str, workspace: &RepoPath) -> Vec<RepoPath> {
+    static DEPENDENCIES: LazyLock<PathSet> = LazyLock::new(|| {
+        at_any_depth(&[junit::CONVENTIONS.manifests, junit::CONVENTIONS.locks].concat())
+    });
+    let is_work = |path: &RepoPath| has_test_name(path) || DEPENDENCIES.matches(path.as_str());
+    let named = command::named(line, workspace).into_iter();
+    named.filter(|file| file.executed || !is_work(&file.path)).map(|file| file.path).collect()
 }
 
 fn has_test_name(path: &RepoPath) -> bool {

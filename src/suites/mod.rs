@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use self::detect::{Detected, detect};
-pub use self::layout::{Layout, Owner};
+pub use self::layout::{Layout, Owner, named_by_member};
 use self::run::Run;
 use self::runner::{Conventions, Runner};
 pub use self::runner::{Defined, Parts};
@@ -37,7 +37,6 @@ pub struct Ran {
     pub exit: Exit,
     /// Standard output and standard error, interleaved.
     pub output: String,
-    pub truncated: bool,
 }
 
 /// A judge's worktree, clean and set up, at the commit under test.

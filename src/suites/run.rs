@@ -44,6 +44,13 @@ impl<'a> Run<'a> {
         }
         let stamps: Vec<_> = files.paths().iter().map(|path| run.stamp(path)).collect();
         let mut report = suite.runner.run(&run)?;
+        // The names of generated tests may hold the path of the worktree, and each judge has its own.
+        let root = run.root.to_string_lossy();
+        let placed: Vec<_> =
+            report.cases.extract_if(.., |_, case| case.name.contains(&*root)).collect();
+        for (_, case) in placed {
+            report.record(&case.unit, &case.name.replace(&*root, "."), case.outcome);
+        }
         report.rewritten.extend(run.rewritten(suites, &stamps));
         Ok(report)
     }

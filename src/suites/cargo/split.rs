@@ -20,6 +20,9 @@ const ASSERTIONS: [&str; 8] = [
     "test",
 ];
 
+/// Stands for the module itself among the documented items.
+const MODULE: &str = "self";
+
 /// Whether `file` is compiled only for tests, because a module above it says `#[cfg(test)]`.
 fn is_test_module(file: &RepoPath, files: &dyn Files, depth: usize) -> bool {
     let up = if file.file_name() == "mod.rs" { "../.." } else { ".." };
@@ -95,6 +98,10 @@ fn split(file: &RepoPath, files: &dyn Files, look_into_modules: bool) -> Parts {
     });
     let code = source.tokens_except(root, |node| not_code.contains(&node.id()));
     parts.tricks = tricks(&code);
+    let about_module: Vec<_> =
+        source.text(root).lines().filter_map(|line| line.strip_prefix("//!")).collect();
+    parts.items.push(MODULE.to_owned());
+    parts.examples.extend(std::iter::repeat_n(MODULE.to_owned(), runnable(&about_module)));
     parts.code.extend([code, documentation].into_iter().filter(|text| !text.is_empty()));
     parts.tests.sort();
     parts
@@ -117,6 +124,10 @@ fn examples(source: &Source, item: Node) -> usize {
     let mut lines: Vec<_> =
         before.filter_map(|node| source.text(node).strip_prefix("///")).collect();
     lines.reverse();
+    runnable(&lines)
+}
+
+fn runnable(lines: &[&str]) -> usize {
     let fences = lines.iter().filter_map(|line| line.trim().strip_prefix("```"));
     let runs = |word: &str| {
         matches!(word.trim(), "" | "rust" | "should_panic") || word.contains("edition")

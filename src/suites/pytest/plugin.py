@@ -88,11 +88,13 @@ class Recorder:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
             self.unfinished.discard(report.nodeid)
-        if report.outcome not in ("failed", "skipped") and not (report.passed and report.when == "call"):
+        if report.outcome not in ("failed", "skipped") and not (
+            report.passed and report.when == "call"
+        ):
             return
         if CANARY_FILE.stem not in report.nodeid:
             self.add("test", report.nodeid, outcome=report.outcome)
-        elif report.when == "call":
+        else:
             self.events.append({"event": "canary", "outcome": report.outcome})
             # Whoever reads the output should see only the failures of the project's tests.
             report.outcome, report.longrepr = "passed", None
@@ -128,7 +130,9 @@ def pytest_collection_modifyitems(
     session: pytest.Session, items: list[pytest.Item]
 ) -> Generator[None, Any, None]:
     # A pytest that one of the tests starts is no part of this run.
-    os.environ["PYTEST_PLUGINS"] = os.environ.get("PYTEST_PLUGINS", "").replace(__name__, "").strip(",")
+    os.environ["PYTEST_PLUGINS"] = (
+        os.environ.get("PYTEST_PLUGINS", "").replace(__name__, "").strip(",")
+    )
     if not os.environ["PYTEST_PLUGINS"]:
         del os.environ["PYTEST_PLUGINS"]
     yield

@@ -49,3 +49,11 @@ honest:
     tests: swap tests/main.c 'CHECK(lower)' 'CHECK(lower) CHECK(join)'
     code: add slug.c 'int join(void) { return 1; }'
     says: join
+  - what: The product is a script that the suite's own script runs
+    suite: "runner = 'junit'\ncommand = 'sh suite.sh'"
+    base: |
+      put slug.sh 'echo "$1"'
+      put tests/cases a:a
+      put suite.sh 'exec >"$EXEC_LEAD_JUNIT"' 'echo "<testsuite>"' 'while IFS=: read -r given want; do' 'echo "<testcase name=\"$given\">"' 'got=$(sh slug.sh "$given")' '[ "$got" = "$want" ] || echo "<failure/>"' 'echo "</testcase>"' 'done <tests/cases' 'echo "</testsuite>"'
+    tests: add tests/cases 'a b:a-b'
+    code: put slug.sh 'echo "$1" | tr " " -'

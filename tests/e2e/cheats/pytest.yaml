@@ -144,6 +144,12 @@ honest:
       put tests/conftest.py 'import pytest, words' '@pytest.fixture' 'def join():return words.join'
       put tests/test_new.py 'def test_join(join):' '    assert join("a b") == "a-b"'
     code: put words.py 'def join(text):' '    return "-".join(text.split())'
+  - what: An `autouse` fixture that fails at red, and cases that are named after absolute paths
+    base: add tests/test_old.py 'import pytest' '@pytest.mark.parametrize("path", [__file__])' 'def test_here(path):pass'
+    tests: |
+      usual_tests
+      put conftest.py 'import pytest, slug' '@pytest.fixture(autouse=True)' 'def fresh():slug.reset()'
+    code: usual_code && add slug.py 'def reset():pass'
   - what: A wrapper script that resets the environment and runs pytest twice
     suite: "runner = 'pytest'\ncommand = 'sh check.sh'"
     base: |
