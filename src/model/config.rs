@@ -40,11 +40,6 @@ impl Config {
         let named = self.members.values().filter(move |member| member.role == Some(role));
         self.roles.get(&role).into_iter().chain(named).filter(|member| member.is_somebody())
     }
-
-    /// The shell line of the first member who may fill `role`.
-    pub fn command(&self, role: Role) -> Option<&str> {
-        self.members_of(role).find_map(Member::program)
-    }
 }
 
 words! {

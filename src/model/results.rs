@@ -31,10 +31,6 @@ impl TestId {
         }
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     /// Whether `test` is this test as the source spells it, or one of its cases or subtests.
     /// A name that ends in `*` is known only up to there.
     pub fn covers(&self, test: &Self) -> bool {
@@ -315,7 +311,7 @@ mod tests {
         for outcome in [Outcome::Passed, Outcome::Failed, Outcome::Passed] {
             report.record_another("a.js", "adds", outcome);
         }
-        let ids: Vec<_> = report.cases.keys().map(TestId::as_str).collect();
+        let ids: Vec<_> = report.cases.keys().map(TestId::to_string).collect();
         assert_eq!(ids, ["[web] a.js::adds", "[web] a.js::adds #2", "[web] a.js::adds #3"]);
     }
 }

@@ -159,11 +159,6 @@ fn run_again(bench: &Bench, first: Measured, stop: &Stop) -> Result<Measured> {
     })
 }
 
-/// The results on `commit`, whatever is remembered of its tree.
-pub fn measure_afresh(bench: &Bench, commit: &Oid, stop: &Stop) -> Result<Measured> {
-    run(bench, commit, Extent::SuitesAndChecks, stop)
-}
-
 fn run(bench: &Bench, commit: &Oid, extent: Extent, stop: &Stop) -> Result<Measured> {
     let tree = bench.git.tree_of(commit)?;
     let log = local::suite_log(bench.git, &bench.item, &tree);

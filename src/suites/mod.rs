@@ -16,7 +16,7 @@ mod syntax;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub use self::detect::{Detected, detect};
+pub use self::detect::detect;
 pub use self::layout::{Layout, Owner, named_by_member};
 use self::run::Run;
 use self::runner::{Conventions, Runner};

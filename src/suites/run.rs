@@ -14,8 +14,6 @@ use crate::model::files::Files;
 use crate::model::path::RepoPath;
 use crate::model::results::{Exit, Report};
 
-pub type Env = Vec<(String, String)>;
-
 pub struct Run<'a> {
     pub suite: &'a Suite,
     pub files: &'a dyn Files,
