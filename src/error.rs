@@ -35,6 +35,8 @@ pub enum Kind {
     Input,
     /// Git, the disk or a configured command does not work.
     Environment,
+    /// It waits for a person's decision.
+    Waiting,
     /// Someone else owns the item or is running it.
     Busy,
     /// The lead was told to stop while it did this.
@@ -65,6 +67,11 @@ impl Error {
 
     pub fn refused(message: impl fmt::Display) -> Self {
         Self::new(Kind::Refused, message)
+    }
+
+    /// For work whose being stopped is no failure.
+    pub fn unless_interrupted(self) -> Result<()> {
+        if self.kind == Kind::Interrupted { Ok(()) } else { Err(self) }
     }
 
     pub fn at(mut self, place: Place) -> Self {

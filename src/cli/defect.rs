@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use super::output::Reply;
-use super::task::change;
+use super::steering::{By, Why, change, words};
 use crate::error::Result;
 use crate::formats::template::one_line;
 use crate::git::Git;
-use crate::model::defect::{Defect, DefectStatus};
+use crate::model::answer::Finding;
+use crate::model::defect::{Class, Defect, DefectStatus, DefectType, Severity};
 use crate::model::failure::first_few;
-use crate::model::id::ItemId;
+use crate::model::id::{ItemId, TaskId};
 use crate::ops::{look, steer};
 
-/// List an item's defects, or close one
+/// Raise, list and close an item's defects
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -21,6 +22,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Raise a defect
+    Add(Raising),
     /// List the unresolved defects
     List {
         item: ItemId,
@@ -28,38 +31,104 @@ enum Action {
         #[arg(long)]
         all: bool,
     },
-    /// Say that a defect is mended or decided; what it held goes on
-    Resolve(Closing),
+    /// Say that a defect is mended, decided or approved; what it held goes on
+    Resolve(Changing),
     /// Put a defect off; it stays in the report, and what it held goes on
-    Defer(Closing),
+    Defer(Changing),
+    /// Give a defect another status: open, in-progress or blocked
+    Mark {
+        #[command(flatten)]
+        changing: Changing,
+        status: DefectStatus,
+    },
+    /// Have the landed task that caused a defect repaired, through the same proof
+    Reopen {
+        item: ItemId,
+        defect: String,
+        /// [default: the defect's own task]
+        #[arg(long)]
+        task: Option<TaskId>,
+    },
 }
 
 #[derive(clap::Args)]
-struct Closing {
+struct Raising {
+    item: ItemId,
+    /// prep, execution or decision
+    #[arg(long)]
+    class: Class,
+    #[arg(long, value_parser = words)]
+    summary: String,
+    /// low, medium, high or critical [default: medium for execution, and else high]
+    #[arg(long)]
+    severity: Option<Severity>,
+    /// bug, blocker, tech-debt, risk or dependency
+    #[arg(long = "type", value_name = "TYPE")]
+    kind: Option<DefectType>,
+    #[arg(long)]
+    task: Option<TaskId>,
+    #[arg(long, value_parser = words)]
+    owner: Option<String>,
+    #[arg(long, value_parser = words)]
+    action: Option<String>,
+    #[arg(long)]
+    evidence: Vec<String>,
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// Its id in an outside tracker
+    #[arg(long, value_name = "ID")]
+    tracker: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct Changing {
     item: ItemId,
     defect: String,
-    /// What was done or decided; the task's next brief has it
-    #[arg(long, default_value = "no reason given")]
-    reason: String,
+    #[command(flatten)]
+    by: By,
+    #[command(flatten)]
+    why: Why,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let close = |closing: Closing, status| {
-            change(&closing.item, |item| {
-                steer::set_status(item, &closing.defect, status, &closing.reason)
+        let git = Git::discover()?;
+        let set = |it: Changing, status| {
+            change(&git, &it.item, |item| {
+                steer::set_status(item, &it.defect, status, &it.by.name(&git)?, &it.why.reason)
             })
         };
         match self.action {
-            Action::List { item, all } => list(&item, all),
-            Action::Resolve(closing) => close(closing, DefectStatus::Resolved),
-            Action::Defer(closing) => close(closing, DefectStatus::Deferred),
+            Action::Add(Raising {
+                item,
+                class,
+                summary,
+                severity,
+                kind,
+                task,
+                owner,
+                action,
+                evidence,
+                tags,
+                tracker,
+            }) => {
+                let finding =
+                    Finding { class, summary, severity, kind, action, task, evidence, tags };
+                change(&git, &item, |item| steer::raise(item, finding, owner, tracker))
+            }
+            Action::List { item, all } => list(&git, &item, all),
+            Action::Resolve(changing) => set(changing, DefectStatus::Resolved),
+            Action::Defer(changing) => set(changing, DefectStatus::Deferred),
+            Action::Mark { changing, status } => set(changing, status),
+            Action::Reopen { item, defect, task } => {
+                change(&git, &item, |item| steer::reopen(item, &defect, task))
+            }
         }
     }
 }
 
-fn list(id: &ItemId, all: bool) -> Result<Reply> {
-    let item = look::item(&Git::discover()?, id)?;
+fn list(git: &Git, id: &ItemId, all: bool) -> Result<Reply> {
+    let item = look::item(git, id)?;
     let defects: Vec<_> =
         item.defects.values().filter(|defect| all || defect.is_unresolved()).collect();
     let text: String = defects.iter().map(|defect| describe(defect)).collect();
@@ -71,8 +140,12 @@ fn list(id: &ItemId, all: bool) -> Result<Reply> {
 
 pub fn describe(defect: &Defect) -> String {
     let Defect { id, status, class, severity, owner, .. } = defect;
-    let unnamed: Vec<_> =
-        defect.evidence.iter().filter(|entry| !defect.summary.contains(*entry)).collect();
+    let unnamed: Vec<_> = defect
+        .evidence
+        .iter()
+        .chain(&defect.tracker)
+        .filter(|entry| !defect.summary.contains(*entry))
+        .collect();
     let evidence = if unnamed.is_empty() {
         String::new()
     } else {

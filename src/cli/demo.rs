@@ -18,7 +18,7 @@ impl Args {
              Watch the task `punctuation`: its implementer bends a test, is caught, and has to try again.\n",
             git.root.display()
         ));
-        let reply = run::from_file(&git, &git.root.join(demo::HANDOFF), None)?;
+        let reply = run::from_file(&git, &git.root.join(demo::HANDOFF), run::Pace::default())?;
         message(&format!(
             "\nTo look around: cd {} && git exec-lead report slugs\n",
             git.root.display()

@@ -41,7 +41,12 @@ pub fn describe(Answered { item, is_new }: &Answered) -> String {
     } else {
         format!("round {}, unchanged", answer.round)
     };
-    let warnings: String = answer.warnings.iter().map(warning).collect();
+    let changes = answer
+        .changes
+        .iter()
+        .filter(|_| *is_new)
+        .map(|change| format!("revised: {}\n", one_line(change)));
+    let warnings: String = answer.warnings.iter().map(warning).chain(changes).collect();
     if answer.accepted() {
         let first = if *is_new {
             format!("first step: {}\n", one_line(&answer.first_execution_step))

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::output::Reply;
 use super::progress::Progress;
+use super::steering::{By, words};
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::ItemId;
@@ -15,12 +16,22 @@ use crate::sys::stop::Stop;
 #[derive(clap::Args)]
 pub struct Args {
     item: ItemId,
+    /// Land an item that is green and not complete; the report shows it
+    #[arg(long, requires = "reason")]
+    partial: bool,
+    #[arg(long, value_name = "TEXT", value_parser = words, requires = "partial")]
+    reason: Option<String>,
+    #[command(flatten)]
+    by: By,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
+        let git = Git::discover()?;
+        let partial =
+            self.reason.map(|reason| self.by.name(&git).map(|by| (by, reason))).transpose()?;
         let item =
-            deliver::land(&Git::discover()?, &self.item, &Progress::start(), &Stop::on_signal()?)?;
+            deliver::land(&git, &self.item, partial, &Progress::start(), &Stop::on_signal()?)?;
         let target = item.package.target.as_deref().unwrap_or_default();
         let json = json!({"item_id": item.id(), "status": gate::status(&item), "landed": true, "target": target, "commit": item.tip});
         Ok(Reply::new(

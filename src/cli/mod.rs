@@ -1,10 +1,15 @@
 //! The command line: a file per command, each thin over `ops` and `runner`.
 
+mod archive;
+mod carry;
+mod claim;
 mod completions;
+mod decide;
 mod defect;
 mod demo;
 mod doctor;
 mod events;
+mod gate;
 mod help;
 mod init;
 mod intake;
@@ -14,13 +19,18 @@ mod log;
 mod man;
 mod metrics;
 mod new;
+mod next;
 mod output;
+mod pause;
 mod plan;
 mod progress;
 mod refresh;
 mod report;
+mod rollback;
 mod run;
 mod status;
+mod steering;
+mod submit;
 mod task;
 mod watch;
 
@@ -60,6 +70,15 @@ enum Command {
     Run(run::Args),
     Refresh(refresh::Args),
     Land(land::Args),
+    Next(next::Args),
+    Claim(claim::Args),
+    Submit(submit::Args),
+    Pause(pause::Args),
+    Decide(decide::Args),
+    Gate(gate::Args),
+    Rollback(rollback::Args),
+    Carry(carry::Args),
+    Archive(archive::Args),
     Task(task::Args),
     Defect(defect::Args),
     Status(status::Args),
@@ -82,6 +101,15 @@ impl Command {
             Self::Run(args) => args.run(),
             Self::Refresh(args) => args.run(),
             Self::Land(args) => args.run(),
+            Self::Next(args) => args.run(),
+            Self::Claim(args) => args.run(),
+            Self::Submit(args) => args.run(),
+            Self::Pause(args) => args.run(),
+            Self::Decide(args) => args.run(),
+            Self::Gate(args) => args.run(),
+            Self::Rollback(args) => args.run(),
+            Self::Carry(args) => args.run(),
+            Self::Archive(args) => args.run(),
             Self::Task(args) => args.run(),
             Self::Defect(args) => args.run(),
             Self::Status(args) => args.run(),

@@ -63,7 +63,7 @@ impl Args {
             return run::answered(
                 &git,
                 &answered,
-                self.jobs.map(NonZeroUsize::get),
+                run::Pace { jobs: self.jobs, ..run::Pace::default() },
                 &running,
                 Some(again),
             );

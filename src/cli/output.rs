@@ -82,6 +82,7 @@ fn failed(error: &Error) -> Reply {
     Reply::new(&json!({"error": error}), "").exit(match error.kind {
         Kind::Refused | Kind::Interrupted => Exit::No,
         Kind::Input | Kind::Environment => Exit::Unable,
+        Kind::Waiting => Exit::Waiting,
         Kind::Busy => Exit::Busy,
     })
 }

@@ -4,14 +4,14 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::output::{Reply, message};
-use super::{events, intake, progress, status};
+use super::{decide, events, intake, progress, status};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::ops::intake::{Answered, Submission, hand_over};
 use crate::ops::look;
-use crate::rules::{gate, report};
+use crate::rules::{decision, gate, report};
 use crate::runner::{self, Reach};
 use crate::store::{self, local};
 use crate::sys::lock::Lock;
@@ -23,42 +23,50 @@ pub struct Args {
     /// An item's id, or a handoff to take in first
     #[arg(value_name = "ITEM|FILE")]
     what: String,
-    /// At most this many tasks at once [default: max_parallel]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pace: Pace,
     #[command(flatten)]
     form: events::Flag,
+}
+
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Pace {
+    /// At most this many tasks at once [default: max_parallel]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Trip the breaker as soon as one task is out of attempts
+    #[arg(long)]
+    pub fail_fast: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
         self.form.open();
-        let (git, jobs, path) =
-            (Git::discover()?, self.jobs.map(NonZeroUsize::get), Path::new(&self.what));
+        let (git, pace, path) = (Git::discover()?, self.pace, Path::new(&self.what));
         let is_known = store::items(&git)?.iter().any(|id| id.as_str() == self.what);
         let looks_like_file = self.what.contains('/')
             || path.extension().is_some_and(|end| end == "yaml" || end == "yml");
         if !is_known && (looks_like_file || path.is_file()) {
-            return from_file(&git, path, jobs);
+            return from_file(&git, path, pace);
         }
         let id: ItemId = self.what.parse().map_err(Error::input)?;
         look::item(&git, &id)?;
-        resume(&git, &id, jobs, &local::take_run_lock(&git, &id)?)
+        resume(&git, &id, pace, &local::take_run_lock(&git, &id)?)
     }
 }
 
-pub fn from_file(git: &Git, file: &Path, jobs: Option<usize>) -> Result<Reply> {
+pub fn from_file(git: &Git, file: &Path, pace: Pace) -> Result<Reply> {
     let submission = Submission::read(git, file)?;
     let id = submission.item_id().clone();
     let running = local::take_run_lock(git, &id)?;
-    answered(git, &hand_over(git, submission, Some(&running))?, jobs, &running, None)
+    answered(git, &hand_over(git, submission, Some(&running))?, pace, &running, None)
 }
 
 /// Runs an item that was just accepted. For a rejected one, `again` replaces the usual next step.
 pub fn answered(
     git: &Git,
     answered: &Answered,
-    jobs: Option<usize>,
+    pace: Pace,
     running: &Lock,
     again: Option<&str>,
 ) -> Result<Reply> {
@@ -71,15 +79,27 @@ pub fn answered(
             .with("blocking_gaps", &answered.item.acknowledgment().blocking_gaps)
             .exit(false));
     }
-    resume(git, answered.item.id(), jobs, running)
+    resume(git, answered.item.id(), pace, running)
 }
 
-fn resume(git: &Git, id: &ItemId, jobs: Option<usize>, running: &Lock) -> Result<Reply> {
-    let stop = Stop::on_signal()?;
+fn resume(git: &Git, id: &ItemId, pace: Pace, running: &Lock) -> Result<Reply> {
+    let (stop, jobs) = (Stop::on_signal()?, pace.jobs.map(NonZeroUsize::get));
     let item = progress::shown(git, id, jobs, |progress| {
-        runner::run(git, id, Reach::Everything { jobs }, running, progress, &stop)
+        runner::run(
+            git,
+            id,
+            Reach::Everything { jobs, fail_fast: pace.fail_fast },
+            running,
+            progress,
+            &stop,
+        )
     })?;
-    Ok(outcome(git, &item).exit(gate::status(&item)))
+    let reply = match decision::question(&item) {
+        Some(_) => Reply::new(&report::of(&item), decide::page(&item)?)
+            .with("escalation", decision::packet(&item)),
+        None => outcome(git, &item),
+    };
+    Ok(reply.exit(gate::status(&item)))
 }
 
 /// The report for programs, and the status for people.

@@ -18,6 +18,19 @@ pub fn read(text: &str) -> Result<Config> {
             .at(Place::new(CONFIG_PATH, line_of(text, "cost")))
             .hint("write it like `cost = 40.0`"));
     }
+    let sample = serde_json::json!({"item": "a", "task": "a", "title": "a", "role": "implement-plan", "tests": "new", "repair": false});
+    super::subject::subject(config.commit.subject.as_deref(), &sample).map_err(|fault| {
+        Error::input(format!("the template in `subject` cannot be filled: {fault}"))
+            .at(Place::new(CONFIG_PATH, line_of(text, "subject")))
+            .hint("write \"conventional\", or a template such as \"{{ task }}: {{ title }}\"")
+    })?;
+    if let Some(name) =
+        config.members.iter().find(|(_, member)| member.role.is_none()).map(|(name, _)| name)
+    {
+        return Err(Error::input(format!("the member `{name}` has no `role`"))
+            .at(Place::new(CONFIG_PATH, line_of(text, &format!("members.{name}"))))
+            .hint("add one, such as role = \"implement-plan\""));
+    }
     Ok(config)
 }
 

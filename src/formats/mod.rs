@@ -11,5 +11,7 @@ pub mod pattern;
 pub mod plan;
 pub mod shell;
 pub mod spec;
+pub mod subject;
 pub mod template;
+pub mod tracker;
 pub mod yaml;

@@ -20,6 +20,7 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "briefs/test-implementer.md",
     "briefs/validate-plan.md",
     "config.toml",
+    "escalation.md",
     "metrics.txt",
     "new/handoff.yaml",
     "new/plan.yaml",

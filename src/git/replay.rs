@@ -46,6 +46,12 @@ impl Git {
         }
     }
 
+    /// The tree of `onto` without `commit`'s change, or the files in conflict.
+    pub fn reverted_tree(&self, commit: &Oid, onto: &Oid) -> Result<Result<Oid, Vec<String>>> {
+        let inverse = self.stand_in(&self.tree_of(&self.parent_of(commit)?)?, commit)?;
+        self.replayed_tree(&inverse, onto)
+    }
+
     /// A commit of `tree` on `parent`, which makes `parent` the merge base. Git 2.39 has no
     /// `--merge-base`.
     fn stand_in(&self, tree: &Oid, parent: &Oid) -> Result<Oid> {

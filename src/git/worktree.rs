@@ -117,6 +117,16 @@ impl<'a> Worktree<'a> {
         Ok(known.is_none())
     }
 
+    /// Makes the branch `name` at `commit`, and puts this worktree on it.
+    pub fn attach(&self, name: &str, commit: &Oid) -> Result<()> {
+        let git_dir = self
+            .git_dir()
+            .ok_or("it is gone")
+            .cannot(format_args!("use {}", self.path.display()))?;
+        self.git.swap(name, None, commit, "exec-lead: claim")?;
+        self.call(&["symbolic-ref", "HEAD", name]).env("GIT_DIR", git_dir).run()
+    }
+
     /// Makes the tracked files those of `commit`, and leaves `HEAD` and untracked files alone.
     pub fn lay(&self, commit: &Oid) -> Result<()> {
         remove(&self.beside("index.lock"))?;

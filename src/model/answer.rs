@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::defect::{Class, DefectType, Severity};
 use super::id::TaskId;
+use super::oversight::Stage;
 use super::plan::TaskKeys;
 use super::words::words;
 
@@ -33,6 +34,17 @@ pub struct Answer {
     pub discovered: Vec<TaskKeys>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unknowns: Vec<String>,
+    /// From the implementer: why a test is wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dispute: Option<String>,
+    /// From the test author: why no test can show the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untestable: Option<String>,
+    /// Why there is nothing to do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub already_done: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<Stage>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -66,6 +66,8 @@ pub struct End {
     pub ending: Ending,
     /// What the member left, if it changed anything.
     pub commit: Option<Oid>,
+    #[serde(default)]
+    pub tree: Option<Oid>,
     /// The commit holds changes outside the role, so no retry starts from it.
     pub breached: bool,
     pub files: Vec<RepoPath>,

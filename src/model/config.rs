@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::member::Member;
 use super::path::{Pattern, RepoPath};
+use super::profile::Pace;
 use super::role::Role;
+use super::thresholds::{Attempts, Breaker, Committing, Health, Notify, ReviewGate};
 use super::time::Span;
 use super::words::words;
 
@@ -26,6 +28,14 @@ pub struct Config {
     pub members: BTreeMap<String, Member>,
     pub run: Limits,
     pub appetite: Appetite,
+    pub attempts: Attempts,
+    pub breaker: Breaker,
+    pub ready_for_review: ReviewGate,
+    pub health: Health,
+    /// By the name of a role or of a layer.
+    pub pace: BTreeMap<String, Pace>,
+    pub commit: Committing,
+    pub notify: Notify,
 }
 
 impl Config {
@@ -83,6 +93,8 @@ pub struct Limits {
     pub flaky_reruns: u32,
     pub attempt_timeout: Span,
     pub response_sla: Span,
+    /// The order in which the queue lands proofs that wait together.
+    pub layers: Vec<String>,
 }
 
 impl Default for Limits {
@@ -94,6 +106,9 @@ impl Default for Limits {
             flaky_reruns: 2,
             attempt_timeout: Span::minutes(60),
             response_sla: Span::minutes(24 * 60),
+            layers: ["data", "design", "backend", "services", "frontend", "infra", "qa", "lead"]
+                .map(str::to_owned)
+                .into(),
         }
     }
 }
@@ -117,5 +132,17 @@ impl Appetite {
             tokens: self.tokens.or(fallback.tokens),
             cost: self.cost.or(fallback.cost),
         }
+    }
+}
+
+impl std::fmt::Display for Appetite {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let limits = [
+            self.time.map(|time| time.to_string()),
+            self.attempts.map(|count| format!("{count} attempts")),
+            self.tokens.map(|count| format!("{count} tokens")),
+            self.cost.map(|cost| format!("a cost of {cost}")),
+        ];
+        f.write_str(&limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }

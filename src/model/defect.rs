@@ -55,10 +55,25 @@ words! {
         Breach = "breach",
         /// A task or the review is out of attempts or requeues. A retry or a new round closes it.
         Exhausted = "exhausted",
+        /// The implementer thinks that a test is wrong. The task's landing closes it.
+        Dispute = "dispute",
+        /// A member changed files outside its territory.
+        Territory = "territory",
+        /// A person has parked a task. A retry closes it.
+        Parked = "parked",
         Member = "member",
         Validator = "validator",
         Lead = "lead",
         Person = "person",
+    }
+}
+
+words! {
+    /// What a defect asks a person to approve.
+    Proposal {
+        Untestable = "untestable",
+        AlreadyDone = "already-done",
+        Unplanned = "unplanned",
     }
 }
 
@@ -80,6 +95,11 @@ pub struct Defect {
     pub tags: Vec<String>,
     /// Who last changed its status, and why.
     pub note: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
+    /// Its id in an outside tracker.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tracker: Option<String>,
 }
 
 impl Defect {

@@ -12,6 +12,7 @@ use super::handoff::{Acknowledgment, Package};
 use super::id::TaskId;
 use super::id::{Oid, ProofId};
 use super::item::Item;
+use super::oversight::Act;
 use super::plan::{Task, TestsKind};
 use super::proof::{GreenProof, Landing, Proof, RedProof, Setback};
 use super::role::Role;
@@ -76,6 +77,7 @@ pub enum Fact {
         reason: String,
     },
     Regrouped(Grouping),
+    Act(Act),
     DefectRaised(Box<Defect>),
     DefectChanged {
         id: String,
@@ -135,6 +137,7 @@ impl Fact {
             Self::Regrouped(grouping) => {
                 return grouping.tasks.iter().filter_map(|id| item.proof_for(id)).collect();
             }
+            Self::Act(act) => return act.proof(item).into_iter().collect(),
             Self::AttemptStarted(start) => start.id.task.as_ref(),
             Self::AttemptEnded(end) => end.id.task.as_ref(),
             Self::DefectRaised(defect) => defect.task.as_ref(),
@@ -151,6 +154,7 @@ impl Fact {
         matches!(
             self,
             Self::RunEnded
+                | Self::Act(Act::Tripped { .. } | Act::Reacted(_))
                 | Self::Measured(_)
                 | Self::AttemptStarted(_)
                 | Self::AttemptEnded(_)
@@ -160,5 +164,11 @@ impl Fact {
                 | Self::Requeued { .. }
                 | Self::LandingDone { .. }
         )
+    }
+}
+
+impl From<Act> for Fact {
+    fn from(act: Act) -> Self {
+        Self::Act(act)
     }
 }

@@ -229,6 +229,9 @@ pub struct Acknowledgment {
     pub base: Oid,
     pub target: Option<String>,
     pub warnings: Vec<Warning>,
+    /// How this package differs from the one that was accepted before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
 }
 
 impl Acknowledgment {

@@ -13,6 +13,7 @@ use super::defect::Defect;
 use super::evidence::Evidence;
 use super::handoff::{Acknowledgment, Handoff, Package};
 use super::id::{ItemId, Oid, ProofId, TaskId};
+use super::oversight::Oversight;
 use super::plan::Task;
 use super::proof::{Landing, Proof, Setback};
 use super::role::Role;
@@ -58,6 +59,7 @@ pub struct Item {
     pub baseline: Option<Evidence>,
     pub intent: Option<Landing>,
     pub review: Review,
+    pub oversight: Oversight,
     pub attempts: Vec<Attempt>,
     pub defects: IndexMap<String, Defect>,
     /// While a run is on, the moment up to which its time has been charged.

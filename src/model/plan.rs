@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::id::{RequirementId, TaskId};
 use super::path::Pattern;
+use super::profile::Trace;
 use super::time::Span;
 use super::words::words;
 use crate::error::Place;
@@ -106,6 +107,21 @@ pub struct Task {
     pub criteria: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub verify: Vec<Verification>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub layer: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<u32>,
+    /// Advice for its members. The lead tracks none of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subtasks: Vec<String>,
+    /// While it has any, it is uphill.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknowns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Box<Trace>>,
+    /// Its dependents wait for a manual check, which otherwise is left for the end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pause: bool,
     /// Where it is written. A task that was discovered during a run has no place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
@@ -131,6 +147,12 @@ impl Task {
             tags: Vec::new(),
             criteria: Vec::new(),
             verify: Vec::new(),
+            layer: None,
+            points: None,
+            subtasks: Vec::new(),
+            unknowns: Vec::new(),
+            trace: None,
+            pause: false,
             place: None,
         }
     }
@@ -160,6 +182,12 @@ pub struct TaskKeys {
     pub phase: Option<String>,
     pub tags: Option<Vec<String>>,
     pub criteria: Option<Vec<String>>,
+    pub layer: Option<String>,
+    pub points: Option<u32>,
+    pub subtasks: Option<Vec<String>>,
+    pub unknowns: Option<Vec<String>>,
+    pub trace: Option<Box<Trace>>,
+    pub pause: Option<bool>,
 }
 
 impl TaskKeys {
@@ -182,6 +210,12 @@ impl TaskKeys {
             phase: self.phase.or(task.phase),
             tags: self.tags.unwrap_or(task.tags),
             criteria: self.criteria.unwrap_or(task.criteria),
+            layer: self.layer.or(task.layer),
+            points: self.points.or(task.points),
+            subtasks: self.subtasks.unwrap_or(task.subtasks),
+            unknowns: self.unknowns.unwrap_or(task.unknowns),
+            trace: self.trace.or(task.trace),
+            pause: self.pause.unwrap_or(task.pause),
             ..task
         }
     }

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::attempt::Start;
 use super::evidence::Evidence;
 use super::failure::Failure;
 use super::id::{Oid, ProofId, TaskId};
+use super::oversight::{Attestation, Rollback, Stage};
 use super::path::RepoPath;
 use super::plan::TestsKind;
 use super::results::{Proven, Red};
@@ -37,6 +39,10 @@ words! {
 }
 
 impl Phase {
+    pub fn waiting_for(role: Role) -> Self {
+        if role == Role::Test { Self::Tests } else { Self::Code }
+    }
+
     /// Nothing is left to do, and dependents may start.
     pub fn is_settled(self) -> bool {
         matches!(self, Self::Landed | Self::Claimed | Self::Skipped)
@@ -103,6 +109,9 @@ pub struct Landing {
     /// `None` creates the branch.
     pub old: Option<Oid>,
     pub proofs: Vec<Landed>,
+    /// For a landing of reverts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rollback: Option<Rollback>,
     /// The new tip is `evidence.commit`.
     pub evidence: Evidence,
 }
@@ -127,6 +136,10 @@ pub struct Proof {
     pub phase: Phase,
     /// It has a slot and its files, from an attempt's start until it lands or is sent back.
     pub engaged: bool,
+    /// An attempt at it is open.
+    pub at_work: bool,
+    /// That attempt is a claim by hand.
+    pub claimed: bool,
     /// The next attempt moves to the item's tip first.
     pub stale: bool,
     pub chain: Option<Chain>,
@@ -144,6 +157,16 @@ pub struct Proof {
     pub requeues: u32,
     /// Why a person left it out.
     pub skipped: Option<String>,
+    /// The defects that it answers, if it repairs landed work.
+    pub repairs: Vec<String>,
+    /// For its briefs, from people and from the lead.
+    pub messages: Vec<String>,
+    /// A person's message has come since its last attempt started.
+    pub unread: bool,
+    pub stage: Option<Stage>,
+    /// What its last member said that it does not know.
+    pub unknowns: Option<Vec<String>>,
+    pub attestation: Option<Attestation>,
     /// What each role's latest work really changes.
     pub files: BTreeMap<Role, Vec<RepoPath>>,
 }
@@ -157,6 +180,8 @@ impl Proof {
             needs: Vec::new(),
             phase,
             engaged: false,
+            at_work: false,
+            claimed: false,
             stale: false,
             chain: None,
             red: None,
@@ -169,6 +194,12 @@ impl Proof {
             failures: BTreeMap::new(),
             requeues: 0,
             skipped: None,
+            repairs: Vec::new(),
+            messages: Vec::new(),
+            unread: false,
+            stage: None,
+            unknowns: None,
+            attestation: None,
             files: BTreeMap::new(),
         }
     }
@@ -176,6 +207,12 @@ impl Proof {
     /// The task that names it in attempts and refs.
     pub fn lead(&self) -> &TaskId {
         &self.tasks[0]
+    }
+
+    /// Whether it still stands where `start` took it up. An attempt whose task was skipped,
+    /// revised or sent back meanwhile changes nothing more.
+    pub fn is_at(&self, start: &Start) -> bool {
+        self.phase == Phase::waiting_for(start.id.role) && self.chain.as_ref() == Some(&start.on)
     }
 
     pub fn changed(&self) -> BTreeSet<&RepoPath> {

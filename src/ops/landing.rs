@@ -44,9 +44,7 @@ pub fn finish(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
         notes::write(git, item, landing)?;
         let proofs: Vec<_> = landing.proofs.iter().map(|landed| landed.proof.clone()).collect();
         let landed = proofs.iter().filter_map(|id| item.proofs.get(id));
-        let closed: Vec<_> = landed
-            .flat_map(|proof| routing::close_attempts(item, proof, "the task has landed"))
-            .collect();
+        let closed: Vec<_> = landed.flat_map(|proof| routing::after_landing(item, proof)).collect();
         Ok([Fact::LandingDone { proofs }].into_iter().chain(closed).chain(stray).collect())
     })
 }

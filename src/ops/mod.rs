@@ -1,14 +1,17 @@
 //! The use cases that run no configured command. Each is one transaction on the state.
 
+pub mod carry;
 mod drafts;
 pub mod init;
 pub mod intake;
 pub mod landing;
 pub mod look;
 pub mod new;
+pub mod next;
 pub mod plan;
 pub mod regroup;
 pub mod steer;
+pub mod tasks;
 pub mod watch;
 
 use crate::model::event::Event;

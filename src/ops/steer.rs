@@ -1,17 +1,19 @@
-//! What a person can do about a task or a defect. Each is on the record.
+//! A person's change to an item, and what a person can do about a defect.
 
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::formats::lenient::suggestion;
 use crate::git::Git;
+use crate::model::answer::Finding;
 use crate::model::defect::{Defect, DefectStatus, Origin};
 use crate::model::event::{Event, Fact};
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::Item;
+use crate::model::oversight::Act;
 use crate::model::proof::Proof;
 use crate::rules::{holds, routing};
-use crate::store::Journal;
+use crate::store::{Journal, local};
 
 pub struct Steered {
     pub item: Arc<Item>,
@@ -26,6 +28,7 @@ pub fn change(
 ) -> Result<Steered> {
     let mut journal = Journal::open(git, id)?;
     let event = journal.record(decide)?;
+    local::ring(git, id);
     Ok(Steered { item: journal.item()?, event })
 }
 
@@ -44,47 +47,52 @@ pub fn defect_of<'a>(item: &'a Item, id: &str) -> Result<&'a Defect> {
     })
 }
 
-fn unsettled<'a>(item: &'a Item, task: &TaskId) -> Result<&'a Proof> {
-    let proof = proof_of(item, task)?;
-    if proof.phase.is_settled() && proof.skipped.is_none() {
+pub fn raise(
+    item: &Item,
+    finding: Finding,
+    owner: Option<String>,
+    tracker: Option<String>,
+) -> Result<Vec<Fact>> {
+    finding.task.iter().try_for_each(|task| proof_of(item, task).map(drop))?;
+    let defect = super::desk(item).defect(finding, Origin::Person);
+    Ok(vec![routing::raised(Defect {
+        owner: owner.unwrap_or(defect.owner.clone()),
+        tracker,
+        ..defect
+    })])
+}
+
+pub fn reopen(item: &Item, id: &str, task: Option<TaskId>) -> Result<Vec<Fact>> {
+    let defect = defect_of(item, id)?;
+    let task = task.or(defect.task.clone());
+    let task = task.ok_or_else(|| {
+        Error::input(format!("defect {id} names no task"))
+            .hint("name the one that caused it with --task")
+    })?;
+    let proof = proof_of(item, &task)?;
+    if proof.landed.is_none() && proof.repairs.is_empty() {
         return Err(Error::refused(format!(
-            "task {task} is {}, so there is nothing left to do for it",
-            proof.phase
+            "task {task} has not landed, so there is nothing to repair"
         )));
     }
-    Ok(proof)
+    let taken =
+        routing::changed(defect, DefectStatus::InProgress, &format!("task {task} is reopened"));
+    Ok(vec![Act::Reopened { task, defects: vec![id.to_owned()] }.into(), taken])
 }
 
-pub fn retry(item: &Item, task: &TaskId) -> Result<Vec<Fact>> {
-    let proof = unsettled(item, task)?;
-    let closed = routing::close_attempts(item, proof, "the task is retried");
-    Ok([Fact::Retried { proof: Some(proof.id.clone()) }].into_iter().chain(closed).collect())
-}
-
-/// Its dependents go on without it. A requirement that it covers stays uncovered.
-pub fn skip(item: &Item, task: &TaskId, reason: &str) -> Result<Vec<Fact>> {
-    let proof = unsettled(item, task)?;
-    if proof.skipped.is_some() {
-        return Ok(Vec::new());
-    }
-    let is_its_own = |defect: &&Defect| {
-        defect.is_live() && defect.task.as_ref().is_some_and(|task| proof.tasks.contains(task))
-    };
-    let deferred = item.defects.values().filter(is_its_own).map(|defect| Fact::DefectChanged {
-        id: defect.id.clone(),
-        status: DefectStatus::Deferred,
-        note: "its task is skipped".to_owned(),
-    });
-    Ok([Fact::Skipped { proof: proof.id.clone(), reason: reason.to_owned() }]
-        .into_iter()
-        .chain(deferred)
-        .collect())
-}
-
-/// Whatever the defect held goes on: a task gets its attempts afresh, and a review is done again.
-pub fn set_status(item: &Item, id: &str, status: DefectStatus, note: &str) -> Result<Vec<Fact>> {
+/// Whatever the defect held goes on: a task gets its attempts afresh, a review is done again, and
+/// to resolve a proposal is to approve it.
+pub fn set_status(
+    item: &Item,
+    id: &str,
+    status: DefectStatus,
+    by: &str,
+    reason: &str,
+) -> Result<Vec<Fact>> {
     let defect = defect_of(item, id)?;
-    if defect.origin == Origin::Intake && defect.is_unresolved() {
+    let is_over = !Defect { status, ..defect.clone() }.is_live();
+    if defect.origin == Origin::Intake && (is_over || !defect.is_live()) && defect.status != status
+    {
         return Err(Error::refused(format!(
             "defect {id} is a gap in the handoff, and only a mended handoff closes it"
         ))
@@ -94,16 +102,17 @@ pub fn set_status(item: &Item, id: &str, status: DefectStatus, note: &str) -> Re
     if defect.status == status {
         return Ok(Vec::new());
     }
-    let mut facts = vec![Fact::DefectChanged { id: id.to_owned(), status, note: note.to_owned() }];
-    let frees = holds::is_blocking(defect) && !Defect { status, ..defect.clone() }.is_live();
-    match defect.origin {
-        Origin::Exhausted if frees => {
-            facts.push(Fact::Retried {
+    let mut facts = vec![routing::changed(defect, status, &format!("{by}: {reason}"))];
+    if is_over && holds::is_blocking(defect) {
+        facts.extend(match defect.origin {
+            Origin::Exhausted => Some(Fact::Retried {
                 proof: defect.task.as_ref().and_then(|task| item.proof_of.get(task)).cloned(),
-            });
-        }
-        Origin::Validator if frees => facts.push(Fact::Retried { proof: None }),
-        _ => {}
+            }),
+            Origin::Validator => Some(Fact::Retried { proof: None }),
+            _ => {
+                super::tasks::waiver(item, defect, by).filter(|_| status == DefectStatus::Resolved)
+            }
+        });
     }
     Ok(facts)
 }

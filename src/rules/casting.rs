@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use crate::model::item::Item;
 use crate::model::member::Member;
+use crate::model::oversight::{Reaction, Symptom};
 use crate::model::path::PathSet;
+use crate::model::profile::Pace;
 use crate::model::proof::Proof;
 use crate::model::role::Role;
 
@@ -22,8 +24,12 @@ pub fn candidates<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Vec<
         .map_or(item.review.failures, |proof| proof.failures.get(&role).copied().unwrap_or(0))
         + 1;
     let tasks = || proof.into_iter().flat_map(|proof| item.tasks_of(proof));
-    let is_picked =
-        |member: &Member| tasks().any(|task| task.tags.iter().any(|tag| member.tags.contains(tag)));
+    let is_picked = |member: &Member| {
+        tasks().any(|task| {
+            task.tags.iter().any(|tag| member.tags.contains(tag))
+                || task.layer.iter().any(|layer| member.layers.contains(layer))
+        })
+    };
     let is_at_home = |member: &Member| {
         let territory = PathSet::of(&member.territory);
         tasks().flat_map(|task| &task.files).any(|file| territory.matches(file.as_str()))
@@ -51,6 +57,22 @@ pub fn candidates<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Vec<
     named
 }
 
+/// The best one or, for each that has been ended for its silence, the next.
 pub fn choose<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Option<Cast<'a>> {
-    candidates(item, proof, role).into_iter().next()
+    let is_abandoned = |seen: &&Reaction| {
+        seen.symptom == Symptom::Abandoned
+            && seen.attempt.role == role
+            && seen.attempt.task.as_ref() == proof.map(Proof::lead)
+    };
+    let passed = item.oversight.reactions.iter().filter(is_abandoned).count();
+    candidates(item, proof, role).into_iter().cycle().nth(passed)
+}
+
+/// A layer's pace, or else the role's.
+pub fn pace(item: &Item, proof: Option<&Proof>, role: Role) -> Option<Pace> {
+    let layers = proof
+        .into_iter()
+        .flat_map(|proof| item.tasks_of(proof))
+        .filter_map(|task| task.layer.as_deref());
+    layers.chain([role.as_str()]).find_map(|name| item.config().pace.get(name)).copied()
 }

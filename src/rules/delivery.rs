@@ -12,6 +12,8 @@ use crate::model::time::Span;
 pub struct Seen<'a> {
     pub role: Role,
     pub kind: TestsKind,
+    /// The proof answers a defect in landed work.
+    pub is_repair: bool,
     /// `None` if the lead stopped the member.
     pub exit: Option<Exit>,
     pub timeout: Span,
@@ -52,10 +54,15 @@ fn failure(seen: Seen, exit: Exit) -> Option<Failure> {
             );
         }
         Exit::Signal(signal) => {
-            return fail(Unknown, format!("the member was ended by signal {signal}"));
+            return Some(Failure::naming(
+                Unknown,
+                "the member was ended",
+                vec![format!("signal {signal}")],
+            ));
         }
         Exit::Code(code) if code != 0 && !says_fail => {
-            return fail(Unknown, format!("the member exited with {code}"));
+            let failure = Failure::new(Unknown, format!("the member exited with {code}"));
+            return Some(Failure { evidence: vec![format!("exited with {code}")], ..failure });
         }
         Exit::Code(_) => {}
     }
@@ -74,7 +81,11 @@ fn failure(seen: Seen, exit: Exit) -> Option<Failure> {
             answer.and_then(|answer| answer.summary.as_deref()).unwrap_or("it gave no reason");
         return fail(Unknown, format!("the member reported FAIL: {reason}"));
     }
-    let may_do_nothing = seen.role == Role::Implement && seen.kind == TestsKind::Characterize;
+    let may_do_nothing = if seen.is_repair {
+        seen.role == Role::Test
+    } else {
+        seen.role == Role::Implement && seen.kind == TestsKind::Characterize
+    };
     if seen.changed || may_do_nothing {
         return None;
     }

@@ -1,17 +1,29 @@
 //! Whether an item is complete, and what its status and its tasks' states are.
 
 use super::holds::Holds;
-use super::{coverage, schedule};
+use super::{coverage, decision, schedule};
 use crate::model::answer::Claim;
-use crate::model::defect::Class;
+use crate::model::defect::{Class, Defect, Origin};
 use crate::model::failure::first_few;
 use crate::model::handoff::Scope;
 use crate::model::item::{Item, Status};
+use crate::model::oversight::Gate;
 use crate::model::proof::{Phase, Proof};
 use crate::model::words::words;
 
 /// What keeps the item from being complete. It is complete when this is empty.
 pub fn incomplete(item: &Item) -> Vec<String> {
+    let standing =
+        objections(item).into_iter().filter(|check| !is_overridden(item, Gate::IsComplete, check));
+    missing_evidence(item).into_iter().chain(standing).collect()
+}
+
+pub fn is_overridden(item: &Item, gate: Gate, check: &String) -> bool {
+    item.oversight.overrides.iter().any(|given| given.gate == gate && given.checks.contains(check))
+}
+
+/// No override makes up for these.
+pub fn missing_evidence(item: &Item) -> Vec<String> {
     if !item.is_accepted() {
         return vec!["the handoff was rejected".to_owned()];
     }
@@ -30,27 +42,29 @@ pub fn incomplete(item: &Item) -> Vec<String> {
                 .map(|fault| format!("the suite gives no report on the tip: {fault}")),
         ),
     }
-    for (id, coverage) in
-        coverage::of(item).iter().filter(|(_, coverage)| coverage.scope == Scope::MustHave)
-    {
+    for (id, coverage) in coverage::of(item).iter().filter(|(id, coverage)| {
+        coverage.scope == Scope::MustHave && !item.oversight.cut.contains(**id)
+    }) {
         lacks.extend(
             coverage.lacks.iter().map(|reason| format!("must-have {id} is not covered: {reason}")),
         );
     }
-    match &item.review.verdict {
-        None => lacks.push("validate-plan has not reviewed the branch".to_owned()),
-        Some(verdict) if verdict.status == Claim::Fail => {
-            lacks.push("validate-plan failed the branch".to_owned())
-        }
-        Some(_) => {}
+    if item.review.verdict.is_none() {
+        lacks.push("validate-plan has not reviewed the branch".to_owned());
     }
-    lacks.extend(
-        Holds::of(item)
-            .defects
-            .iter()
-            .map(|defect| format!("defect {} is open: {}", defect.id, defect.summary)),
-    );
     lacks
+}
+
+/// What someone holds against the item.
+pub fn objections(item: &Item) -> Vec<String> {
+    let failed = item.review.verdict.iter().filter(|verdict| verdict.status == Claim::Fail);
+    let failed = failed
+        .map(|verdict| format!("validate-plan failed the branch at {}", verdict.commit.short()));
+    let open = Holds::of(item)
+        .defects
+        .into_iter()
+        .map(|defect| format!("defect {} is open: {}", defect.id, defect.summary));
+    failed.chain(open).collect()
 }
 
 /// As the state has it. After `kill -9` that is `running`; see [`status_at_rest`].
@@ -70,27 +84,51 @@ pub fn status_at_rest(item: &Item) -> Status {
     if item.review.verdict.is_some() && incomplete(item).is_empty() {
         return Status::Complete;
     }
-    let holds = Holds::of(item);
-    if has_work(item) {
-        return if item.branch.is_none() { Status::Accepted } else { Status::Paused };
+    if item.oversight.is_stopped() {
+        return Status::Stopped;
     }
-    let needs_attesting = |proof: &Proof| {
-        proof.phase == Phase::Manual && schedule::waits_for(item, proof).next().is_none()
-    };
-    let needs_deciding =
-        holds.everything() || holds.defects.iter().any(|defect| defect.class == Class::Decision);
-    if needs_deciding || item.proofs.values().any(needs_attesting) {
+    if decision::question(item).is_some() {
+        return Status::NeedsDecision;
+    }
+    if item.oversight.paused || has_work(item) {
+        return if item.branch.is_none() && !item.oversight.paused {
+            Status::Accepted
+        } else {
+            Status::Paused
+        };
+    }
+    if waits_for_approval(item) || waits_for_hands(item) {
         Status::NeedsDecision
     } else {
         Status::Blocked
     }
 }
 
+/// A defect that asks for a decision, or a high one that a member or a person has raised.
+fn waits_for_approval(item: &Item) -> bool {
+    let asks = |defect: &&Defect| match defect.class {
+        Class::Decision => true,
+        Class::Execution => matches!(defect.origin, Origin::Member | Origin::Person),
+        Class::Prep => false,
+    };
+    Holds::of(item).defects.iter().any(asks)
+}
+
+/// With nothing for the lead to do, whatever is due is a person's to do.
+fn waits_for_hands(item: &Item) -> bool {
+    let holds = Holds::of(item);
+    schedule::manual_checks(item)
+        .chain(schedule::ready(item, &holds).filter(|proof| schedule::is_by_hand(item, proof)))
+        .next()
+        .is_some()
+        || schedule::is_review_due(item, &holds)
+}
+
 /// Whether `run` would do anything.
 pub fn has_work(item: &Item) -> bool {
     let takes_up_base = item.evidence.is_none() || needs_anchor(item);
-    let can_go_on = item.is_accepted() && !Holds::of(item).everything();
-    can_go_on && (takes_up_base || !schedule::steps(item, &[], 1).is_empty())
+    !schedule::is_halted(item, &Holds::of(item))
+        && (takes_up_base || !schedule::steps(item, &[], 1).is_empty())
 }
 
 /// Whether the branch must be put at the tip. While it holds landed work that the new base lacks,
@@ -146,6 +184,8 @@ pub fn next_command(item: &Item, status: Status) -> String {
         }
         Status::Accepted | Status::Paused => format!("run {id}"),
         Status::Running => format!("log {id}"),
+        Status::NeedsDecision if decision::question(item).is_some() => format!("decide {id}"),
+        Status::NeedsDecision if !waits_for_approval(item) => format!("next {id}"),
         Status::Blocked | Status::NeedsDecision if !Holds::of(item).nothing() => {
             format!("defect list {id}")
         }

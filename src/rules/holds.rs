@@ -1,30 +1,46 @@
-//! Which work waits for a person because of a defect.
+//! Which work waits for a person.
 
 use std::collections::HashSet;
 
+use super::lineup;
 use crate::model::defect::{Class, Defect, Origin, Severity};
-use crate::model::id::TaskId;
+use crate::model::id::ProofId;
 use crate::model::item::Item;
-use crate::model::proof::Proof;
+use crate::model::proof::{Phase, Proof};
 
-/// Whether work waits for this defect: its task and so that task's dependents or, if it has no
-/// task, the item's review and completion.
+/// Whether work waits for this defect: its task and that task's dependents or, if it has no task,
+/// the item's review and completion.
 pub fn is_blocking(defect: &Defect) -> bool {
     let is_elsewhere = defect.class != Class::Execution && defect.severity > Severity::Low;
-    defect.is_live()
-        && defect.origin != Origin::Breach
-        && (is_elsewhere || defect.severity >= Severity::High)
+    let is_retried = matches!(defect.origin, Origin::Breach | Origin::Dispute);
+    defect.is_live() && !is_retried && (is_elsewhere || defect.severity >= Severity::High)
 }
 
 pub struct Holds<'a> {
     pub defects: Vec<&'a Defect>,
-    tasks: HashSet<&'a TaskId>,
+    proofs: HashSet<&'a ProofId>,
 }
 
 impl<'a> Holds<'a> {
     pub fn of(item: &'a Item) -> Self {
         let defects: Vec<_> = item.defects.values().filter(|defect| is_blocking(defect)).collect();
-        Self { tasks: defects.iter().filter_map(|defect| defect.task.as_ref()).collect(), defects }
+        // A repair is not held by the defect that it answers.
+        let held = |defect: &&'a Defect| {
+            item.proof_for(defect.task.as_ref()?)
+                .filter(|proof| !proof.repairs.contains(&defect.id))
+        };
+        let held: Vec<&Proof> = defects.iter().filter_map(held).collect();
+        let mut proofs: HashSet<_> = held.iter().map(|proof| &proof.id).collect();
+        // Dependents of work that has not landed wait anyway. Those of landed work must be told to.
+        let landed: Vec<_> = held
+            .iter()
+            .filter(|proof| proof.phase == Phase::Landed)
+            .map(|proof| &proof.id)
+            .collect();
+        if !landed.is_empty() {
+            proofs.extend(lineup::with_dependents(item, landed));
+        }
+        Self { defects, proofs }
     }
 
     pub fn nothing(&self) -> bool {
@@ -37,6 +53,6 @@ impl<'a> Holds<'a> {
     }
 
     pub fn holds(&self, proof: &Proof) -> bool {
-        !self.tasks.is_empty() && proof.tasks.iter().any(|task| self.tasks.contains(task))
+        !self.proofs.is_empty() && self.proofs.contains(&proof.id)
     }
 }

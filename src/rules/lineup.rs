@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::graph::{self, DEFAULT_ESTIMATE, Graph};
 use crate::model::handoff::Scope;
-use crate::model::id::{ProofId, TaskId};
+use crate::model::id::{ProofId, RequirementId, TaskId};
 use crate::model::item::Item;
 use crate::model::plan::{Mark, Priority, Task, TestsKind};
 use crate::model::proof::{Phase, Proof};
@@ -77,8 +77,9 @@ pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
     }
 
     let is_passed = |index: usize| {
-        item.proof_for(&tasks[index].id)
-            .is_some_and(|proof| matches!(proof.phase, Phase::Claimed | Phase::Skipped))
+        let phase = item.proof_for(&tasks[index].id).map(|proof| proof.phase);
+        let is_left_for_the_end = tasks[index].tests == TestsKind::Manual && !tasks[index].pause;
+        is_left_for_the_end || matches!(phase, Some(Phase::Claimed | Phase::Skipped))
     };
     let order = Graph::of_tasks(&tasks).bypassing(is_passed);
     for (id, unit) in fresh {
@@ -93,25 +94,43 @@ pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
     rank(item);
 }
 
-/// Which proofs serve only nice-to-haves: they cover nothing else, and nothing else needs them.
+/// Which proofs serve only nice-to-haves.
 pub fn optional(item: &Item) -> Vec<bool> {
     let requirements = item.handoff().requirements.iter();
-    let nice: HashSet<_> = requirements
-        .filter(|wanted| wanted.scope == Scope::NiceToHave)
-        .map(|wanted| &wanted.id)
-        .collect();
-    let covers_only_nice = |proof| {
+    let nice = requirements.filter(|wanted| wanted.scope == Scope::NiceToHave);
+    serving_only(item, &nice.map(|wanted| &wanted.id).collect())
+}
+
+/// Which proofs cover some of `requirements` and nothing else, and are needed by no other kind.
+pub fn serving_only(item: &Item, requirements: &HashSet<&RequirementId>) -> Vec<bool> {
+    let covers_only_those = |proof| {
         let mut covered = item.tasks_of(proof).flat_map(|task| &task.covers).peekable();
-        covered.peek().is_some() && covered.all(|id| nice.contains(id))
+        covered.peek().is_some() && covered.all(|id| requirements.contains(id))
     };
-    let mut optional: Vec<bool> = item.proofs.values().map(covers_only_nice).collect();
+    let mut serving: Vec<bool> = item.proofs.values().map(covers_only_those).collect();
     let graph = order(item);
     for node in graph.order().into_iter().rev() {
-        if !optional[node] {
-            graph.needs[node].iter().for_each(|need| optional[*need] = false);
+        // One that only follows the task before it in the plan does not need that task.
+        let proof = &item.proofs[node];
+        if !serving[node] && !proof.phase.is_settled() {
+            let declared = item.tasks_of(proof).flat_map(|task| &task.declared_needs);
+            let needed =
+                declared.filter_map(|task| item.proofs.get_index_of(item.proof_of.get(task)?));
+            needed.for_each(|need| serving[need] = false);
         }
     }
-    optional
+    serving
+}
+
+/// `roots`, and every proof that depends on one of them.
+pub fn with_dependents<'a>(item: &'a Item, roots: Vec<&'a ProofId>) -> HashSet<&'a ProofId> {
+    let (mut reached, graph): (HashSet<_>, _) = (roots.into_iter().collect(), order(item));
+    for proof in graph.order().into_iter().map(|node| &item.proofs[node]) {
+        if proof.needs.iter().any(|need| reached.contains(need)) {
+            reached.insert(&proof.id);
+        }
+    }
+    reached
 }
 
 /// The order among an item's proofs, by their index in `item.proofs`.

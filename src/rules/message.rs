@@ -1,7 +1,10 @@
 //! The message of a commit that the lead makes for a role.
 
+use serde_json::json;
+
+use crate::formats::subject::subject;
 use crate::formats::template::one_line;
-use crate::model::id::ItemId;
+use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 use crate::model::proof::Proof;
 use crate::model::role::Role;
@@ -9,6 +12,7 @@ use crate::model::role::Role;
 pub const ITEM: &str = "Exec-Lead-Item";
 pub const TASK: &str = "Exec-Lead-Task";
 pub const ROLE: &str = "Exec-Lead-Role";
+pub const REVERTS: &str = "Exec-Lead-Reverts";
 pub const TESTS: &str = "Exec-Lead-Tests";
 
 /// For the lead's own commit of the files that `new --run` drafted.
@@ -16,7 +20,7 @@ pub fn drafted(item: &ItemId) -> String {
     format!("Add the handoff of {item}\n\n{ITEM}: {item}\n{ROLE}: lead\n")
 }
 
-/// Users' text stands only on one line and behind words of ours, so it can forge no trailer.
+/// Users' text stands only on one line, and never in the last paragraph, so it can forge no trailer.
 pub fn commit(item: &Item, proof: Option<&Proof>, role: Role) -> String {
     let Some(proof) = proof else {
         return format!(
@@ -33,12 +37,26 @@ pub fn commit(item: &Item, proof: Option<&Proof>, role: Role) -> String {
             (tasks.iter().find_map(|task| task.group.as_deref()).unwrap_or_default(), list + "\n")
         }
     };
-    let verb = if role == Role::Test { "Test" } else { "Implement" };
-    let subject: String = one_line(&format!("{verb}: {title}")).chars().take(120).collect();
+    let values = json!({"item": item.id(), "task": proof.lead(), "title": title, "role": role, "tests": proof.kind, "repair": !proof.repairs.is_empty()});
+    let subject = subject(item.config().commit.subject.as_deref(), &values)
+        .unwrap_or_else(|_| one_line(title));
+    // Git takes a line of dashes for the end of a message, and one that starts with `#` for a comment.
+    let subject: String = subject.trim_start_matches(['-', '#', ' ']).chars().take(120).collect();
+    let subject = if subject.is_empty() { proof.lead().to_string() } else { subject };
     let task_trailers: String =
         proof.tasks.iter().map(|task| format!("{TASK}: {task}\n")).collect();
     format!(
         "{subject}\n\n{list}{ITEM}: {}\n{task_trailers}{ROLE}: {role}\n{TESTS}: {}\n",
+        item.id(),
+        proof.kind
+    )
+}
+
+pub fn revert(item: &Item, proof: &Proof, commit: &Oid) -> String {
+    let tasks: String = proof.tasks.iter().map(|task| format!("{TASK}: {task}\n")).collect();
+    let subject = format!("Revert {} of {}", commit.short(), proof.lead());
+    format!(
+        "{subject}\n\n{ITEM}: {}\n{tasks}{ROLE}: lead\n{TESTS}: {}\n{REVERTS}: {commit}\n",
         item.id(),
         proof.kind
     )

@@ -6,6 +6,8 @@ use crate::model::event::Grouping;
 use crate::model::event::{Event, Fact};
 use crate::model::failure::first_few;
 use crate::model::id::ItemId;
+use crate::model::oversight::{Act, Symptom};
+use crate::model::proof::Landing;
 
 /// `1 test`, `2 tests`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -23,6 +25,9 @@ pub fn commit_message(item: &ItemId, event: &Event) -> String {
 pub fn is_news(fact: &Fact) -> bool {
     match fact {
         Fact::RunStarted | Fact::RunEnded | Fact::LandingIntended(_) => false,
+        Fact::Act(Act::Reacted(reaction)) => {
+            !matches!(reaction.symptom, Symptom::FailedCheck | Symptom::Crash)
+        }
         Fact::LandingDone { proofs } => !proofs.is_empty(),
         Fact::AttemptEnded(end) => end.ending != Ending::Delivered || end.id.task.is_none(),
         _ => true,
@@ -52,7 +57,7 @@ pub fn line(fact: &Fact) -> String {
                 format!("{} delivered {}", end.id, counted(end.files.len(), "file"))
             }
             (Ending::Failed(failure), _) => format!("{} failed: {}", end.id, failure.summary),
-            (Ending::Parked, _) => format!("{} raised a defect, and the task is parked", end.id),
+            (Ending::Parked, _) => format!("{} raised an objection, and does not count", end.id),
             (Ending::Interrupted, _) => format!("{} was interrupted, and does not count", end.id),
         },
         Fact::RedProven { proof, red } => match red.set.names().len() {
@@ -66,12 +71,15 @@ pub fn line(fact: &Fact) -> String {
         Fact::Requeued { proof, role, setback } => {
             format!("{proof}: back to {role} on the new tip: {}", setback.failure.summary)
         }
+        Fact::LandingIntended(Landing { rollback: Some(rollback), evidence, .. }) => {
+            format!("rolling back {} ({evidence}): {}", first_few(&rollback.tasks), rollback.reason)
+        }
         Fact::LandingIntended(landing) => format!(
             "moving the branch to {} ({})",
             landing.evidence.commit.short(),
             landing.evidence
         ),
-        Fact::LandingDone { proofs } if proofs.is_empty() => "the branch is at the base".to_owned(),
+        Fact::LandingDone { proofs } if proofs.is_empty() => "the branch has moved".to_owned(),
         Fact::LandingDone { proofs } => format!("{}: landed", first_few(proofs)),
         Fact::Retried { proof: Some(proof) } => format!("{proof}: gets its attempts afresh"),
         Fact::Retried { proof: None } => "the branch will be reviewed again".to_owned(),
@@ -81,6 +89,7 @@ pub fn line(fact: &Fact) -> String {
             let kind = tests.map(|kind| format!(", with tests: {kind}")).unwrap_or_default();
             format!("{}: now {how}{kind}", first_few(tasks))
         }
+        Fact::Act(act) => of_act(act),
         Fact::DefectRaised(defect) => format!(
             "defect {} ({}, for {}): {}",
             defect.id, defect.class, defect.owner, defect.summary
@@ -88,4 +97,34 @@ pub fn line(fact: &Fact) -> String {
         Fact::DefectChanged { id, status, note } => format!("defect {id} is {status}: {note}"),
         Fact::Delivered { target, commit } => format!("{} is on {target}", commit.short()),
     })
+}
+
+fn of_act(act: &Act) -> String {
+    match act {
+        Act::Tripped { reason } => format!("the breaker has tripped: {reason}"),
+        Act::Decided(it) => format!("{} decided to {}: {}", it.by, it.decision, it.reason),
+        Act::Overridden(it) => format!("{} overrode the gate {}: {}", it.by, it.gate, it.reason),
+        Act::Paused => "paused: what runs will finish, and nothing starts".to_owned(),
+        Act::Resumed => "resumed".to_owned(),
+        Act::Archived => "archived".to_owned(),
+        Act::Added { task, reason } => format!("{}: added, unplanned: {reason}", task.id),
+        Act::Disputed { proof, setback } => {
+            format!("{proof}: back to test-implementer: {}", setback.failure.summary)
+        }
+        Act::Waived { proof, kind, by } => {
+            format!("{proof}: goes on with tests: {kind}, approved by {by}")
+        }
+        Act::Attested { proof, attestation } => format!("{proof}: attested by {}", attestation.by),
+        Act::Reopened { task, defects } => {
+            format!("{task}: reopened to repair {}", first_few(defects))
+        }
+        Act::Messaged { proof, text } => format!("{proof}: a message for its member: {text}"),
+        Act::Reacted(it) => {
+            format!("{}: {} ({}): {}", it.attempt, it.symptom, it.diagnosis, it.action)
+        }
+        Act::Staged { proof, stage } => format!("{proof}: its member is at the step {stage}"),
+        Act::Mirrored { task, mirror } => {
+            format!("{task}: {} is {} in its tracker", mirror.id, mirror.status)
+        }
+    }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::casting::{self, Cast};
 use super::holds::Holds;
 use super::overlap::Footprint;
 use crate::model::id::ProofId;
@@ -13,73 +14,134 @@ use crate::model::role::Role;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
-    Attempt(ProofId, Role),
+    /// With no proof, it is the review of the whole branch.
+    Attempt { proof: Option<ProofId>, role: Role, member: String },
     /// Run the suite on what a member has delivered.
     Judge(ProofId),
     /// Replay these on the tip, in this order.
     Land(Vec<ProofId>),
-    Review,
 }
 
 impl Step {
-    pub fn starts_a_member(&self) -> bool {
-        matches!(self, Self::Attempt(..) | Self::Review)
+    pub fn member(&self) -> Option<&str> {
+        match self {
+            Self::Attempt { member, .. } => Some(member),
+            Self::Judge(_) | Self::Land(_) => None,
+        }
     }
 
     pub fn proofs(&self) -> &[ProofId] {
         match self {
-            Self::Attempt(id, _) | Self::Judge(id) => std::slice::from_ref(id),
+            Self::Attempt { proof, .. } => proof.as_slice(),
+            Self::Judge(id) => std::slice::from_ref(id),
             Self::Land(ids) => ids,
-            Self::Review => &[],
         }
     }
+}
+
+/// Nothing at all is done for the item, and members that are at work are ended.
+pub fn is_halted(item: &Item, holds: &Holds) -> bool {
+    !item.is_accepted() || holds.everything() || item.oversight.is_stopped()
+}
+
+pub fn admits_members(item: &Item, holds: &Holds) -> bool {
+    !is_halted(item, holds) && item.oversight.tripped.is_none() && !item.oversight.paused
+}
+
+/// Whether `role` may start at this proof, or with none at the review, slots and files aside.
+pub fn may_start(item: &Item, proof: Option<&ProofId>, role: Role) -> bool {
+    let holds = Holds::of(item);
+    let is_due = match proof {
+        None => is_review_due(item, &holds) && !is_review_claimed(item),
+        Some(id) => item.proofs.get(id).is_some_and(|proof| {
+            let is_free =
+                !proof.claimed && !holds.holds(proof) && waits_for(item, proof).next().is_none();
+            is_free && role != Role::Validate && proof.phase == Phase::waiting_for(role)
+        }),
+    };
+    is_due
+        && admits_members(item, &holds)
+        && !batch(item, &holds).iter().any(|proof| proof.replay.is_some())
+}
+
+/// The manual checks that can be attested now.
+pub fn manual_checks(item: &Item) -> impl Iterator<Item = &Proof> {
+    item.proofs
+        .values()
+        .filter(|proof| proof.phase == Phase::Manual && waits_for(item, proof).next().is_none())
 }
 
 /// The steps to start now, beside those that are `active`. At most `jobs` proofs are in flight,
 /// each from its first attempt to its landing, so one job means one task after another.
 pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
     let holds = Holds::of(item);
-    if !item.is_accepted() || holds.everything() {
+    if is_halted(item, &holds) {
         return Vec::new();
     }
     let busy: HashSet<&ProofId> = active.iter().flat_map(|step| step.proofs()).collect();
-    let is_free = |proof: &&Proof| !busy.contains(&proof.id) && !holds.holds(proof);
     let mut steps = Vec::new();
 
     let batch = batch(item, &holds);
-    let is_replaying = batch.iter().any(|proof| proof.replay.is_some());
     if !batch.is_empty() && !active.iter().any(|step| matches!(step, Step::Land(_))) {
         steps.push(Step::Land(batch.iter().map(|proof| proof.id.clone()).collect()));
     }
     // Until landed work is back on a new base, the tip is no place to start from.
-    if is_replaying {
+    if batch.iter().any(|proof| proof.replay.is_some()) {
         return steps;
     }
+    let is_delivered = |proof: &&Proof| {
+        matches!(proof.phase, Phase::Red | Phase::Green)
+            && !busy.contains(&proof.id)
+            && !holds.holds(proof)
+    };
+    steps.extend(
+        item.proofs.values().filter(is_delivered).map(|proof| Step::Judge(proof.id.clone())),
+    );
 
-    let delivered =
-        item.proofs.values().filter(|proof| matches!(proof.phase, Phase::Red | Phase::Green));
-    steps.extend(delivered.filter(is_free).map(|proof| Step::Judge(proof.id.clone())));
-
-    let in_flight = item
-        .proofs
-        .values()
-        .filter(|proof| busy.contains(&proof.id) || (proof.engaged && !holds.holds(proof)));
-    let in_flight: Vec<&Proof> = in_flight.collect();
-    let members = jobs.saturating_sub(active.iter().filter(|step| step.starts_a_member()).count());
-    let going_on = in_flight.iter().copied().filter(is_free).filter_map(attempt);
-    let beginning = beginners(item, &holds, &in_flight, jobs).into_iter().filter_map(attempt);
-    steps.extend(going_on.chain(beginning).take(members));
-
-    let all_settled = item.proofs.values().all(|proof| proof.phase.is_settled());
-    if all_settled && active.is_empty() && holds.nothing() && item.review.verdict.is_none() {
-        steps.push(Step::Review);
+    // What has been paid for is still judged and landed.
+    if !admits_members(item, &holds) {
+        return steps;
+    }
+    let mut floor = Floor {
+        item,
+        holds: &holds,
+        busy: &busy,
+        at_work: active.iter().filter_map(|step| step.member()).collect(),
+        jobs,
+    };
+    steps.extend(floor.attempts());
+    if active.is_empty()
+        && steps.is_empty()
+        && is_review_due(item, &holds)
+        && !is_review_claimed(item)
+    {
+        steps.extend(floor.attempt(None, Role::Validate));
     }
     steps
 }
 
-fn attempt(proof: &Proof) -> Option<Step> {
-    let role = proof.phase.role().filter(|_| matches!(proof.phase, Phase::Tests | Phase::Code))?;
-    Some(Step::Attempt(proof.id.clone(), role))
+/// Manual checks gather at the end, after the review.
+pub fn is_review_due(item: &Item, holds: &Holds) -> bool {
+    let is_done = |proof: &Proof| proof.phase.is_settled() || proof.phase == Phase::Manual;
+    item.review.verdict.is_none() && holds.nothing() && item.proofs.values().all(is_done)
+}
+
+fn is_review_claimed(item: &Item) -> bool {
+    item.last_attempt(None, Role::Validate)
+        .is_some_and(|last| last.end.is_none() && last.start.claim.is_some())
+}
+
+/// Whether a step that has started is still to go on.
+pub fn is_wanted(item: &Item, holds: &Holds, step: &Step) -> bool {
+    let Step::Attempt { proof, role, .. } = step else { return true };
+    let is_current = |id: &ProofId| {
+        item.proofs.get(id).is_some_and(|proof| {
+            proof.phase.role() == Some(*role)
+                && !holds.holds(proof)
+                && !(proof.unread && proof.at_work)
+        })
+    };
+    !is_halted(item, holds) && proof.as_ref().is_none_or(is_current)
 }
 
 /// The dependencies of `proof` that have not landed.
@@ -87,7 +149,7 @@ pub fn waits_for<'a>(item: &'a Item, proof: &'a Proof) -> impl Iterator<Item = &
     proof.needs.iter().filter_map(|id| item.proofs.get(id)).filter(|need| !need.phase.is_settled())
 }
 
-/// Proofs that wait for nothing but a member, best first.
+/// Proofs that wait for nothing but a member, or are with one, best first.
 pub fn ready<'a>(item: &'a Item, holds: &Holds) -> impl Iterator<Item = &'a Proof> {
     item.proofs.values().filter(move |proof| {
         matches!(proof.phase, Phase::Tests | Phase::Code)
@@ -96,52 +158,108 @@ pub fn ready<'a>(item: &'a Item, holds: &Holds) -> impl Iterator<Item = &'a Proo
     })
 }
 
-fn beginners<'a>(
-    item: &'a Item,
-    holds: &Holds,
-    in_flight: &[&Proof],
-    jobs: usize,
-) -> Vec<&'a Proof> {
-    let is_bootstrap = |proof: &Proof| proof.kind == TestsKind::Bootstrap;
-    let has_no_runner = item.evidence.as_ref().is_some_and(|evidence| evidence.fault.is_some());
-    let bootstrap_is_stuck = has_no_runner
-        && item.proofs.values().any(|proof| is_bootstrap(proof) && holds.holds(proof));
-    if in_flight.len() >= jobs
-        || bootstrap_is_stuck
-        || in_flight.iter().any(|proof| is_bootstrap(proof))
-    {
-        return Vec::new();
-    }
-    let mut taken: Vec<Footprint> =
-        in_flight.iter().map(|proof| Footprint::of(item, proof)).collect();
-    let mut beginners = Vec::new();
-    for proof in
-        ready(item, holds).filter(|proof| in_flight.iter().all(|other| other.id != proof.id))
-    {
-        if is_bootstrap(proof) {
-            // It ranks first and runs alone, so nothing else begins while it waits.
-            beginners.extend(taken.is_empty().then_some(proof));
-            break;
-        }
-        let footprint = Footprint::of(item, proof);
-        if !taken.iter().any(|other| other.overlaps(&footprint)) {
-            taken.push(footprint);
-            beginners.push(proof);
-        }
-        if taken.len() >= jobs {
-            break;
-        }
-    }
-    beginners
+/// A person has it, or must take it: it keeps its files, and no slot.
+pub fn is_by_hand(item: &Item, proof: &Proof) -> bool {
+    let role = proof.phase.role().filter(|_| matches!(proof.phase, Phase::Tests | Phase::Code));
+    proof.claimed
+        || role.is_some_and(|role| {
+            casting::choose(item, Some(proof), role).is_none_or(|cast| cast.member.manual)
+        })
 }
 
-/// The waiting proofs whose dependencies have landed or stand before them. Replays go first.
+/// Who is at work on what, while attempts are handed out.
+struct Floor<'a> {
+    item: &'a Item,
+    holds: &'a Holds<'a>,
+    busy: &'a HashSet<&'a ProofId>,
+    at_work: Vec<&'a str>,
+    jobs: usize,
+}
+
+impl<'a> Floor<'a> {
+    /// A member with a territory works on one task at a time.
+    fn attempt(&mut self, proof: Option<&Proof>, role: Role) -> Option<Step> {
+        let is_free = |cast: &Cast| {
+            !cast.member.manual
+                && (cast.member.territory.is_empty() || !self.at_work.contains(&cast.name))
+        };
+        let cast = casting::choose(self.item, proof, role)
+            .filter(|cast| self.at_work.len() < self.jobs && is_free(cast))?;
+        self.at_work.push(cast.name);
+        Some(Step::Attempt {
+            proof: proof.map(|proof| proof.id.clone()),
+            role,
+            member: cast.name.to_owned(),
+        })
+    }
+
+    fn attempt_at(&mut self, proof: &Proof) -> Option<Step> {
+        let is_due = matches!(proof.phase, Phase::Tests | Phase::Code)
+            && !proof.claimed
+            && !self.busy.contains(&proof.id);
+        self.attempt(Some(proof), proof.phase.role().filter(|_| is_due)?)
+    }
+
+    fn attempts(&mut self) -> Vec<Step> {
+        let (item, holds, busy) = (self.item, self.holds, self.busy);
+        let is_in_flight = |proof: &Proof| {
+            let goes_on = || !holds.holds(proof) && waits_for(item, proof).next().is_none();
+            busy.contains(&proof.id) || proof.claimed || (proof.engaged && goes_on())
+        };
+        let in_flight: Vec<&Proof> =
+            item.proofs.values().filter(|proof| is_in_flight(proof)).collect();
+        let mut steps: Vec<Step> =
+            in_flight.iter().filter_map(|proof| self.attempt_at(proof)).collect();
+        let mut free = self
+            .jobs
+            .saturating_sub(in_flight.iter().filter(|proof| !is_by_hand(item, proof)).count());
+
+        let is_bootstrap = |proof: &Proof| proof.kind == TestsKind::Bootstrap;
+        let has_no_runner = item.evidence.as_ref().is_some_and(|evidence| evidence.fault.is_some());
+        let is_stuck = has_no_runner
+            && item.proofs.values().any(|proof| is_bootstrap(proof) && holds.holds(proof));
+        if free == 0 || is_stuck || in_flight.iter().any(|proof| is_bootstrap(proof)) {
+            return steps;
+        }
+        let mut taken: Vec<Footprint> =
+            in_flight.iter().map(|proof| Footprint::of(item, proof)).collect();
+        for proof in ready(item, holds).filter(|proof| !is_in_flight(proof)) {
+            if is_bootstrap(proof) {
+                // It ranks first and runs alone, so nothing else begins while it waits.
+                steps.extend(taken.is_empty().then(|| self.attempt_at(proof)).flatten());
+                break;
+            }
+            let footprint = Footprint::of(item, proof);
+            if !taken.iter().any(|other| other.overlaps(&footprint))
+                && let Some(step) = self.attempt_at(proof)
+            {
+                steps.push(step);
+                taken.push(footprint);
+                free -= 1;
+            }
+            if free == 0 {
+                break;
+            }
+        }
+        steps
+    }
+}
+
+/// The waiting proofs whose dependencies have landed or stand before them. Replays go first, and
+/// then the layers in their order. Nothing waits for a layer that is not finished.
 fn batch<'a>(item: &'a Item, holds: &Holds) -> Vec<&'a Proof> {
     let is_waiting = |proof: &&Proof| {
         proof.phase == Phase::Queued && (proof.replay.is_some() || !holds.holds(proof))
     };
     let mut waiting: Vec<&Proof> = item.proofs.values().filter(is_waiting).collect();
-    waiting.sort_by_key(|proof| proof.replay.unwrap_or(usize::MAX));
+    let layers = &item.config().run.layers;
+    let position =
+        |layer: &String| layers.iter().position(|known| known.eq_ignore_ascii_case(layer));
+    let layer =
+        |proof| item.tasks_of(proof).filter_map(|task| position(task.layer.as_ref()?)).min();
+    waiting.sort_by_key(|proof| {
+        (proof.replay.unwrap_or(usize::MAX), layer(proof).unwrap_or(usize::MAX))
+    });
     let mut taken = HashSet::new();
     waiting.retain(|proof| {
         waits_for(item, proof).all(|need| taken.contains(&need.id)) && taken.insert(&proof.id)

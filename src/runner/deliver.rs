@@ -8,9 +8,10 @@ use crate::git::{Git, refs};
 use crate::model::event::Fact;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
+use crate::model::oversight::Gate;
 use crate::ops::intake::{self, Answered};
 use crate::ops::{Listener, landing};
-use crate::rules::gate;
+use crate::rules::{gate, gates};
 use crate::store::{Journal, local};
 use crate::sys::lock::Lock;
 use crate::sys::stop::Stop;
@@ -35,12 +36,20 @@ pub fn refresh(
     Ok(Answered { item, is_new })
 }
 
-/// Returns the state once the item's tip is on its target. It never pushes.
-pub fn land(git: &Git, id: &ItemId, listener: &dyn Listener, stop: &Stop) -> Result<Arc<Item>> {
+/// Returns the state once the item's tip is on its target. It never pushes. With `partial`, which is
+/// who allows it and why, the item need only be green.
+pub fn land(
+    git: &Git,
+    id: &ItemId,
+    partial: Option<(String, String)>,
+    listener: &dyn Listener,
+    stop: &Stop,
+) -> Result<Arc<Item>> {
     let mut journal = Journal::open_afresh(git, id)?;
     journal.item()?;
     let running = local::take_run_lock(git, id)?;
     landing::finish(git, &mut journal)?;
+    let complete = |item| if partial.is_some() { green(item) } else { complete(item) };
     let mut item = complete(journal.item()?)?;
     let (target, mut at) = intake::target_of(git, &item)?;
 
@@ -67,9 +76,16 @@ pub fn land(git: &Git, id: &ItemId, listener: &dyn Listener, stop: &Stop) -> Res
                 .hint(format!("git exec-lead land {id}")));
         }
     }
-    let delivered = Fact::Delivered { target, commit: item.tip.clone() };
     journal.record(|now| {
-        Ok((now.delivered.as_ref() != Some(&item.tip)).then_some(delivered).into_iter().collect())
+        if now.delivered.as_ref() == Some(&item.tip) {
+            return Ok(Vec::new());
+        }
+        let passed =
+            partial.map(|(by, reason)| gates::overrule(now, Gate::Land, by, reason)).transpose()?;
+        Ok([Fact::Delivered { target, commit: item.tip.clone() }]
+            .into_iter()
+            .chain(passed.into_iter().flatten())
+            .collect())
     })?;
     journal.item()
 }
@@ -86,4 +102,16 @@ fn complete(item: Arc<Item>) -> Result<Arc<Item>> {
         lacks.join("\n  ")
     ))
     .hint(next))
+}
+
+/// Something has landed, all of it is on this base, and the suite has passed on the tip.
+fn green(item: Arc<Item>) -> Result<Arc<Item>> {
+    let has_passed = item.evidence.as_ref().is_some_and(|evidence| evidence.fault.is_none())
+        && item.branch.as_ref() == Some(&item.tip);
+    let is_whole = item.proofs.values().all(|proof| !proof.was_landed || proof.phase.is_settled());
+    if item.is_accepted() && has_passed && is_whole && !item.landed.is_empty() {
+        return Ok(item);
+    }
+    Err(Error::refused(format!("{} has no tested work on its target's tip to land", item.id()))
+        .hint(format!("git exec-lead status {}", item.id())))
 }

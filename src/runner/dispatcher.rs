@@ -1,47 +1,72 @@
-//! Starts each step that the scheduler allows on a thread of its own, and sleeps until one ends.
+//! Starts each step that the scheduler allows on a thread of its own, and sleeps until one ends,
+//! another process records something, or a limit of time is due.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
-use std::thread;
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, Scope};
+use std::time::Duration;
 
 use super::session::Session;
+use super::watch::Watch;
 use super::{Reach, attempt, queue, verdict};
 use crate::error::{Error, Result};
-use crate::model::role::Role;
+use crate::rules::breaker;
+use crate::rules::holds::Holds;
 use crate::rules::schedule::{self, Step};
+use crate::store::local;
 use crate::sys::stop::Stop;
+use crate::sys::{bell, clock};
+
+enum Wake {
+    Ended(usize, Result<()>),
+    Rung,
+}
+
+struct Dispatcher<'a, 'git> {
+    session: &'a Session<'git>,
+    reach: Reach,
+    stop: Stop,
+    sender: Sender<Wake>,
+    active: BTreeMap<usize, (Step, Stop)>,
+    started: usize,
+    watch: Watch,
+}
 
 /// Returns when nothing more can be done. After the first error the other jobs are stopped, as
 /// by Ctrl-C, and their work is saved.
 pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
-    let stop = stop.child();
     let (sender, receiver) = mpsc::channel();
-    let mut active: BTreeMap<usize, Step> = BTreeMap::new();
-    let (mut started, mut outcome) = (0, Ok(()));
+    let ringer = sender.clone();
+    let _bell = bell::listen(&local::bell(session.git, &session.bench.item), move || {
+        drop(ringer.send(Wake::Rung))
+    })?;
+    let mut dispatcher = Dispatcher {
+        session,
+        reach,
+        stop: stop.child(),
+        sender,
+        active: BTreeMap::new(),
+        started: 0,
+        watch: Watch::default(),
+    };
+    let mut outcome = Ok(());
     thread::scope(|scope| {
         loop {
-            let next =
-                if stop.is_set() { Ok(Vec::new()) } else { next_steps(session, reach, &active) };
-            let mut result = next.map(|steps| {
-                for step in steps {
-                    started += 1;
-                    active.insert(started, step.clone());
-                    let (job, sender, stop) = (started, sender.clone(), stop.child());
-                    scope.spawn(move || sender.send((job, perform(session, &step, &stop))));
-                }
-            });
-            let is_idle = active.is_empty();
-            if result.is_ok()
-                && !is_idle
-                && let Ok((job, ended)) = receiver.recv()
-            {
-                active.remove(&job);
-                result = ended;
-            }
-            if result.is_err() && !stop.is_set() {
+            let sleep =
+                if dispatcher.stop.is_set() { Ok(Duration::MAX) } else { dispatcher.turn(scope) };
+            let is_idle = dispatcher.active.is_empty();
+            let result =
+                sleep.and_then(|sleep| match (!is_idle).then(|| receiver.recv_timeout(sleep)) {
+                    Some(Ok(Wake::Ended(job, ended))) => {
+                        dispatcher.active.remove(&job);
+                        ended
+                    }
+                    _ => Ok(()),
+                });
+            if result.is_err() && !dispatcher.stop.is_set() {
                 outcome = result;
-                stop.stop();
+                dispatcher.stop.stop();
             }
             if is_idle {
                 return outcome;
@@ -50,31 +75,70 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     })
 }
 
-fn next_steps(
-    session: &Session,
-    reach: Reach,
-    active: &BTreeMap<usize, Step>,
-) -> Result<Vec<Step>> {
-    let (item, active) = (session.item()?, active.values().collect::<Vec<_>>());
-    let usual = item.config().run.max_parallel.get() as usize;
-    Ok(match reach {
-        Reach::Everything { jobs } => schedule::steps(&item, &active, jobs.unwrap_or(usual)),
-        Reach::Queue => schedule::steps(&item, &active, usual)
+impl<'a> Dispatcher<'a, '_> {
+    /// Ends what must end and starts what may start. Returns how long it may sleep.
+    fn turn<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>) -> Result<Duration> {
+        let session = self.session;
+        let Reach::Everything { jobs, fail_fast } = self.reach else {
+            let steps = schedule::steps(&*session.item()?, &self.steps(), 0);
+            steps.into_iter().for_each(|step| self.start(scope, step));
+            return Ok(Duration::MAX);
+        };
+        let next_look = self.watch.look(session)?;
+        let sleep = self.enforce(fail_fast)?;
+        let item = session.item()?;
+        let jobs = jobs.unwrap_or(item.config().run.max_parallel.get() as usize);
+        self.watch.warn(session, &item, jobs);
+        schedule::steps(&item, &self.steps(), jobs)
             .into_iter()
-            .filter(|step| !step.starts_a_member())
-            .collect(),
-    })
+            .for_each(|step| self.start(scope, step));
+        Ok(sleep.min(next_look))
+    }
+
+    /// Trips the breaker, and ends the members whose time or task is gone. Returns the time left.
+    fn enforce(&self, fail_fast: bool) -> Result<Duration> {
+        let item = self.session.item()?;
+        let time_left = breaker::time_left(&item, clock::now());
+        let has_members = self.active.values().any(|(step, _)| step.member().is_some());
+        let out_of_time =
+            || breaker::refusal(&item, clock::now()).filter(|_| time_left.is_zero() && has_members);
+        if let Some(trip) = breaker::mass_failure(&item, fail_fast)
+            .or_else(out_of_time)
+            .filter(|_| item.oversight.tripped.is_none())
+        {
+            self.session.record(|_| Ok(vec![trip]))?;
+        }
+        let holds = Holds::of(&item);
+        for (step, stop) in self.active.values().filter(|(step, _)| step.member().is_some()) {
+            if time_left.is_zero() || !schedule::is_wanted(&item, &holds, step) {
+                stop.stop();
+            }
+        }
+        Ok(if time_left.is_zero() { Duration::MAX } else { time_left })
+    }
+
+    fn steps(&self) -> Vec<&Step> {
+        self.active.values().map(|(step, _)| step).collect()
+    }
+
+    fn start<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>, step: Step) {
+        self.started += 1;
+        let (session, job, sender, stop) =
+            (self.session, self.started, self.sender.clone(), self.stop.child());
+        self.active.insert(job, (step.clone(), stop.clone()));
+        scope.spawn(move || sender.send(Wake::Ended(job, perform(session, &step, &stop))).is_ok());
+    }
 }
 
 fn perform(session: &Session, step: &Step, stop: &Stop) -> Result<()> {
     let job = || match step {
-        Step::Attempt(proof, role) => attempt::run(session, Some(proof), *role, stop),
-        Step::Review => attempt::run(session, None, Role::Validate, stop),
+        Step::Attempt { proof, role, .. } => attempt::run(session, proof.as_ref(), *role, stop),
         Step::Judge(proof) => verdict::run(session, proof, stop),
         Step::Land(proofs) => queue::run(session, proofs, stop),
     };
     // A job that died without a word would leave the dispatcher waiting for ever.
-    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| {
+    let bug = |_| {
         Err(Error::environment("the lead has a bug, shown above").hint("run it again to resume"))
-    })
+    };
+    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(bug).or_else(Error::unless_interrupted)
 }

@@ -3,27 +3,34 @@
 mod attempt;
 mod bench;
 mod brief;
+mod conclusion;
 pub mod deliver;
 pub mod demo;
 mod dispatcher;
 pub mod doctor;
+pub mod hand;
 mod judge;
 mod member;
+mod notify;
 mod pool;
 mod prerequisites;
 mod queue;
+pub mod rollback;
 mod session;
 mod verdict;
+mod watch;
 
 use std::sync::Arc;
 
-use crate::error::{Kind, Result};
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::event::Fact;
 use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
+use crate::model::oversight::Act;
 use crate::ops::{Listener, landing};
 use crate::rules::gate;
+use crate::store::local;
 use crate::sys::descendants;
 use crate::sys::lock::Lock;
 use crate::sys::stop::Stop;
@@ -32,7 +39,7 @@ use session::Session;
 #[derive(Clone, Copy)]
 pub enum Reach {
     /// Members too, with at most this many proofs in flight, or as many as the policy says.
-    Everything { jobs: Option<usize> },
+    Everything { jobs: Option<usize>, fail_fast: bool },
     /// Only the queue, which starts no member.
     Queue,
 }
@@ -50,17 +57,24 @@ pub fn run(
     let session = Session::open(git, id, listener)?;
     descendants::end(&session.bench.owner, None);
     session.with_journal(|journal| landing::finish(git, journal))?;
-    attempt::recover(&session)?;
+    conclusion::recover(&session)?;
+    if let Reach::Everything { .. } = reach {
+        let is_resting = |item: &Item| item.oversight.paused;
+        session.record(|item| {
+            Ok(is_resting(item).then(|| Act::Resumed.into()).into_iter().collect())
+        })?;
+        watch::Watch::default().look(&session)?;
+    }
     session.with_journal(|journal| landing::reclaim(git, journal))?;
 
     let outcome =
         if gate::has_work(&*session.item()?) { work(&session, reach, stop) } else { Ok(()) };
     let ended =
         session.record(|item| Ok(item.running.map(|_| Fact::RunEnded).into_iter().collect()));
-    outcome.or_else(|fault| if fault.kind == Kind::Interrupted { Ok(()) } else { Err(fault) })?;
+    outcome.or_else(Error::unless_interrupted)?;
     ended?;
     if gate::status(&*session.item()?) == Status::Complete {
-        session.bench.clear()?;
+        clear(&session)?;
     }
     session.item()
 }
@@ -73,4 +87,28 @@ fn work(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     dispatcher::run(session, reach, stop)?;
     queue::anchor(session)?;
     session.with_journal(|journal| landing::reclaim(session.git, journal)).map(drop)
+}
+
+/// Takes a finished item off the list of items.
+pub fn archive(git: &Git, id: &ItemId, listener: &dyn Listener) -> Result<()> {
+    let session = Session::open(git, id, listener)?.without_commands();
+    let _running = local::take_run_lock(git, id)?;
+    let item = session.item()?;
+    let status = gate::status_at_rest(&item);
+    if !matches!(status, Status::Complete | Status::Stopped | Status::Rejected) {
+        return Err(Error::refused(format!(
+            "{id} is {status}, and only a finished item is archived"
+        ))
+        .hint(format!("to give it up: git exec-lead decide {id} stop --by WHO --reason TEXT")));
+    }
+    item.open_attempts().try_for_each(|open| conclusion::interrupt(&session, &open.start))?;
+    session.record(|item| {
+        Ok((!item.oversight.archived).then(|| Act::Archived.into()).into_iter().collect())
+    })?;
+    clear(&session)
+}
+
+fn clear(session: &Session) -> Result<()> {
+    hand::clear(session)?;
+    session.bench.clear()
 }

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::Bench;
 use crate::error::{Context, Error, Result};
+use crate::git::Git;
 use crate::git::worktree::{self, Worktree};
+use crate::model::attempt::Start;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::files::Files;
-use crate::model::id::{Oid, digest};
+use crate::model::id::{ItemId, Oid, digest};
 use crate::model::path::RepoPath;
 use crate::model::results::Exit;
 use crate::model::time::Span;
@@ -28,13 +30,26 @@ const SETUP_LOG_BYTES: u64 = 1 << 20;
 pub enum Pool {
     Members,
     Judges,
+    /// One for each claim by hand, which is never used again.
+    Claims,
 }
 
 impl Pool {
+    pub fn of(start: &Start) -> Self {
+        if start.claim.is_some() { Self::Claims } else { Self::Members }
+    }
+
+    pub fn path(self, git: &Git, item: &ItemId, number: u32) -> PathBuf {
+        local::worktrees_dir(git)
+            .join(local::folder_name(item.as_str()))
+            .join(format!("{}-{number}", self.name()))
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Members => "member",
             Self::Judges => "judge",
+            Self::Claims => "claim",
         }
     }
 

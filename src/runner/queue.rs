@@ -22,7 +22,8 @@ use crate::sys::stop::Stop;
 pub fn anchor(session: &Session) -> Result<()> {
     let item = session.item()?;
     if let Some(evidence) = item.evidence.clone().filter(|_| gate::needs_anchor(&item)) {
-        let landing = Landing { old: item.branch.clone(), proofs: Vec::new(), evidence };
+        let landing =
+            Landing { old: item.branch.clone(), proofs: Vec::new(), rollback: None, evidence };
         session.with_journal(|journal| landing::land(session.git, journal, &item.tip, landing))?;
     }
     Ok(())
@@ -67,7 +68,8 @@ pub fn run(session: &Session, waiting: &[ProofId], stop: &Stop) -> Result<()> {
                     proven,
                 };
                 let proofs = batch.into_iter().zip(proven).map(landed).collect();
-                let landing = Landing { old: item.branch.clone(), proofs, evidence };
+                let landing =
+                    Landing { old: item.branch.clone(), proofs, rollback: None, evidence };
                 return session
                     .with_journal(|journal| landing::land(session.git, journal, &item.tip, landing))
                     .map(drop);

@@ -18,6 +18,7 @@ pub struct Session<'a> {
     pub bench: Bench<'a>,
     pub listener: &'a dyn Listener,
     journal: Mutex<Journal<'a>>,
+    notifies: bool,
 }
 
 impl<'a> Session<'a> {
@@ -29,7 +30,12 @@ impl<'a> Session<'a> {
             .iter()
             .chain(&item.evidence)
             .for_each(|evidence| bench.judges.learn(evidence));
-        Ok(Self { git, bench, listener, journal: Mutex::new(journal) })
+        Ok(Self { git, bench, listener, journal: Mutex::new(journal), notifies: true })
+    }
+
+    /// For a command that may execute nothing that the policy names.
+    pub fn without_commands(self) -> Self {
+        Self { notifies: false, ..self }
     }
 
     /// The state as it is now, with what other processes have recorded.
@@ -50,7 +56,12 @@ impl<'a> Session<'a> {
     ) -> Result<bool> {
         let mut journal = self.journal.lock();
         let Some(event) = write(&mut journal)? else { return Ok(false) };
-        self.listener.recorded(&*journal.item()?, &event);
+        let item = journal.item()?;
+        self.listener.recorded(&item, &event);
+        drop(journal);
+        if self.notifies {
+            super::notify::about(self, &item, &event);
+        }
         Ok(true)
     }
 }

@@ -82,3 +82,14 @@ pub fn worktrees_dir(git: &Git) -> PathBuf {
 pub fn repository_key(git: &Git) -> String {
     digest([git.common_dir.as_os_str().as_encoded_bytes()])
 }
+
+pub fn bell(git: &Git, item: &ItemId) -> PathBuf {
+    item_dir(git, item).join("lead.pid")
+}
+
+/// Tells a lead that is running the item to look at the state.
+pub fn ring(git: &Git, item: &ItemId) {
+    if is_running(git, item) {
+        crate::sys::bell::ring(&bell(git, item));
+    }
+}

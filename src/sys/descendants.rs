@@ -72,3 +72,19 @@ fn find(
     });
     found
 }
+
+/// The processor time used by the living processes whose environment has `entry`, and those below them.
+pub fn processor_time(entry: &str) -> Duration {
+    let Ok(mut system) = System::new() else { return Duration::ZERO };
+    let details =
+        ProcessRefreshKind::nothing().without_tasks().with_cpu().with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+    let found = find(&system, entry, None, &HashSet::new());
+    Duration::from_millis(
+        found
+            .iter()
+            .filter_map(|pid| system.process(*pid))
+            .map(|process| process.accumulated_cpu_time())
+            .sum(),
+    )
+}

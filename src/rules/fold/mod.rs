@@ -1,6 +1,7 @@
 //! The one fold from an item's events to its state. It judges nothing: the facts say what was
 //! decided, so old events mean the same whatever the rules have become.
 
+mod acts;
 mod chronicle;
 mod round;
 mod work;
@@ -26,6 +27,7 @@ pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
             (None, _) => None,
         };
     }
+    item.iter_mut().for_each(|item| item.oversight.updated = Some(event.at));
     item
 }
 
@@ -71,7 +73,9 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
         }
         Fact::LandingIntended(landing) => item.intent = Some(landing.clone()),
         Fact::LandingDone { .. } => work::land(item)?,
-        Fact::Retried { proof: None } => item.review = Review::default(),
+        Fact::Retried { proof: None } => {
+            (item.review, item.oversight.repair_rounds) = (Review::default(), 0)
+        }
         Fact::Retried { proof: Some(proof) } => {
             let proof = item.proofs.get_mut(proof)?;
             work::afresh(proof);
@@ -85,8 +89,10 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
             let proof = item.proofs.get_mut(proof).filter(|proof| !proof.phase.is_settled())?;
             (proof.phase, proof.skipped) = (Phase::Skipped, Some(reason.clone()));
             (proof.engaged, proof.replay, proof.carry) = (false, None, None);
+            (proof.at_work, proof.claimed) = (false, false);
             lineup::rebuild(item, &HashSet::new());
         }
+        Fact::Act(act) => acts::apply(item, act)?,
         Fact::Regrouped(grouping) => {
             grouping.apply(&mut item.tasks);
             lineup::rebuild(item, &grouping.tasks.iter().cloned().collect());

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::work;
 use crate::model::answer::Claim;
 use crate::model::event::Round;
+use crate::model::handoff::Package;
 use crate::model::id::TaskId;
 use crate::model::item::{Item, Review};
 use crate::model::plan::Task;
@@ -31,7 +32,11 @@ pub fn take(item: Option<Item>, round: &Round) -> Item {
 
     let passed = item.review.verdict.as_ref().is_some_and(|verdict| verdict.status != Claim::Fail);
     if !passed || old.scope_digest != item.package.scope_digest {
-        item.review = Review::default();
+        (item.review, item.oversight.repair_rounds) = (Review::default(), 0);
+    }
+    let bet = |package: &Package| package.handoff.appetite.or(&package.config.appetite);
+    if bet(&old) != bet(&item.package) {
+        item.oversight.bet = Default::default();
     }
     if old.base != item.package.base || item.landed.is_empty() {
         move_base(&mut item, round);
@@ -63,6 +68,7 @@ fn empty(round: &Round) -> Item {
         baseline: None,
         intent: None,
         review: Review::default(),
+        oversight: Default::default(),
         attempts: Vec::new(),
         defects: IndexMap::new(),
         running: None,
@@ -75,6 +81,7 @@ fn empty(round: &Round) -> Item {
 /// Landed proofs go back to the queue in their order, ahead of any that still wait for a replay.
 fn move_base(item: &mut Item, round: &Round) {
     (item.tip, item.evidence, item.baseline) = (item.package.base.clone(), None, None);
+    item.oversight.checkpoints.clear();
     let contained: HashSet<_> = round.contained.iter().collect();
     let (kept, replayed): (Vec<_>, Vec<_>) =
         item.landed.drain(..).partition(|id| contained.contains(id));

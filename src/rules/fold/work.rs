@@ -12,6 +12,7 @@ pub fn start(item: &mut Item, start: &Start, at: Moment) {
     item.attempts.push(Attempt { start: start.clone(), started: at, end: None, ended: None });
     if let Some(proof) = start.proof.as_ref().and_then(|id| item.proofs.get_mut(id)) {
         (proof.engaged, proof.stale, proof.chain) = (true, false, Some(start.on.clone()));
+        (proof.at_work, proof.claimed, proof.unread) = (true, start.claim.is_some(), false);
     }
 }
 
@@ -38,12 +39,13 @@ pub fn end(item: &mut Item, end: &End, at: Moment) -> Option<()> {
         return Some(());
     };
 
-    // An attempt whose task was skipped, revised or sent back meanwhile changes nothing more.
     let role = end.id.role;
-    let is_current = |proof: &&mut Proof| {
-        proof.phase == waiting_for(role) && proof.chain.as_ref() == Some(&attempt.start.on)
-    };
-    let proof = item.proofs.get_mut(id).filter(is_current)?;
+    let proof = item.proofs.get_mut(id).filter(|proof| proof.is_at(&attempt.start))?;
+    (proof.at_work, proof.claimed) = (false, false);
+    if let Some(answer) = &end.answer {
+        (proof.unknowns, proof.stage) =
+            (Some(answer.unknowns.clone()), answer.step.or(proof.stage));
+    }
     if !end.breached {
         proof.files.insert(role, end.files.clone());
         if end.commit.is_some() || end.ending != Ending::Interrupted {
@@ -51,6 +53,12 @@ pub fn end(item: &mut Item, end: &End, at: Moment) -> Option<()> {
         }
     }
     match end.ending {
+        // A repair need not have a test.
+        Ending::Delivered
+            if role == Role::Test && end.commit.is_none() && !proof.repairs.is_empty() =>
+        {
+            proof.phase = Phase::Code
+        }
         Ending::Delivered if role == Role::Test => {
             (proof.phase, proof.chain.as_mut()?.tests) = (Phase::Red, end.commit.clone())
         }
@@ -65,10 +73,6 @@ pub fn end(item: &mut Item, end: &End, at: Moment) -> Option<()> {
         Ending::Interrupted => {}
     }
     Some(())
-}
-
-fn waiting_for(role: Role) -> Phase {
-    if role == Role::Test { Phase::Tests } else { Phase::Code }
 }
 
 pub fn refute(item: &mut Item, id: &ProofId, setback: &Setback) -> Option<()> {
@@ -92,7 +96,8 @@ pub fn send_back(proof: &mut Proof, role: Role, setback: &Setback) {
 
 /// Takes `role`'s commit, and whatever stands on it, out of the proof.
 fn withdraw(proof: &mut Proof, role: Role, setback: &Setback) {
-    (proof.phase, proof.green, proof.setback) = (waiting_for(role), None, Some(setback.clone()));
+    (proof.phase, proof.green, proof.setback) =
+        (Phase::waiting_for(role), None, Some(setback.clone()));
     if role == Role::Test {
         proof.red = None;
     }
@@ -109,6 +114,11 @@ pub fn afresh(proof: &mut Proof) {
 
 pub fn land(item: &mut Item) -> Option<()> {
     let landing = item.intent.take()?;
+    let brought = landing.proofs.iter().map(|landed| landed.proof.clone()).collect();
+    item.oversight.checkpoints.push((landing.evidence.commit.clone(), brought));
+    if let Some(rollback) = &landing.rollback {
+        super::acts::roll_back(item, rollback);
+    }
     for landed in landing.proofs {
         let Some(proof) = item.proofs.get_mut(&landed.proof) else { continue };
         item.landed.push(proof.id.clone());

@@ -73,7 +73,7 @@ fn run(mut item: Item, jobs: usize, mut takes: impl FnMut(f64) -> f64) -> Vec<(f
         for step in schedule::steps(&item, &active.iter().map(|it| &it.1).collect::<Vec<_>>(), jobs)
         {
             let (length, facts) = match &step {
-                Step::Attempt(proof, role) => {
+                Step::Attempt { proof: Some(proof), role, .. } => {
                     let proof = &item.proofs[proof];
                     let share = if proof.kind == TestsKind::New { 0.5 } else { 1.0 };
                     let estimate = crate::rules::lineup::estimate(&item, proof).as_secs_f64();

@@ -1,6 +1,7 @@
 //! The hard gate: every gap in a package, and the one answer to it.
 
 mod plan;
+mod revision;
 mod scope;
 mod sources;
 
@@ -13,7 +14,7 @@ use super::{fold, schedule};
 use crate::formats::config::line_of;
 use crate::model::answer::Finding;
 use crate::model::config::{CONFIG_PATH, RunnerKind};
-use crate::model::defect::{Class, DefectType, Origin, Severity};
+use crate::model::defect::{Class, DefectStatus, DefectType, Origin, Severity};
 use crate::model::event::{Event, FORMAT, Fact, Round};
 use crate::model::files::Files;
 use crate::model::handoff::{Acknowledgment, Gap, Package, Selected};
@@ -194,6 +195,7 @@ fn acknowledge(
         base: package.base.clone(),
         target: package.target.clone(),
         warnings: found.warnings,
+        changes: before.map(|item| revision::changes(item, package)).unwrap_or_default(),
     }
 }
 
@@ -212,10 +214,11 @@ fn superseded(item: &Item, round: &Round) -> Vec<Fact> {
                 is_revised
                     || (is_accepted
                         && defect.class == Class::Execution
+                        && defect.status == DefectStatus::Open
                         && super::holds::is_blocking(defect))
             }
-            Origin::Member => is_revised && defect.class == Class::Prep,
-            Origin::Breach | Origin::Lead | Origin::Person => false,
+            Origin::Member | Origin::Person => is_revised && defect.class == Class::Prep,
+            _ => false,
         },
     )
 }
@@ -228,14 +231,20 @@ fn first_step(item: &Item) -> String {
             .map(|task| format!("{} ({})", task.id, task.title))
     };
     let step = schedule::steps(item, &[], 1).into_iter().next().and_then(|step| match step {
-        schedule::Step::Attempt(id, role) => Some(format!("{role} starts task {}", describe(&id)?)),
+        schedule::Step::Attempt { proof: Some(id), role, .. } => {
+            Some(format!("{role} starts task {}", describe(&id)?))
+        }
         schedule::Step::Land(ids) if item.proofs.get(ids.first()?)?.kind != TestsKind::Check => {
             Some(format!("the queue replays task {}", describe(ids.first()?)?))
         }
         schedule::Step::Land(_) | schedule::Step::Judge(_) => {
             Some("the lead runs the suite".to_owned())
         }
-        schedule::Step::Review => Some("validate-plan reviews the branch".to_owned()),
+        schedule::Step::Attempt { proof: None, .. } => {
+            Some("validate-plan reviews the branch".to_owned())
+        }
     });
-    step.unwrap_or_else(|| "none: no task can start".to_owned())
+    step.unwrap_or_else(|| {
+        "none by the lead; `git exec-lead next` shows what a person can take up".to_owned()
+    })
 }

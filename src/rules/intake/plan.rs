@@ -1,14 +1,16 @@
 //! Gaps in a plan, and between it and the handoff.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use super::{Findings, Ground};
 use crate::model::defect::Class;
-use crate::model::handoff::{Gap, Package, Scope};
+use crate::model::handoff::{Field, Gap, Package, Scope};
 use crate::model::path::{PathSet, RepoPath};
 use crate::model::plan::{Mark, Plan, Task, TestsKind, Warning};
+use crate::model::time::Span;
 use crate::rules::graph::Graph;
-use crate::rules::{boundary, lineup};
+use crate::rules::{boundary, breaker, lineup};
 use crate::suites::Suites;
 
 pub fn check(package: &Package, ground: &Ground, found: &mut Findings) {
@@ -36,6 +38,28 @@ pub fn check(package: &Package, ground: &Ground, found: &mut Findings) {
     }
     coverage(package, found);
     grants(package, found);
+    estimates(package, found);
+}
+
+/// Only the estimates that the plan gives count, and every slot is taken to be busy throughout.
+fn estimates(package: &Package, found: &mut Findings) {
+    let (handoff, config) = (&package.handoff, &package.config);
+    let tasks: Vec<&Task> = package.plan.tasks.iter().collect();
+    let length = |index: usize| {
+        tasks[index].estimate.filter(|_| tasks[index].is_open()).unwrap_or_default().0
+    };
+    let longest = Graph::of_tasks(&tasks).remaining(length).into_iter().max().unwrap_or_default();
+    let spread = (0..tasks.len()).map(length).sum::<Duration>() / config.run.max_parallel.get();
+    let (least, appetite) = (
+        Span::measured(longest.max(spread)),
+        breaker::bet(handoff, config).time.unwrap_or_default(),
+    );
+    if least > appetite {
+        let message = format!(
+            "the plan's estimates take at least {least}, which exceeds the appetite of {appetite}"
+        );
+        found.warn((&handoff.file, handoff.line_of(Field::Plan)), message);
+    }
 }
 
 /// What intake would reject in the plan alone, whatever its handoff says.

@@ -1,0 +1,50 @@
+//! `claim`.
+
+use super::output::Reply;
+use super::progress::Progress;
+use super::steering::By;
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::id::{ItemId, TaskId};
+use crate::model::role::Role;
+use crate::runner::hand::{self, Claim};
+
+/// Fill a role yourself: get a branch, a worktree and the brief
+#[derive(clap::Args)]
+pub struct Args {
+    item: ItemId,
+    /// Leave it out to review the whole branch
+    #[arg(required_unless_present = "role")]
+    task: Option<TaskId>,
+    /// test-implementer, implement-plan or validate-plan [default: whose turn it is]
+    #[arg(long)]
+    role: Option<Role>,
+    #[command(flatten)]
+    by: By,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply> {
+        let git = Git::discover()?;
+        let claim = hand::claim(
+            &git,
+            &self.item,
+            self.task.as_ref(),
+            self.role,
+            self.by.name(&git)?,
+            &Progress::start(),
+        )?;
+        Ok(Reply::new(&claim, describe(&claim)))
+    }
+}
+
+pub fn describe(claim: &Claim) -> String {
+    let Claim { branch, worktree, brief, result, .. } = claim;
+    let place = worktree.to_string_lossy();
+    format!(
+        "  branch:   {branch}\n  worktree: {place}\n  brief:    {}\n  result:   {}\nnext: cd {}, do the work, then: git exec-lead submit",
+        brief.display(),
+        result.display(),
+        shlex::try_quote(&place).unwrap_or_default(),
+    )
+}

@@ -1,0 +1,117 @@
+//! Carries what an item cut or left undone over into a new handoff.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::handoff::{Field, Scope};
+use crate::model::id::{ItemId, RequirementId, TaskId};
+use crate::model::item::Item;
+use crate::model::plan::Task;
+use crate::rules::coverage;
+use crate::store::to_yaml;
+use crate::sys::text;
+
+#[derive(Serialize)]
+pub struct Carried<'a> {
+    pub handoff: String,
+    pub plan: String,
+    pub requirements: Vec<&'a RequirementId>,
+    pub tasks: Vec<&'a TaskId>,
+}
+
+/// Writes the two files in the user's checkout, and overwrites nothing.
+pub fn write<'a>(git: &Git, item: &'a Item, new: &ItemId) -> Result<Carried<'a>> {
+    let is_left = |task: &&Task| {
+        item.proof_for(&task.id)
+            .is_some_and(|proof| !proof.phase.is_settled() || proof.skipped.is_some())
+    };
+    let tasks: Vec<&Task> = item.tasks.values().filter(is_left).collect();
+    if tasks.is_empty() {
+        return Err(Error::refused(format!("{} has no task that was cut or left", item.id())));
+    }
+    let open = coverage::of(item).into_iter().filter(|(id, coverage)| {
+        !coverage.covered && tasks.iter().any(|task| task.covers.contains(id))
+    });
+    let carried = Carried {
+        handoff: format!(".exec-lead/handoffs/{new}.yaml"),
+        plan: format!(".exec-lead/sources/{new}/plan.yaml"),
+        requirements: open.map(|(id, _)| id).collect(),
+        tasks: tasks.iter().map(|task| &task.id).collect(),
+    };
+    let plan: Vec<_> = tasks.iter().map(|task| planned(task, &carried)).collect();
+    let files =
+        [(&carried.handoff, handoff(item, new, &carried)), (&carried.plan, json!({"tasks": plan}))];
+    if let Some((taken, _)) =
+        files.iter().find(|(path, _)| git.root.join(path).symlink_metadata().is_ok())
+    {
+        return Err(Error::input(format!("{taken} exists already"))
+            .hint("choose another id for the new item"));
+    }
+    files
+        .iter()
+        .try_for_each(|(path, content)| text::write(&git.root.join(path), to_yaml(content)?))?;
+    Ok(carried)
+}
+
+fn planned(task: &Task, carried: &Carried) -> Value {
+    let mut keys = json!(task);
+    if let Some(keys) = keys.as_object_mut() {
+        keys.retain(|key, _| {
+            !["place", "mark", "declared_needs", "verify"].contains(&key.as_str())
+        });
+    }
+    keys["needs"] =
+        json!(task.needs.iter().filter(|need| carried.tasks.contains(need)).collect::<Vec<_>>());
+    keys
+}
+
+/// If only nice-to-haves are left, they are what the new item is for, and so its must-haves.
+fn handoff(item: &Item, new: &ItemId, carried: &Carried) -> Value {
+    let old = item.handoff();
+    let wanted =
+        || old.requirements.iter().filter(|wanted| carried.requirements.contains(&&wanted.id));
+    let has_must = wanted().any(|wanted| wanted.scope == Scope::MustHave);
+    let scope = |must: bool| {
+        let within =
+            wanted().filter(|wanted| must == (wanted.scope == Scope::MustHave || !has_must));
+        within.map(|wanted| json!({"id": wanted.id, "text": wanted.text})).collect::<Vec<_>>()
+    };
+    let sources = |field| {
+        old.sources
+            .iter()
+            .filter(|source| source.field == field)
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+    };
+    let mut traces: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for source in &old.sources {
+        if let Some(id) = source.requirement.as_ref().filter(|id| carried.requirements.contains(id))
+        {
+            traces.entry(id).or_default().push(source.to_string());
+        }
+    }
+    let decisions = old
+        .decisions
+        .iter()
+        .map(|open| json!({"id": open.id, "text": open.text, "blocking": open.blocking}));
+    json!({
+        "item_id": new,
+        "workspace_path": old.workspace,
+        "shape_source": sources(Field::Shape),
+        "spec_source": sources(Field::Spec),
+        "research_sources": sources(Field::Research),
+        "api_design_sources": sources(Field::ApiDesign),
+        "test_spec_source": sources(Field::TestSpec),
+        "plan_source": carried.plan,
+        "must_have_scope": scope(true),
+        "nice_to_have_scope": scope(false),
+        "unresolved_decisions": decisions.collect::<Vec<_>>(),
+        "accepted_risks": old.risks,
+        "evidence_traceability": traces,
+        "convictions": old.convictions,
+    })
+}

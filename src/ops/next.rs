@@ -1,0 +1,106 @@
+//! What a person could take up now.
+
+use serde::Serialize;
+
+use crate::error::{Error, Kind, Result};
+use crate::model::id::{ItemId, TaskId};
+use crate::model::item::Item;
+use crate::model::proof::{Phase, Proof};
+use crate::model::role::Role;
+use crate::rules::holds::Holds;
+use crate::rules::{gate, schedule};
+
+#[derive(Serialize)]
+pub struct Next<'a> {
+    pub item_id: &'a ItemId,
+    /// Best first.
+    pub ready: Vec<Ready<'a>>,
+    /// Whether `validate-plan` can be claimed.
+    pub review: bool,
+    /// Manual checks that wait for `task attest`.
+    pub manual: Vec<Ready<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Ready<'a> {
+    pub id: &'a TaskId,
+    pub title: &'a str,
+    pub role: Option<Role>,
+    /// All the tasks of its proof.
+    pub tasks: &'a [TaskId],
+}
+
+pub fn of<'a>(item: &'a Item) -> Next<'a> {
+    let holds = Holds::of(item);
+    let is_open = schedule::admits_members(item, &holds);
+    let entry = |proof: &'a Proof| {
+        let task = item.tasks.get(proof.lead())?;
+        Some(Ready {
+            id: &task.id,
+            title: &task.title,
+            role: proof.phase.role(),
+            tasks: &proof.tasks,
+        })
+    };
+    let ready = schedule::ready(item, &holds).filter(|proof| is_open && !proof.at_work);
+    let is_reviewed = item.open_attempts().any(|open| open.start.proof.is_none());
+    Next {
+        item_id: item.id(),
+        ready: ready.filter_map(entry).collect(),
+        review: is_open && schedule::is_review_due(item, &holds) && !is_reviewed,
+        manual: schedule::manual_checks(item).filter_map(entry).collect(),
+    }
+}
+
+/// The role in which `proof`, or with none the review, can be claimed now.
+pub fn claimable(
+    item: &Item,
+    proof: Option<&Proof>,
+    asked: Option<Role>,
+    lead_is_running: bool,
+) -> Result<Role> {
+    let (id, holds) = (item.id(), Holds::of(item));
+    let name = proof.map_or("the review".to_owned(), |proof| format!("task {}", proof.lead()));
+    let is_on_it = |open: &&crate::model::attempt::Attempt| match proof {
+        Some(proof) => proof.at_work && open.start.proof.as_ref() == Some(&proof.id),
+        None => open.start.proof.is_none(),
+    };
+    if let Some(open) = item.open_attempts().filter(is_on_it).last() {
+        let hint = match &open.start.claim {
+            Some(_) => format!(
+                "to take it from them: git exec-lead task release {id} {}",
+                proof.map_or("", |proof| proof.lead().as_str())
+            ),
+            None if lead_is_running => format!("to see what is open: git exec-lead next {id}"),
+            None => format!("its lead has died; git exec-lead run {id} saves its work"),
+        };
+        return Err(Error::new(
+            Kind::Busy,
+            format!("{name} is with {} as {}", open.start.member, open.start.id.role),
+        )
+        .hint(hint.trim_end()));
+    }
+    let role = proof.map_or(Some(Role::Validate), |proof| {
+        proof.phase.role().filter(|_| matches!(proof.phase, Phase::Tests | Phase::Code))
+    });
+    let refuse = |why: String| {
+        Err(Error::refused(format!("{name} cannot be claimed: {why}"))
+            .hint(format!("git exec-lead next {id}")))
+    };
+    match role {
+        _ if crate::rules::decision::question(item).is_some() => {
+            Err(Error::new(Kind::Waiting, format!("{id} waits for a decision"))
+                .hint(format!("git exec-lead decide {id}")))
+        }
+        _ if !schedule::admits_members(item, &holds) => {
+            refuse(format!("the item is {}", gate::status_at_rest(item)))
+        }
+        Some(role) if asked.is_some_and(|asked| asked != role) => {
+            refuse(format!("it is the turn of {role}"))
+        }
+        Some(role) if schedule::may_start(item, proof.map(|proof| &proof.id), role) => Ok(role),
+        _ => refuse(proof.map_or("it is not due".to_owned(), |proof| {
+            format!("it is {}", gate::task_state(item, &holds, proof))
+        })),
+    }
+}

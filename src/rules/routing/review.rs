@@ -1,0 +1,76 @@
+//! What follows from the validator's verdict.
+
+use indexmap::IndexMap;
+
+use super::{Desk, close};
+use crate::model::answer::{Claim, Finding};
+use crate::model::attempt::{End, Ending};
+use crate::model::defect::{Class, Defect, DefectStatus, Origin, Severity};
+use crate::model::event::Fact;
+use crate::model::id::TaskId;
+use crate::model::item::Item;
+use crate::model::oversight::Act;
+use crate::model::proof::Proof;
+use crate::rules::holds::is_blocking;
+
+/// Findings about the implementation reopen their tasks. Those about the plan or the sources wait
+/// for preparation, as any `prep` defect does.
+pub fn weigh(item: &Item, end: &End, defects: &mut Vec<Defect>, desk: &mut Desk) -> Vec<Fact> {
+    let Some(answer) = end.answer.as_ref().filter(|_| end.ending == Ending::Delivered) else {
+        // The word of a review that failed as an attempt is not taken.
+        defects.clear();
+        return Vec::new();
+    };
+    let mut facts = close(item, "a later review kept to its role", |defect| {
+        defect.origin == Origin::Breach && defect.task.is_none()
+    });
+    if answer.status == Claim::Fail && defects.is_empty() {
+        let summary = format!(
+            "the review failed: {}",
+            answer.summary.as_deref().unwrap_or("it gave no reason")
+        );
+        defects.push(desk.defect(
+            Finding { severity: Some(Severity::High), ..Finding::new(Class::Execution, summary) },
+            Origin::Validator,
+        ));
+        return facts;
+    }
+    // FAIL is believed: it leaves something that holds the item, whatever the findings say.
+    if answer.status == Claim::Fail && !defects.iter().any(is_blocking) {
+        let worst = defects.iter().map(|defect| defect.severity).max();
+        for defect in defects.iter_mut().filter(|defect| Some(defect.severity) == worst) {
+            (defect.id, defect.severity) = (desk.next_id(), Severity::High);
+        }
+    }
+    if item.oversight.repair_rounds + 1 >= item.config().run.max_attempts.get() {
+        return facts;
+    }
+    let mut repairs: IndexMap<TaskId, Vec<String>> = IndexMap::new();
+    for defect in defects
+        .iter_mut()
+        .filter(|defect| defect.class == Class::Execution && defect.severity == Severity::High)
+    {
+        let Some(proof) = culprit(item, defect) else { continue };
+        (defect.task, defect.status) = (Some(proof.lead().clone()), DefectStatus::InProgress);
+        repairs.entry(proof.lead().clone()).or_default().push(defect.id.clone());
+    }
+    facts.extend(repairs.into_iter().map(|(task, defects)| Act::Reopened { task, defects }.into()));
+    facts
+}
+
+/// The task that the finding names, or the last that changed a file that it cites, or the last of all.
+fn culprit<'a>(item: &'a Item, defect: &Defect) -> Option<&'a Proof> {
+    let cites = |proof: &&Proof| {
+        proof.changed().iter().any(|file| {
+            defect.evidence.iter().any(|entry| entry.split(':').next() == Some(file.as_str()))
+        })
+    };
+    let named = defect
+        .task
+        .as_ref()
+        .and_then(|task| item.proof_for(task))
+        .filter(|proof| proof.landed.is_some());
+    named
+        .or_else(|| item.landed_proofs().filter(cites).last())
+        .or_else(|| item.landed_proofs().filter(|proof| !proof.files.is_empty()).last())
+}

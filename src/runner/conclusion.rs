@@ -1,0 +1,187 @@
+//! Ends an attempt: a commit of what the member left, and the record of how it went.
+
+use std::path::Path;
+
+use super::pool::{self, Pool};
+use super::session::Session;
+use crate::error::Result;
+use crate::formats;
+use crate::git::refs::Shelf;
+use crate::git::worktree::Worktree;
+use crate::model::answer::Answer;
+use crate::model::attempt::{End, Start};
+use crate::model::failure::Failure;
+use crate::model::id::Oid;
+use crate::model::item::Item;
+use crate::model::member::Usage;
+use crate::model::path::RepoPath;
+use crate::model::plan::TestsKind;
+use crate::model::proof::Proof;
+use crate::model::results::Exit;
+use crate::model::time::Span;
+use crate::ops;
+use crate::rules::authority::{self, Ruling};
+use crate::rules::delivery::{self, Seen};
+use crate::rules::{message, routing};
+use crate::store::local;
+use crate::sys::process::{FLOOD_BYTES, Finished, Process};
+use crate::sys::stop::Stop;
+use crate::sys::text;
+
+const FORMAT_TIMEOUT: Span = Span::minutes(10);
+
+#[derive(Default)]
+pub struct Outcome<'a> {
+    /// `None` if the member was stopped.
+    pub finished: Option<&'a Finished>,
+    pub usage: Usage,
+    /// The item's target, if it moved meanwhile.
+    pub moved: Option<&'a str>,
+    /// In place of the attempt's own result file.
+    pub result: Option<Answer>,
+}
+
+/// What a member left in its worktree.
+#[derive(Default)]
+struct Left {
+    commit: Option<Oid>,
+    files: Vec<RepoPath>,
+    breach: Option<Failure>,
+}
+
+/// Saves the work of attempts whose lead died, so that the next ones start from it.
+pub fn recover(session: &Session) -> Result<()> {
+    let item = session.item()?;
+    let mut orphans = item.open_attempts().filter(|open| open.start.claim.is_none());
+    orphans.try_for_each(|open| interrupt(session, &open.start))
+}
+
+/// Ends an attempt that is not to count. No configured command runs.
+pub fn interrupt(session: &Session, start: &Start) -> Result<()> {
+    conclude(session, start, &Outcome::default(), &Stop::default())
+}
+
+pub fn conclude(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop) -> Result<()> {
+    let item = session.item()?;
+    let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
+    let is_done = outcome.finished.is_some_and(|finished| finished.exit == Exit::Code(0));
+    let Left { commit, files, breach } =
+        save(session, &item, proof, start, is_done.then_some(stop))?;
+    let file = local::attempt_dir(session.git, item.id(), &start.id).join("result.yaml");
+    let answer = outcome.result.clone().map_or_else(|| read_answer(&file), |given| Ok(Some(given)));
+    let breached = breach.is_some();
+    let ending = delivery::ending(Seen {
+        role: start.id.role,
+        kind: proof.map_or(TestsKind::Check, |proof| proof.kind),
+        is_repair: proof.is_some_and(|proof| !proof.repairs.is_empty()),
+        exit: outcome.finished.map(|finished| finished.exit),
+        timeout: item.config().run.attempt_timeout,
+        flooded: outcome.finished.is_some_and(|finished| finished.printed >= FLOOD_BYTES),
+        answer: &answer,
+        breach,
+        changed: commit.is_some(),
+        moved: outcome.moved,
+    });
+    let tree = commit.as_ref().map(|commit| session.git.tree_of(commit)).transpose()?;
+    let (id, answer, usage) = (start.id.clone(), answer.ok().flatten(), outcome.usage);
+    let end = End { id, ending, commit, tree, breached, files, answer, usage };
+    session.record(|now| Ok(routing::after_attempt(now, end, &mut ops::desk(now)))).map(drop)
+}
+
+/// Commits the worktree's files under the attempt's ref. Commits that the member made itself are
+/// folded into this one. With `formatting`, the project's formatter runs first.
+fn save(
+    session: &Session,
+    item: &Item,
+    proof: Option<&Proof>,
+    start: &Start,
+    formatting: Option<&Stop>,
+) -> Result<Left> {
+    let (git, bench, parent) = (session.git, &session.bench, start.on.head());
+    let worktree = Pool::of(start).worktree(bench, start.worktree);
+    if !worktree.exists() {
+        return Ok(Left::default());
+    }
+    let mut tree = worktree.snapshot(&pool::not_work(bench, &worktree))?;
+    if tree == git.tree_of(parent)? {
+        return Ok(Left::default());
+    }
+    let look = |tree: &Oid| {
+        git.with_diff(parent, tree, |diff| {
+            authority::rule(item, &bench.suites, proof, start.id.role, diff)
+        })
+    };
+    let Ruling { dropped, mut files, mut breach } = look(&tree)?;
+    if !dropped.is_empty() {
+        tree = git.restored(&tree, parent, &dropped)?;
+        Ruling { files, breach, .. } = look(&tree)?;
+    }
+    if files.is_empty() {
+        return Ok(Left::default());
+    }
+    if let Some(stop) = formatting.filter(|_| breach.is_none())
+        && let Some(formatted) = format(session, &worktree, start, &tree, &files, stop)?
+        && let Ruling { breach: None, files: still, .. } = look(&formatted)?
+        && !still.is_empty()
+    {
+        (tree, files) = (formatted, still);
+    }
+    let commit = git.commit(&tree, parent, &message::commit(item, proof, start.id.role))?;
+    let attempt = format!("{}-{}", start.id.role, start.id.number);
+    let label = start.id.task.as_ref().map_or(attempt.clone(), |task| format!("{task}/{attempt}"));
+    git.keep(Shelf::Attempts, item.id(), &label, &commit)?;
+    Ok(Left { commit: Some(commit), files, breach })
+}
+
+/// `tree` with `files` as the formatter leaves them. What it does to other files is not the
+/// member's, and is undone.
+fn format(
+    session: &Session,
+    worktree: &Worktree,
+    start: &Start,
+    tree: &Oid,
+    files: &[RepoPath],
+    stop: &Stop,
+) -> Result<Option<Oid>> {
+    let bench = &session.bench;
+    let Some(script) = &bench.config.commit.format else { return Ok(None) };
+    let log = local::attempt_dir(session.git, &bench.item, &start.id).join("format.log");
+    let dir = worktree.path.join(bench.workspace.as_str());
+    let process = Process {
+        script,
+        dir: &dir,
+        env: Vec::new(),
+        timeout: FORMAT_TIMEOUT,
+        log: &log,
+        log_limit: 1 << 20,
+        owner: &bench.owner,
+    };
+    let has_worked = process.run(stop).is_ok_and(|finished| finished.exit == Exit::Code(0));
+    let after = worktree.snapshot(&pool::not_work(bench, worktree))?;
+    let changes = session
+        .git
+        .changes(tree, &after)?
+        .into_iter()
+        .filter(|change| has_worked && change.old == change.new);
+    let own: Vec<_> =
+        changes.map(|change| change.path).filter(|path| files.contains(path)).collect();
+    let formatted = session.git.restored(tree, &after, &own)?;
+    worktree.lay(&formatted)?;
+    if !has_worked {
+        session.listener.note(&format!(
+            "warning: the format command failed for {}; see {}",
+            start.id,
+            log.display()
+        ));
+    }
+    Ok(Some(formatted))
+}
+
+fn read_answer(path: &Path) -> Result<Option<Answer>> {
+    // The message enters the state, so it names the variable and no path of this machine.
+    const NAME: &str = "$EXEC_LEAD_RESULT";
+    if !path.exists() {
+        return Ok(None);
+    }
+    formats::answer::read(NAME, &text::read(path, NAME, formats::answer::MAX_BYTES)?)
+}

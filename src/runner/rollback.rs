@@ -1,0 +1,72 @@
+//! Takes landed work back by a tested revert. No history is rewritten.
+
+use super::judge::{measure, measure_green};
+use super::session::Session;
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::failure::first_few;
+use crate::model::id::ItemId;
+use crate::model::item::Item;
+use crate::model::oversight::Rollback;
+use crate::model::proof::Landing;
+use crate::ops::{Listener, landing};
+use crate::rules::{message, rollback};
+use crate::store::local;
+use crate::sys::stop::Stop;
+
+/// `plan` says what goes. Its tasks are then as if they had never been started.
+pub fn run(
+    git: &Git,
+    id: &ItemId,
+    plan: impl FnOnce(&Item) -> Result<Rollback>,
+    listener: &dyn Listener,
+    stop: &Stop,
+) -> Result<Rollback> {
+    let session = Session::open(git, id, listener)?;
+    let _running = local::take_run_lock(git, id)?;
+    session.with_journal(|journal| landing::finish(git, journal))?;
+    let item = session.item()?;
+    let planned = plan(&item)?;
+    let further = |why: String| {
+        Error::refused(format!("nothing was rolled back: {why}"))
+            .hint(format!("roll back to a checkpoint instead: git exec-lead rollback {id}"))
+    };
+
+    let mut head = item.tip.clone();
+    for (proof, landed) in rollback::landed(&item, &planned) {
+        for (_, commit) in landed.chain.commits().collect::<Vec<_>>().into_iter().rev() {
+            if git.contains(&item.package.base, commit)? {
+                return Err(Error::refused(format!(
+                    "task {} is part of the item's base now",
+                    proof.lead()
+                ))
+                .hint("revert it on the target"));
+            }
+            let tree = git.reverted_tree(commit, &head)?;
+            let tree = tree.map_err(|files| {
+                further(format!(
+                    "later work builds on task {}, in {}",
+                    proof.lead(),
+                    first_few(&files)
+                ))
+            })?;
+            head = git.commit(&tree, &head, &message::revert(&item, proof, commit))?;
+        }
+    }
+    let before = measure(&session.bench, &item.tip, stop)?;
+    let (measured, verdict) = measure_green(&session.bench, &head, stop, |now| {
+        rollback::holds(&item, &planned, &before.results, now)
+    })?;
+    verdict.map_err(|failure| further(failure.summary))?;
+    let landing = Landing {
+        old: item.branch.clone(),
+        proofs: Vec::new(),
+        rollback: Some(planned.clone()),
+        evidence: measured.evidence,
+    };
+    if !session.with_journal(|journal| landing::land(git, journal, &item.tip, landing))? {
+        return Err(Error::refused("the item changed meanwhile, and nothing was rolled back")
+            .hint("try again"));
+    }
+    Ok(planned)
+}
