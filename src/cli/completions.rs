@@ -15,13 +15,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
+        // The generator for bash loses its way in a name with a hyphen, so the template adds that.
+        let (name, glue) = match self.shell {
+            Shell::Bash => ("gitexeclead", include_str!("../../templates/completions.bash")),
+            _ => ("git-exec-lead", ""),
+        };
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut help::command(), "git-exec-lead", &mut script);
-        let mut script = String::from_utf8_lossy(&script).into_owned();
-        // The others find the completion of `git exec-lead` by the program's name.
-        if self.shell == Shell::Bash {
-            script += include_str!("../../templates/completions.bash");
-        }
+        clap_complete::generate(self.shell, &mut help::command(), name, &mut script);
+        let script = format!("{}{glue}", String::from_utf8_lossy(&script));
         Ok(Reply::new(&json!({"shell": self.shell.to_string(), "script": script}), script))
     }
 }

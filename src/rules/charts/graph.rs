@@ -56,6 +56,7 @@ pub fn of<'a>(item: &'a Item, path: &[&Proof]) -> Drawing<'a> {
         |node: usize| (places[node].0 * cell.0 / 2 + gap.0 / 2, places[node].1 * cell.1 + 2);
     let critical: HashSet<_> = path.iter().map(|proof| &proof.id).collect();
     let is_critical = |node: usize| critical.contains(&item.proofs[node].id);
+    let steps: HashSet<_> = path.windows(2).map(|pair| (&pair[0].id, &pair[1].id)).collect();
     let edge = |from: usize, to: usize| {
         let ((x1, y1), (x2, y2)) = (corner(from), corner(to));
         let path = if y1 != y2 {
@@ -69,7 +70,7 @@ pub fn of<'a>(item: &'a Item, path: &[&Proof]) -> Drawing<'a> {
         } else {
             format!("M{x1} {}H{}", y1 + size.1 / 2, x2 + size.0)
         };
-        Some(Edge { path, critical: is_critical(from) && is_critical(to) })
+        Some(Edge { path, critical: steps.contains(&(&item.proofs[from].id, &item.proofs[to].id)) })
     };
     let node = |(index, proof): (usize, &'a Proof)| Node {
         tasks: &proof.tasks,

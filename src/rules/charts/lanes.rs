@@ -14,17 +14,24 @@ use crate::model::time::Moment;
 use crate::rules::report::spending::{self, Step};
 use crate::rules::timeline::{Activity, Stint, seconds};
 
-/// A lane with more attempts than fit the page gets this many pixels for each, and scrolls.
-const BAR_WIDTH: usize = 34;
+/// Zoomed in, the fullest lane has this many pixels for each of its attempts.
+const BAR_WIDTH: usize = 60;
 const TICK_WIDTH: usize = 110;
-const LEAST_WIDTH: usize = 720;
+const PAGE_WIDTH: usize = 1000;
 
 #[derive(Serialize)]
 pub struct Timeline<'a> {
-    least_width: usize,
+    /// If the attempts are too many to be told apart at the page's width.
+    zoom: Option<Zoom>,
     lanes: Vec<Lane<'a>>,
     ticks: Vec<Tick>,
     pauses: Vec<Pause>,
+}
+
+#[derive(Serialize)]
+struct Zoom {
+    width: usize,
+    ticks: Vec<Tick>,
 }
 
 #[derive(Serialize)]
@@ -81,7 +88,8 @@ pub fn of<'a>(item: &'a Item, stints: &[Stint<'a>], path: &[&Proof], axis: &Axis
         lanes.into_iter().map(|((activity, number), (_, bars))| Lane { activity, number, bars });
     let lanes: Vec<_> = lanes.collect();
     let slots = lanes.iter().filter(|lane| lane.activity == Activity::Members);
-    let least_width = slots.map(|lane| lane.bars.len() * BAR_WIDTH).fold(LEAST_WIDTH, usize::max);
-    let ticks = axis.ticks(least_width / TICK_WIDTH + 2);
-    Timeline { least_width, lanes, ticks, pauses: axis.pauses() }
+    let width = slots.map(|lane| lane.bars.len() * BAR_WIDTH).max();
+    let zoom = width.filter(|width| *width > PAGE_WIDTH);
+    let zoom = zoom.map(|width| Zoom { width, ticks: axis.ticks(width / TICK_WIDTH) });
+    Timeline { zoom, lanes, ticks: axis.ticks(PAGE_WIDTH / TICK_WIDTH), pauses: axis.pauses() }
 }

@@ -1,0 +1,9 @@
+//! Seeing a run: on a terminal, through a pipe, and afterwards in the report.
+
+mod browser;
+mod conventions;
+mod live;
+mod page;
+mod report;
+mod streams;
+mod terminal;

@@ -1,0 +1,154 @@
+//! What the report and the metrics say of a run.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+/// `a` bends a test once, `b` breaks one once and strays from its files, and `c` is skipped.
+fn eventful() -> Project {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1], phase: Setup, estimate: 1h, files: [src/a, tests/a.sh]}
+         - {id: b, title: B, covers: [R1], phase: Core, files: [src/b, tests/b.sh, docs/b.md]}
+         - {id: c, title: C, covers: [R2], phase: Core}
+         - {id: d, title: D, phase: Core, tests: existing}",
+    );
+    project.member(TESTER, "a", "usual; result '{status: PASS, tokens: 1000, cost: 0.1}'");
+    project.member(
+        CODER,
+        "a.1",
+        "echo true >tests/a.sh; result '{status: PASS, tokens: 200, cost: 0.2}'",
+    );
+    project.member(CODER, "b.1", "usual; rm src/base");
+    project.member(
+        CODER,
+        "b.2",
+        "echo base >src/base; echo x >src/extra; result 'status: PARTIAL'",
+    );
+    project.lead(&["intake", HANDOFF]).exits(0);
+    project.lead(&["task", "skip", ITEM, "c", "--reason", "Later"]).exits(0);
+    project.run().exits(0);
+    project
+}
+
+fn numbers(map: &Value) -> impl Iterator<Item = f64> {
+    map.as_object().unwrap().values().map(|value| value.as_f64().unwrap())
+}
+
+#[test]
+fn the_report_tells_what_strayed_what_was_seen_and_what_it_cost() {
+    let project = eventful();
+    let report = project.report();
+    assert_eq!(
+        report["deviations"],
+        json!([
+            {"task": "c", "kind": "skipped", "reason": "Later", "names": []},
+            {"task": "b", "kind": "partial", "reason": null, "names": []},
+            {"task": "b", "kind": "undeclared-files", "reason": null, "names": ["src/extra"]},
+            {"task": "b", "kind": "untouched-files", "reason": null, "names": ["docs/b.md"]},
+        ])
+    );
+    let changed: Vec<_> = report["files_changed"].as_object().unwrap().keys().cloned().collect();
+    assert_eq!(changed.join("\n"), project.git(&["diff", "--name-only", "main", BRANCH]));
+    assert_eq!(
+        report["tasks"][0]["test_first"],
+        json!({"red_seen": true, "green_seen": true, "boundary_kept": false, "breaches": 1, "tests_added": 1, "tests_removed": 0})
+    );
+    assert_eq!(report["tasks"][2]["test_first"]["boundary_kept"], Value::Null);
+    assert_eq!(report["tasks"][3]["test_first"]["red_seen"], false);
+
+    let used = |usage: &Value| json!([usage["attempts"], usage["tokens"], usage["cost"]]);
+    assert_eq!(used(&report["tasks"][0]["usage"]), json!([3, 1200, 0.3]));
+    assert_eq!(used(&report["tasks"][1]["usage"]), json!([3, null, null]));
+    assert_eq!(used(&report["usage_by_role"][CODER]), json!([5, 200, 0.2]));
+    assert_eq!(used(&report["phases"]["Core"]["usage"]), json!([4, null, null]));
+    assert_eq!(report["critical_path"], json!(["a", "b", "d"]));
+    assert_eq!(report["next_steps"][1], "Requirements still to cover: R2");
+
+    let metrics = &report["metrics"];
+    assert_eq!(metrics["failures"], json!({"permission": 1, "regression": 1}));
+    assert_eq!(
+        metrics["first_attempt_success"],
+        json!({"count": 1, "of": 3, "rate": 0.3333, "target": 0.9, "met": false})
+    );
+    assert_eq!(
+        (&metrics["regressions_caught"], &metrics["parallel_ratio"]),
+        (&json!(1), &json!(1.0))
+    );
+    assert_eq!(metrics["estimate_accuracy"]["estimated_seconds"], 3600.0);
+    let spent = humantime::parse_duration(report["spent"]["time"].as_str().unwrap()).unwrap();
+    assert!((numbers(&metrics["seconds"]).sum::<f64>() - spent.as_secs_f64()).abs() < 0.01);
+
+    let text = project
+        .lead(&["report", ITEM])
+        .exits(0)
+        .says("| `a` | yes | yes | no: 1 refused | 1 | 0 |");
+    let text = text.says("| `a` | test-implementer | 1 |").says("33% (1 of 3)").stdout;
+    assert!(text.find("| Setup | 1 of 1 |").unwrap() < text.find("| Core | 2 of 2 |").unwrap());
+}
+
+#[test]
+fn metrics_add_up_over_items() {
+    let project = eventful();
+    let handoff = project.read(HANDOFF).replace("item_id: slugs", "item_id: next");
+    project.write("next.yaml", &handoff).plan("- {id: e, title: E, covers: [R1, R2]}").commit();
+    project.lead(&["run", "next.yaml"]).exits(0);
+    let all = project.lead(&["metrics", "--json"]).exits(0).json();
+    assert_eq!(all["metrics"]["outcomes"], json!({"landed": 4, "skipped": 1}));
+    assert_eq!(all["metrics"]["validations_passed"], json!({"count": 2, "of": 2, "rate": 1.0}));
+    assert_eq!(all["items"][1]["metrics"], project.report()["metrics"]);
+    project.lead(&["metrics"]).exits(0).says("50% (2 of 4); the target is at least 90%");
+    project.lead(&["metrics", "next"]).exits(0).says("100% (1 of 1); the target is at least 90%\n");
+}
+
+#[test]
+fn the_same_state_gives_the_same_bytes_in_any_clone_zone_and_locale() {
+    let project = eventful();
+    let clone = project.side.join("clone");
+    project.git(&["clone", "--quiet", "--mirror", ".", clone.to_str().unwrap()]);
+    for format in ["markdown", "html", "yaml", "json"] {
+        let command = || project.lead_command(&["report", ITEM, "--format", format]);
+        let here = Outcome::of(command().env("TZ", "UTC").env("LC_ALL", "C")).exits(0);
+        let mut far = command();
+        far.current_dir(&clone).env("TZ", "Asia/Kathmandu").env("LC_ALL", "de_DE.UTF-8");
+        assert_eq!(here.stdout, Outcome::of(&mut far).exits(0).stdout);
+    }
+}
+
+#[test]
+fn users_text_stays_text_in_tables_and_in_mermaid() {
+    const TITLE: &str = "a | b <img src=x> [c](d) `e` **f** ```";
+    let project = Project::new(&format!(
+        "- {{id: 'x\")-->y<b>`|', title: '{TITLE}', covers: [R1]}}\n- {{id: end, title: B}}"
+    ));
+    project.lead(&["intake", HANDOFF]).exits(0);
+    let markdown = project.lead(&["report", ITEM]).exits(0).stdout;
+    let (mut texts, mut current) = (Vec::new(), String::new());
+    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
+        match event {
+            Event::Text(text) | Event::Code(text) => current += &text,
+            Event::Start(Tag::TableCell | Tag::CodeBlock(_)) => current.clear(),
+            Event::End(TagEnd::TableCell | TagEnd::CodeBlock) => texts.push(current.clone()),
+            Event::InlineHtml(_)
+            | Event::Html(_)
+            | Event::Start(Tag::Link { .. } | Tag::Strong) => {
+                panic!("{event:?} in:\n{markdown}")
+            }
+            _ => {}
+        }
+    }
+    assert!(texts.contains(&format!("x\")-->y<b>`| {TITLE}")), "{texts:?}");
+    let diagram = "flowchart TD\n  n0[\"x#34;#41;--#62;y#60;b#62;#96;#124; (ready)\"]\n  n1[\"end (waiting)\"]\n  n0 --> n1\n";
+    assert!(texts.contains(&diagram.to_owned()), "{texts:?}");
+}
+
+#[test]
+fn a_rejected_item_has_a_report_in_every_form() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    project.edit(HANDOFF, "plan_source: docs/plan.yaml\n", "").commit();
+    project.lead(&["intake", HANDOFF]).exits(1);
+    for format in ["markdown", "html", "yaml"] {
+        project.lead(&["report", ITEM, "--format", format]).exits(0).says("plan_source");
+    }
+    project.lead(&["metrics"]).exits(0).says("the handoff was rejected");
+}
