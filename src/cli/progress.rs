@@ -5,6 +5,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use console::Style;
+use textwrap::WordSplitter::NoHyphenation;
+use textwrap::{Options, wrap};
 
 use super::events;
 use super::live;
@@ -15,6 +17,7 @@ use crate::formats::amount::stopwatch;
 use crate::formats::template::one_line;
 use crate::git::Git;
 use crate::model::attempt::Ending;
+use crate::model::defect::Origin;
 use crate::model::event::{Event, Fact};
 use crate::model::id::ItemId;
 use crate::model::item::Item;
@@ -45,16 +48,27 @@ impl Progress {
 
     fn line(&self, text: &str, style: Style) {
         // The events say it all, and a stream holds one form.
-        if events::stream() != Some(self.stream) {
-            let clock = stopwatch(self.earlier + self.started.elapsed());
-            let text = paint(&printable(text), style, self.is_live && self.stream.has_colors());
-            let _ = screen::print(self.stream, &format!("{clock:>6}  {text}"));
+        if events::stream() == Some(self.stream) {
+            return;
         }
+        let clock = format!("{:>6}  ", stopwatch(self.earlier + self.started.elapsed()));
+        let mut text = printable(text);
+        if self.is_live {
+            let width = self.stream.size().1.saturating_sub(clock.len() + 1).max(1);
+            let rules = Options::new(width).break_words(false).word_splitter(NoHyphenation);
+            let indent = format!("\n{}", " ".repeat(clock.len()));
+            text = paint(&wrap(&text, rules).join(&indent), style, self.stream.has_colors());
+        }
+        let _ = screen::print(self.stream, &format!("{clock}{text}"));
     }
 
     fn scroll(&self, item: &Item, fact: &Fact) {
         let plain = Style::new();
+        let is_breach = |id| item.defects.get(id).is_some_and(|it| it.origin == Origin::Breach);
         let style = match fact {
+            // The attempt's failure has said the same.
+            Fact::DefectRaised(defect) if is_breach(&defect.id) => return,
+            Fact::DefectChanged { id, .. } if is_breach(id) => return,
             Fact::AttemptStarted(_) | Fact::RedProven { .. } | Fact::GreenProven { .. } => return,
             Fact::LandingDone { .. } => {
                 for task in fact.proofs(item).into_iter().flat_map(|proof| item.tasks_of(proof)) {

@@ -18,3 +18,4 @@ mod resume;
 mod run;
 mod start;
 mod suites;
+mod view;

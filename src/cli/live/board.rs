@@ -6,6 +6,7 @@ use crate::formats::amount::{self, length};
 use crate::formats::template::one_line;
 use crate::model::failure::first_few;
 use crate::model::item::Status;
+use crate::model::time::Span;
 use crate::ops::look::Standing;
 use crate::rules::gate::TaskState;
 use crate::rules::narration::counted;
@@ -39,6 +40,12 @@ impl Board<'_> {
 
     fn paint(&self, text: &str, style: Style) -> String {
         paint(text, style, self.colors)
+    }
+
+    /// As wide for the whole run, so that the columns stand still.
+    fn first_column(&self) -> usize {
+        let widths = self.standing.tasks.iter().map(|task| measure_text_width(task.id.as_str()));
+        widths.max().unwrap_or(0).clamp(LABEL_WIDTH, ID_WIDTH)
     }
 
     fn heading(&self) -> String {
@@ -84,10 +91,9 @@ impl Board<'_> {
         let mut rows: Vec<_> = members.chain(suites).collect();
         // A task keeps its place from one step to the next.
         rows.sort_by_key(|row| row.0);
-        let id_width = rows.iter().map(|row| measure_text_width(row.0)).max().unwrap_or(0);
+        let width = self.first_column();
         let step_width = rows.iter().map(|row| row.1.len()).fold(17, usize::max);
-        let line = |(task, step, time, said): (&str, String, crate::model::time::Span, String)| {
-            let width = id_width.clamp(LABEL_WIDTH, ID_WIDTH);
+        let line = |(task, step, time, said): (&str, String, Span, String)| {
             let task =
                 pad_str(&truncate_str(task, width, "…"), width, Alignment::Left, None).into_owned();
             let (task, time) = (self.paint(&task, Style::new().cyan()), amount::stopwatch(time.0));
@@ -106,6 +112,7 @@ impl Board<'_> {
             count => format!("({count}) {}", one_line(call)),
         });
         let queue: Vec<_> = self.standing.activity.queue.iter().map(|it| it.task).collect();
+        let width = self.first_column();
         let quiet = || Style::new().dim();
         let lines = [
             ("needs you", Style::new().yellow().bold(), call),
@@ -115,7 +122,7 @@ impl Board<'_> {
             ("appetite", quiet(), self.appetite()),
         ];
         let line = |(label, style, text): (&str, Style, Option<String>)| {
-            Some(format!("  {} {}", self.paint(&format!("{label:LABEL_WIDTH$}"), style), text?))
+            Some(format!("  {} {}", self.paint(&format!("{label:width$}"), style), text?))
         };
         lines.into_iter().filter_map(line).collect()
     }
