@@ -1,12 +1,17 @@
 //! Fills the templates under `templates/`, with filters that keep users' text as text.
 
+use std::collections::HashMap;
+use std::error::Error as _;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment};
+use minijinja::{AutoEscape, Environment, Error as Fault, UndefinedBehavior};
 use serde::Serialize;
 
 use super::pattern::pattern;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Place, Result};
+use crate::model::files::Files;
+use crate::model::path::RepoPath;
 
 macro_rules! built_in {
     ($($name:literal),* $(,)?) => {
@@ -15,6 +20,7 @@ macro_rules! built_in {
 }
 
 const TEMPLATES: &[(&str, &str)] = built_in![
+    "agents/prompt.md",
     "briefs/brief.md",
     "briefs/implement-plan.md",
     "briefs/test-implementer.md",
@@ -31,35 +37,72 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "report/words.txt",
 ];
 
+/// Where a project keeps templates of its own. They are known by their file's name.
+const OWN_FOLDER: &str = ".exec-lead/templates";
+
+/// Before a template's name, it means the built-in one even where the project has its own.
+const BUILT_IN: &str = "built-in/";
+
 pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
+    let fill = || environment()?.get_template(name)?.render(Serde(values));
+    fill().cannot(format_args!("fill the template {name}"))
+}
+
+/// As [`render`], with the project's own templates among `files` in place of the built-in ones.
+pub fn render_own(name: &str, values: &impl Serialize, files: &dyn Files) -> Result<String> {
+    let folder = RepoPath::from_git(OWN_FOLDER);
+    let paths = files.paths().iter().filter(|path| path.below(&folder).is_some());
+    let own: HashMap<_, _> = paths.map(|path| (path.file_name(), path)).collect();
+    let own_for = |name: &str| {
+        own.get(name.rsplit('/').next()?).copied().filter(|_| !name.starts_with(BUILT_IN))
+    };
     let fill = || {
-        let mut templates = Environment::new();
-        templates.set_syntax(
-            SyntaxConfig::builder()
-                .trim_blocks(true)
-                .lstrip_blocks(true)
-                .keep_trailing_newline(true)
-                .build()?,
-        );
-        templates.set_auto_escape_callback(|name| {
-            if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None }
-        });
-        templates.set_loader(|name| {
-            Ok(TEMPLATES
-                .iter()
-                .find(|(known, _)| *known == name)
-                .map(|(_, text)| (*text).to_owned()))
-        });
-        super::amount::add_filters(&mut templates);
-        templates.add_filter("text", text);
-        templates.add_filter("code", code);
-        templates.add_filter("yaml", yaml);
-        templates.add_filter("fenced", fenced);
-        templates.add_filter("short", |id: &str| id.chars().take(10).collect::<String>());
-        templates.add_filter("quoted", |text: &str| toml::Value::from(text).to_string());
+        let mut templates = environment()?;
+        // A misspelt value must not leave a silent hole.
+        templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        for (known, _) in TEMPLATES.iter().filter(|(known, _)| known.starts_with("briefs/")) {
+            if let Some(text) = own_for(known).and_then(|path| files.text(path)) {
+                templates.add_template_owned(*known, text.replace("\r\n", "\n"))?;
+            }
+        }
         templates.get_template(name)?.render(Serde(values))
     };
-    fill().cannot(format_args!("fill the template {name}"))
+    fill().map_err(|fault| {
+        let causes = std::iter::successors(Some(&fault), |&outer| outer.source()?.downcast_ref());
+        let cause: &Fault = causes.last().unwrap_or(&fault);
+        let name = cause.name().unwrap_or(name);
+        let detail = cause.detail().map(|detail| format!(": {detail}")).unwrap_or_default();
+        let file = own_for(name).map_or(name, RepoPath::as_str);
+        Error::input(format!("the template cannot be filled: {}{detail}", cause.kind()))
+            .at(Place::new(file, cause.line().unwrap_or(1)))
+            .hint("mend it, try it with `git exec-lead brief --uncommitted`, then commit it and `refresh`")
+    })
+}
+
+fn environment<'a>() -> Result<Environment<'a>, Fault> {
+    let mut templates = Environment::new();
+    templates.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .keep_trailing_newline(true)
+            .build()?,
+    );
+    templates.set_auto_escape_callback(|name| {
+        if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None }
+    });
+    templates.set_loader(|name| {
+        let name = name.strip_prefix(BUILT_IN).unwrap_or(name);
+        Ok(TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, text)| (*text).to_owned()))
+    });
+    super::amount::add_filters(&mut templates);
+    templates.add_filter("text", text);
+    templates.add_filter("code", code);
+    templates.add_filter("yaml", yaml);
+    templates.add_filter("fenced", fenced);
+    templates.add_filter("short", |id: &str| id.chars().take(10).collect::<String>());
+    templates.add_filter("quoted", |text: &str| toml::Value::from(text).to_string());
+    Ok(templates)
 }
 
 /// Users' text with nothing in it that could end a line or drive a terminal.

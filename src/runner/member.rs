@@ -1,5 +1,6 @@
 //! Starts a member in its worktree, and waits for it.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use super::pool::Lease;
@@ -8,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::model::attempt::Start;
 use crate::model::item::Item;
 use crate::model::member::{Member, Usage};
+use crate::model::time::Span;
 use crate::sys::process::{Finished, Process};
 use crate::sys::stop::Stop;
 
@@ -33,17 +35,22 @@ pub struct Launch<'a, 'git> {
 
 impl Launch<'_, '_> {
     pub fn run(&self, stop: &Stop) -> Launched {
+        if let Some(agent) = self.member.agent {
+            return super::agent::run(self, agent, stop);
+        }
+        let timeout = self.item.config().run.attempt_timeout;
         let script = self
             .member
             .program()
             .ok_or_else(|| Error::environment(format!("{} has no command", self.start.member)));
         Launched {
-            finished: script.and_then(|script| self.execute(script, stop)),
+            finished: script.and_then(|script| self.execute(script, Vec::new(), timeout, stop)),
             usage: Usage::default(),
         }
     }
 
-    fn execute(&self, script: &str, stop: &Stop) -> Result<Finished> {
+    /// `extra` overrides the variables that every member gets.
+    pub(super) fn execute(&self, script: &str, extra: Vec<(String, OsString)>, timeout: Span, stop: &Stop) -> Result<Finished> {
         let Self { session, item, start, lease, folder, .. } = *self;
         let tasks = start
             .proof
@@ -61,8 +68,9 @@ impl Launch<'_, '_> {
             ("EXEC_LEAD_RESULT", folder.join("result.yaml").into()),
         ];
         env.extend(own.map(|(name, value)| (name.to_owned(), value)));
+        env.extend(extra);
         let (dir, log) = (lease.dir(&session.bench.workspace)?, folder.join("output.log"));
-        let (timeout, owner) = (item.config().run.attempt_timeout, &session.bench.owner);
+        let owner = &session.bench.owner;
         let finished =
             Process { script, dir: &dir, env, timeout, log: &log, log_limit: LOG_BYTES, owner }
                 .run(stop)?;

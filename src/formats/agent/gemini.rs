@@ -1,0 +1,92 @@
+//! Gemini CLI.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens};
+use crate::model::results::Exit;
+
+pub struct Gemini;
+
+/// Its exit code when it has no credentials to try.
+const NO_LOGIN: i32 = 41;
+
+impl Preset for Gemini {
+    fn call(&self, permit: &Permit) -> Call {
+        let policy = format!("{}/policy.toml", permit.exchange);
+        let mut call = Call::new(&[
+            "--output-format",
+            "stream-json",
+            // A fresh worktree is a folder that it has not been told to trust.
+            "--skip-trust",
+            "--approval-mode",
+            "auto_edit",
+            "--policy",
+            &policy,
+            "--include-directories",
+            permit.worktree,
+            "--include-directories",
+            permit.exchange,
+        ]);
+        let mut shell = toml::toml! {
+            toolName = "run_shell_command"
+            decision = "allow"
+            priority = 100
+            allowRedirection = true
+        };
+        shell.extend(permit.commands.map(|it| ("commandPrefix".to_owned(), it.to_vec().into())));
+        let web = toml::toml! {
+            toolName = ["web_fetch", "google_web_search"]
+            decision = "deny"
+            priority = 100
+        };
+        call.files.push((policy, format!("[[rule]]\n{shell}\n[[rule]]\n{web}")));
+        call
+    }
+
+    fn read(&self, events: &[Value], exit: Exit) -> Transcript {
+        let (mut found, mut commands) = (Transcript::default(), HashMap::new());
+        for event in events {
+            match event["type"].as_str() {
+                Some("message") => found.has_answered |= event["role"] == "assistant",
+                Some("tool_use") => {
+                    found.has_answered = true;
+                    let command = event["parameters"].get("command");
+                    commands.extend(command.map(|it| (text(&event["tool_id"]), text(it))));
+                }
+                Some("tool_result") if event["error"]["type"] == "policy_violation" => {
+                    found.refused.extend(commands.remove(&text(&event["tool_id"])));
+                }
+                Some("result") => {
+                    found.usage = tokens(&event["stats"], &["/total_tokens"]);
+                    let message = event["error"].get("message").map(text);
+                    found.complaint = message.map(|message| Complaint { status: None, message });
+                }
+                _ => {}
+            }
+        }
+        // It exits with the HTTP status, of which an exit code keeps the low byte.
+        let status = match exit {
+            Exit::Code(NO_LOGIN) => Some(401),
+            Exit::Code(code @ (144..=173 | 244..=248)) if found.complaint.is_some() => {
+                Some(256 + code.unsigned_abs() as u64)
+            }
+            _ => None,
+        };
+        if status.is_some() {
+            let message = found.complaint.map(|said| said.message).unwrap_or_default();
+            found.complaint = Some(Complaint { status, message });
+        }
+        found
+    }
+
+    fn login(&self) -> &'static str {
+        "run `gemini` once and sign in, or set GEMINI_API_KEY"
+    }
+
+    /// It takes every `@word` for a file to include, and puts a space before it.
+    fn rewrites(&self, prompt: &str) -> bool {
+        prompt.contains('@')
+    }
+}

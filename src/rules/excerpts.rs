@@ -1,0 +1,81 @@
+//! The parts of the sources, and the steps of a task, that bear on one attempt.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::formats::headings::Headings;
+use crate::formats::pattern::pattern;
+use crate::model::files::Files;
+use crate::model::handoff::{Field, Handoff, Source};
+use crate::model::role::Role;
+
+/// Sources are quoted up to this much in all. The rest are named, for the member to open.
+const QUOTED_BYTES: usize = 32 << 10;
+
+/// A longer document is too broad to be quoted for one task.
+const WHOLE_BYTES: usize = 8 << 10;
+
+#[derive(Serialize)]
+pub struct Excerpt {
+    pub name: String,
+    pub text: String,
+}
+
+/// The sections that `sources` name, and the short documents that they give whole as a
+/// requirement's evidence or as the test spec.
+pub fn of(handoff: &Handoff, sources: &[&Source], files: &dyn Files) -> Vec<Excerpt> {
+    let plan = handoff.plan_source().map(|plan| &plan.path);
+    let mut wanted: Vec<_> = sources.iter().filter(|source| source.field != Field::Plan).collect();
+    wanted.sort_by_key(|source| (source.heading.is_none(), source.requirement.is_none()));
+    let mut texts = HashMap::new();
+    for source in &wanted {
+        texts.entry(&source.path).or_insert_with(|| files.text(&source.path).unwrap_or_default());
+    }
+    let headings: HashMap<_, _> =
+        texts.iter().map(|(path, text)| (*path, Headings::of(text))).collect();
+
+    let (mut quoted, mut room) = (Vec::<(&Source, &str)>::new(), QUOTED_BYTES);
+    for source in wanted {
+        let mut earlier = quoted.iter().filter(|(other, _)| other.path == source.path);
+        let text = match &source.heading {
+            Some(heading) => headings[&source.path]
+                .section(heading)
+                .filter(|section| !earlier.any(|(_, text)| text.contains(section))),
+            None => Some(texts[&source.path].as_str()).filter(|text| {
+                matches!(source.field, Field::Traceability | Field::TestSpec)
+                    && plan != Some(&source.path)
+                    && earlier.next().is_none()
+                    && text.len() <= WHOLE_BYTES
+            }),
+        };
+        if let Some(text) = text.filter(|text| text.len() <= room && !text.trim().is_empty()) {
+            room -= text.len();
+            quoted.push((source, text));
+        }
+    }
+    let excerpt = |(source, text): (&Source, &str)| Excerpt {
+        name: source.to_string(),
+        text: text.replace("\r\n", "\n"),
+    };
+    quoted.into_iter().map(excerpt).collect()
+}
+
+/// The lines `Step N: …` of a task's text that fall to `role`, where the task has both tests and
+/// code. A step that commits falls to nobody.
+pub fn steps(description: &str, role: Role) -> Vec<String> {
+    let step = pattern!(r"(?im)^[\s#*-]*(?:\[.\]\s*)?\**(step \d+[:.].*)$");
+    let of_tests = pattern!(
+        r"(?i)\b(?:write|add|create|extend|update)\b.{0,30}\btests?\b|\btests?\b.*\bfail|\bverify\b.*\b(?:fail|red\b)"
+    );
+    let all = step.captures_iter(description).map(|found| found[1].replace("**", ""));
+    let (tests, code): (Vec<_>, Vec<_>) = all
+        .filter(|title| !pattern!(r"(?i)^step \d+[:.]\s*(?:git )?commit\b").is_match(title))
+        .partition(|title| of_tests.is_match(title) && !title.to_lowercase().contains("pass"));
+    match role {
+        _ if tests.is_empty() || code.is_empty() => Vec::new(),
+        Role::Test => tests,
+        Role::Implement => code,
+        Role::Validate => Vec::new(),
+    }
+}

@@ -1,0 +1,175 @@
+//! Runs a coding agent for one attempt: hands it the brief, waits out a busy provider, and
+//! fetches its result.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::member::{Launch, Launched};
+use crate::error::{Context, Error, Result};
+use crate::formats::agent::{self, Call, Permit, Transcript, Trouble};
+use crate::formats::template::{self, one_line};
+use crate::git::worktree;
+use crate::model::config::CONFIG_PATH;
+use crate::model::failure::first_few;
+use crate::model::member::{Agent, Usage};
+use crate::model::results::Exit;
+use crate::model::time::Span;
+use crate::rules::permit::Consent;
+use crate::sys::process::Finished;
+use crate::sys::stop::Stop;
+use crate::sys::text;
+
+const BACKOFF_SECONDS: [u64; 5] = [2, 10, 30, 120, 300];
+
+pub fn run(launch: &Launch, agent: Agent, stop: &Stop) -> Launched {
+    // Agents guard the git directory, where the attempt's own folder is, against their own tools.
+    let exchange = launch.session.bench.folder.join(format!("exchange-{}", launch.lease.number));
+    let mut errand = Errand { launch, agent, exchange, usage: Usage::default() };
+    let finished = errand.prepare().and_then(|command| errand.persist(&command, stop));
+    let fetched = errand.fetch_result();
+    Launched { finished: finished.and_then(|it| fetched.map(|()| it)), usage: errand.usage }
+}
+
+struct Errand<'a, 'git> {
+    launch: &'a Launch<'a, 'git>,
+    agent: Agent,
+    /// The one folder outside its worktree that the agent may read and write.
+    exchange: PathBuf,
+    usage: Usage,
+}
+
+struct Command {
+    script: String,
+    env: Vec<(String, OsString)>,
+}
+
+impl Errand<'_, '_> {
+    fn prepare(&self) -> Result<Command> {
+        let Launch { session, item, start, member, lease, folder } = *self.launch;
+        let kind = start.proof.as_ref().and_then(|id| item.proofs.get(id)).map(|proof| proof.kind);
+        let commands = Consent::of(item.config(), &session.bench.suites, member).commands(kind);
+        let Call { mut args, env, defaults, files } = agent::preset(self.agent).call(&Permit {
+            worktree: &lease.worktree.path.to_string_lossy(),
+            exchange: &self.exchange.to_string_lossy(),
+            commands: commands.as_deref(),
+        });
+        args.extend(member.model.iter().flat_map(|model| ["--model".to_owned(), model.clone()]));
+        args.extend(member.args.iter().cloned());
+
+        worktree::remove(&self.exchange)?;
+        let brief = std::fs::read_to_string(folder.join("brief.md")).cannot("read the brief")?;
+        text::write(&self.exchange.join("brief.md"), &brief)?;
+        files.iter().try_for_each(|(path, content)| text::write(Path::new(path), content))?;
+        let prompt = folder.join("prompt.md");
+        text::write(&prompt, self.prompt(&brief, commands.as_deref())?)?;
+
+        let quoted = |word: &str| shlex::try_quote(word).map(String::from).cannot("start an agent");
+        let args: Vec<_> = args.iter().map(|word| quoted(word)).collect::<Result<_>>()?;
+        let input = quoted(&prompt.to_string_lossy())?;
+        let unset = defaults.into_iter().filter(|(name, _)| std::env::var_os(name).is_none());
+        let own = env.into_iter().map(|(name, value)| (name, OsString::from(value)));
+        let env = own.chain(unset.map(|(name, value)| (name, value.into()))).chain([
+            ("EXEC_LEAD_BRIEF", self.exchange.join("brief.md").into()),
+            ("EXEC_LEAD_RESULT", self.exchange.join("result.yaml").into()),
+            // A `junit` suite's command does not run without it.
+            ("EXEC_LEAD_JUNIT", self.exchange.join("junit.xml").into()),
+        ]);
+        Ok(Command {
+            script: format!("exec {} {} <{input}", self.agent, args.join(" ")),
+            env: env.map(|(name, value)| (name.to_owned(), value)).collect(),
+        })
+    }
+
+    /// The brief itself where it arrives unchanged, and else the way to its file.
+    fn prompt(&self, brief: &str, commands: Option<&[String]>) -> Result<String> {
+        let with = |brief: Option<&str>| {
+            let commands = commands.filter(|_| self.agent != Agent::Codex);
+            let exchange = self.exchange.to_string_lossy();
+            let values = json!({"brief": brief, "exchange": exchange, "commands": commands});
+            template::render("agents/prompt.md", &values)
+        };
+        let whole = with(Some(brief))?;
+        if agent::carries(self.agent, &whole) { Ok(whole) } else { with(None) }
+    }
+
+    /// Starts the agent until its provider serves it to the end. Pauses are no part of its time.
+    fn persist(&mut self, command: &Command, stop: &Stop) -> Result<Finished> {
+        let Launch { session, item, start, member, .. } = *self.launch;
+        let usual = || BACKOFF_SECONDS.map(|seconds| Span(Duration::from_secs(seconds))).to_vec();
+        let mut pauses = member.backoff.clone().unwrap_or_else(usual).into_iter();
+        let mut left = item.config().run.attempt_timeout.0;
+        loop {
+            let began = Instant::now();
+            let (finished, transcript) = self.once(command, Span(left), stop)?;
+            left = left.saturating_sub(began.elapsed());
+            let Some((trouble, words)) = transcript.trouble() else { return Ok(finished) };
+            let pause = pauses.next().filter(|_| trouble == Trouble::Busy && !left.is_zero());
+            let pause = pause.ok_or_else(|| self.fault(trouble, words))?;
+            session.listener.note(&format!(
+                "{}: the provider of {} is busy; trying again in {pause} ({})",
+                start.id,
+                self.agent,
+                one_line(words)
+            ));
+            // A command ends the moment that the lead is stopped, which a sleeping thread would not.
+            let sleep = format!("exec sleep {}", pause.0.as_secs() + 1);
+            self.launch.execute(&sleep, Vec::new(), pause, stop)?;
+        }
+    }
+
+    fn once(&mut self, command: &Command, time: Span, stop: &Stop) -> Result<(Finished, Transcript)> {
+        let log = self.launch.folder.join("output.log");
+        let length = || log.metadata().map_or(0, |log| log.len());
+        let before = length();
+        let finished = self.launch.execute(&command.script, command.env.clone(), time, stop);
+        let output = text::tail(&log, length().saturating_sub(before)).unwrap_or_default();
+        // What it used counts even if the lead stopped it.
+        let exit = finished.as_ref().map_or(Exit::TimedOut, |finished| finished.exit);
+        let transcript = agent::read(self.agent, &output, exit);
+        self.usage = self.usage + transcript.usage;
+        if !transcript.refused.is_empty() {
+            let shown = |line: &String| format!("`{:.80}`", one_line(line));
+            self.launch.session.listener.note(&format!(
+                "{}: {} was not allowed to run {}; `allow` in {CONFIG_PATH} grants a command",
+                self.launch.start.id,
+                self.agent,
+                first_few(&transcript.refused.iter().map(shown).collect::<Vec<_>>())
+            ));
+        }
+        Ok((finished?, transcript))
+    }
+
+    fn fault(&self, trouble: Trouble, words: &str) -> Error {
+        let (agent, Launch { item, start, folder, .. }) = (self.agent, self.launch);
+        let login = agent::preset(agent).login();
+        let (what, remedy) = match trouble {
+            Trouble::Login => ("could not log in", login.to_owned()),
+            Trouble::Busy => (
+                "is rate-limited, or its provider is not answering",
+                "wait for the limit to pass, run fewer `--jobs`, or lengthen `backoff`".to_owned(),
+            ),
+            Trouble::Unstarted => (
+                "ended before its model answered",
+                format!("check its `model` and `args` in {CONFIG_PATH}; to log in, {login}"),
+            ),
+        };
+        let words = Some(one_line(words)).filter(|words| !words.is_empty());
+        let words = words.map(|words| format!(": {words:.600}")).unwrap_or_default();
+        Error::environment(format!("{agent}, the member for {}, {what}{words}", start.id.role))
+            .hint(remedy)
+            .hint(format!("its whole output is in {}", folder.join("output.log").display()))
+            .hint(format!("no attempt was used; to go on: git exec-lead run {}", item.id()))
+    }
+
+    fn fetch_result(&self) -> Result<()> {
+        let result = self.exchange.join("result.yaml");
+        if result.is_file() {
+            std::fs::copy(result, self.launch.folder.join("result.yaml"))
+                .cannot("keep the agent's result")?;
+        }
+        worktree::remove(&self.exchange)
+    }
+}
