@@ -1,6 +1,7 @@
 //! The command line: a file per command, each thin over `ops` and `runner`.
 
 mod archive;
+mod brief;
 mod carry;
 mod claim;
 mod completions;
@@ -17,6 +18,7 @@ mod land;
 mod live;
 mod log;
 mod man;
+mod mcp;
 mod metrics;
 mod new;
 mod next;
@@ -83,8 +85,10 @@ enum Command {
     Defect(defect::Args),
     Status(status::Args),
     Log(log::Args),
+    Brief(brief::Args),
     Report(report::Args),
     Metrics(metrics::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -114,8 +118,10 @@ impl Command {
             Self::Defect(args) => args.run(),
             Self::Status(args) => args.run(),
             Self::Log(args) => args.run(),
+            Self::Brief(args) => args.run(),
             Self::Report(args) => args.run(),
             Self::Metrics(args) => args.run(),
+            Self::Mcp(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
         }

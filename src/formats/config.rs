@@ -31,6 +31,14 @@ pub fn read(text: &str) -> Result<Config> {
             .at(Place::new(CONFIG_PATH, line_of(text, &format!("members.{name}"))))
             .hint("add one, such as role = \"implement-plan\""));
     }
+    let roles = config.roles.iter().map(|(role, member)| (role.as_str(), member));
+    for (name, member) in roles.chain(config.members.iter().map(|(name, it)| (name.as_str(), it))) {
+        if let Some((key, why)) = member.contradiction() {
+            return Err(Error::input(format!("the `{key}` of {name} {why}"))
+                .at(Place::new(CONFIG_PATH, line_of(text, &format!(".{name}"))))
+                .hint("give it either a `command`, or an `agent` with its `model` and `args`"));
+        }
+    }
     Ok(config)
 }
 

@@ -1,5 +1,6 @@
 //! Readers of what people, agents and other tools write. They take text and do no I/O.
 
+pub mod agent;
 pub mod amount;
 pub mod answer;
 pub mod config;

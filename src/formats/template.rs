@@ -20,7 +20,10 @@ macro_rules! built_in {
 }
 
 const TEMPLATES: &[(&str, &str)] = built_in![
+    "agents/definition.md",
+    "agents/duties.md",
     "agents/prompt.md",
+    "agents/section.md",
     "briefs/brief.md",
     "briefs/implement-plan.md",
     "briefs/test-implementer.md",

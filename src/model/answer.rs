@@ -45,6 +45,8 @@ pub struct Answer {
     pub already_done: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<Stage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verdicts: Vec<Judgment>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +57,17 @@ pub struct Learnings {
     pub file_patterns: Vec<String>,
     pub dependencies: Vec<String>,
     pub issues: Vec<String>,
+}
+
+/// The validator's verdict on one requirement or success criterion.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Judgment {
+    pub id: String,
+    pub status: Claim,
+    pub summary: Option<String>,
+    #[serde(default)]
+    pub evidence: Vec<String>,
 }
 
 /// A defect as a member or a person states it. The lead supplies the rest.

@@ -8,13 +8,19 @@ use crate::formats::template;
 use crate::git::Git;
 use crate::model::config::{CONFIG_PATH, RunnerKind};
 use crate::model::files::Files;
+use crate::model::member::Agent;
 use crate::model::path::RepoPath;
+use crate::model::role::Role;
 use crate::suites;
 use crate::sys::text;
 
 #[derive(Serialize)]
 pub struct Draft {
     pub runner: Option<RunnerKind>,
+    /// The one that fills every role.
+    pub agent: Option<Agent>,
+    /// Those whose program is on `PATH`.
+    pub agents_found: Vec<Agent>,
     pub text: String,
 }
 
@@ -44,15 +50,30 @@ impl Files for Checkout<'_> {
     }
 }
 
+pub fn installed_agents() -> Vec<Agent> {
+    Agent::ALL.iter().copied().filter(|agent| which::which(agent.as_str()).is_ok()).collect()
+}
+
 /// For `runner` or, if none is named, for the one that the project seems to use.
-pub fn draft(git: &Git, runner: Option<RunnerKind>) -> Result<Draft> {
+pub fn draft(git: &Git, runner: Option<RunnerKind>, agent: Option<Agent>) -> Result<Draft> {
     let detected = suites::detect(&Checkout::of(git)?)
         .filter(|found| runner.is_none_or(|named| named == found.runner));
     let runner = runner.or(detected.as_ref().map(|found| found.runner));
     let (command, setup) = detected.map(|found| (found.command, found.setup)).unwrap_or_default();
-    let values =
-        json!({"runner": runner, "command": command, "setup": setup, "runners": RunnerKind::ALL});
-    Ok(Draft { runner, text: template::render("config.toml", &values)? })
+    let values = json!({
+        "runner": runner,
+        "command": command,
+        "setup": setup,
+        "runners": RunnerKind::ALL,
+        "agent": agent,
+        "agents": Agent::ALL,
+    });
+    Ok(Draft {
+        runner,
+        agent,
+        agents_found: installed_agents(),
+        text: template::render("config.toml", &values)?,
+    })
 }
 
 /// Returns false, and writes nothing, if there is a configuration already.
@@ -62,4 +83,35 @@ pub fn write(git: &Git, draft: &Draft) -> Result<bool> {
         return Ok(false);
     }
     text::write(&path, &draft.text).map(|()| true)
+}
+
+/// Writes a definition of the lead and of each role for Claude Code, and a section of `AGENTS.md`
+/// for other agents. What is there already is left alone. Returns the files that it wrote.
+pub fn write_definitions(git: &Git) -> Result<Vec<String>> {
+    let mut written = Vec::new();
+    for name in ["exec-lead"].into_iter().chain(Role::ALL.iter().map(|role| role.as_str())) {
+        let file = format!(".claude/agents/{name}.md");
+        let path = git.root.join(&file);
+        if path.symlink_metadata().is_err() {
+            text::write(&path, template::render("agents/definition.md", &json!({"name": name}))?)?;
+            written.push(file);
+        }
+    }
+    const SHARED: &str = "AGENTS.md";
+    let (path, section) = (git.root.join(SHARED), template::render("agents/section.md", &())?);
+    let before = path.exists().then(|| text::read(&path, SHARED, text::MAX_FILE_BYTES));
+    let before = before.transpose()?.unwrap_or_default();
+    if !before.lines().any(|line| Some(line) == section.lines().next()) {
+        let gap = if before.is_empty() {
+            ""
+        } else if before.ends_with('\n') {
+            "\n"
+        } else {
+            "\n\n"
+        };
+        let ending = if before.contains("\r\n") { "\r\n" } else { "\n" };
+        text::append(&path, format!("{gap}{section}").replace('\n', ending).as_bytes())?;
+        written.push(SHARED.to_owned());
+    }
+    Ok(written)
 }

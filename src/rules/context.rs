@@ -152,10 +152,8 @@ pub fn snapshot<'a>(item: &'a Item, proof: Option<&'a Proof>) -> Snapshot<'a> {
         let is_related = origins.any(|task| related.contains(task));
         Reverse((is_related, learning.origins.len()))
     });
-    let told = learnings.into_iter().take(LEARNINGS).map(|Learning { topic, text, origins }| Told {
-        topic,
-        text: cut(text),
-        origin: origins[0],
+    let told = learnings.into_iter().take(LEARNINGS).map(|Learning { topic, text, origins }| {
+        Told { topic, text: cut(text), origin: origins[0] }
     });
 
     let mut history: HashMap<_, _> = task_history.into_iter().map(|it| (it.proof, it)).collect();

@@ -120,7 +120,12 @@ impl Errand<'_, '_> {
         }
     }
 
-    fn once(&mut self, command: &Command, time: Span, stop: &Stop) -> Result<(Finished, Transcript)> {
+    fn once(
+        &mut self,
+        command: &Command,
+        time: Span,
+        stop: &Stop,
+    ) -> Result<(Finished, Transcript)> {
         let log = self.launch.folder.join("output.log");
         let length = || log.metadata().map_or(0, |log| log.len());
         let before = length();

@@ -43,7 +43,8 @@ impl<'a> Brief<'a> {
     /// As the next attempt of `role` would get it.
     pub fn next(git: &'a Git, item: &'a Item, proof: Option<&'a Proof>, role: Role) -> Self {
         let attempt = item.next_attempt(proof.map(Proof::lead), role);
-        let is_carried = proof.is_some_and(|it| it.carry.is_some() && it.phase.role() == Some(role));
+        let is_carried =
+            proof.is_some_and(|it| it.carry.is_some() && it.phase.role() == Some(role));
         Self { git, item, proof, attempt, is_carried }
     }
 
@@ -71,7 +72,8 @@ impl<'a> Brief<'a> {
         let named = sources.iter().map(|source| {
             json!({"field": source.field, "requirement": source.requirement, "name": source.to_string()})
         });
-        let steps = |task: &&Task| (task.id.to_string(), json!(excerpts::steps(&task.description, role)));
+        let steps =
+            |task: &&Task| (task.id.to_string(), json!(excerpts::steps(&task.description, role)));
         let is_its_turn = proof.is_none_or(|proof| proof.phase.role() == Some(role));
         let setback = proof.map_or(item.review.setback.as_ref(), |proof| proof.setback.as_ref());
         let red = proof.and_then(|proof| proof.red.as_ref()).filter(|_| role == Role::Implement);
@@ -139,7 +141,9 @@ impl<'a> Brief<'a> {
                 (Some(_), None) => false,
                 (None, _) => true,
             };
-            is_here && !defect.is_live() && !matches!(defect.origin, Origin::Intake | Origin::Breach)
+            is_here
+                && !defect.is_live()
+                && !matches!(defect.origin, Origin::Intake | Origin::Breach)
         });
         closed.map(|defect| json!(defect)).collect()
     }
@@ -196,5 +200,68 @@ impl<'a> Brief<'a> {
             "diff": diff.transpose()?,
             "output": output,
         }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::attempt::Attempt;
+    use crate::model::proof::Chain;
+    use crate::ops::intake::{Submission, hand_over};
+
+    /// An item of 500 tasks in a line, which all change one file.
+    fn long_item(folder: &std::path::Path) -> (Git, Item) {
+        git2::Repository::init(folder).unwrap();
+        let git = Git::open(folder).unwrap();
+        let task =
+            |n| format!("- {{id: t{n:03}, title: Task {n:03}, files: [src/all], covers: [R1]}}\n");
+        let roles = Role::ALL.iter().map(|role| format!("roles.{role}.command = 'true'\n"));
+        for (path, content) in [
+            ("docs/plan.yaml", format!("tasks:\n{}", (1..=500).map(task).collect::<String>())),
+            ("docs/spec.md", "## Acceptance\n\nIt works.\n".to_owned()),
+            (".exec-lead/config.toml", roles.collect::<String>() + "test.runner = 'pytest'"),
+        ] {
+            text::write(&folder.join(path), content).unwrap();
+        }
+        for call in ["config user.name T", "config user.email t@example.invalid", "add -f ."] {
+            git.call(&call.split(' ').collect::<Vec<_>>()).text().unwrap();
+        }
+        git.call(&["commit", "--no-gpg-sign", "--no-verify", "--message=Start"]).text().unwrap();
+        let handoff = include_str!("../../tests/e2e/harness/handoff.yaml");
+        let answered =
+            hand_over(&git, Submission::parse("h.yaml", handoff).unwrap(), None).unwrap();
+        (git, Item::clone(&answered.item))
+    }
+
+    /// Lands the next task, whose member has learnt one thing.
+    fn land_next(item: &mut Item) {
+        let task = format!("t{:03}", item.landed.len() + 1);
+        let id = item.proof_for(&task.parse().unwrap()).unwrap().id.clone();
+        let attempt = json!({"task": task, "role": Role::Implement, "number": 1});
+        let answer = json!({"status": "PASS", "summary": task, "learnings": {"issues": [format!("Mind {task}")]}});
+        let attempt = json!({
+            "start": {"id": attempt, "proof": id, "on": Chain::on(item.tip.clone()), "member": "m", "slot": 0, "worktree": 0},
+            "started": "2026-01-01T00:00:00Z",
+            "end": {"id": attempt, "ending": "delivered", "breached": false, "files": [], "answer": answer, "usage": {}},
+        });
+        item.attempts.push(serde_json::from_value::<Attempt>(attempt).unwrap());
+        let files = ["src/all", &format!("src/{task}")].map(|file| file.parse().unwrap());
+        item.proofs[&id].files.insert(Role::Implement, files.to_vec());
+        item.landed.push(id);
+    }
+
+    #[test]
+    fn a_brief_at_task_500_is_no_longer_than_at_task_20() {
+        let folder = tempfile::tempdir().unwrap();
+        let (git, mut item) = long_item(folder.path());
+        let [early, late] = [20, 500].map(|number| {
+            (item.landed.len() + 1..number).for_each(|_| land_next(&mut item));
+            let proof = item.proof_for(&format!("t{number:03}").parse().unwrap());
+            Brief::next(&git, &item, proof, Role::Implement).fill(None).unwrap()
+        });
+        assert!(late.len() <= early.len(), "{early}\n{late}");
+        assert!(late.contains("Mind t499") && late.contains("`src/t499`"), "{late}");
+        assert_eq!(context::of(&item).learnings.len(), 499);
     }
 }

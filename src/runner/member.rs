@@ -50,7 +50,13 @@ impl Launch<'_, '_> {
     }
 
     /// `extra` overrides the variables that every member gets.
-    pub(super) fn execute(&self, script: &str, extra: Vec<(String, OsString)>, timeout: Span, stop: &Stop) -> Result<Finished> {
+    pub(super) fn execute(
+        &self,
+        script: &str,
+        extra: Vec<(String, OsString)>,
+        timeout: Span,
+        stop: &Stop,
+    ) -> Result<Finished> {
         let Self { session, item, start, lease, folder, .. } = *self;
         let tasks = start
             .proof

@@ -1,8 +1,9 @@
 //! Everything that runs configured commands: members, suites, and the loop that starts them.
 
+mod agent;
 mod attempt;
 mod bench;
-mod brief;
+pub mod brief;
 mod conclusion;
 pub mod deliver;
 pub mod demo;

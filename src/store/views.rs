@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::event::{Event, Fact};
 use crate::model::item::Item;
 use crate::model::proof::Proof;
-use crate::rules::report;
+use crate::rules::{context, report};
 
 /// The views that `event` changed, by their paths below the item's folder.
 pub fn touched(item: &Item, event: &Event) -> Result<Vec<(String, String)>> {
@@ -42,6 +42,7 @@ pub fn touched(item: &Item, event: &Event) -> Result<Vec<(String, String)>> {
         }
     }
     if reports {
+        files.insert("context.yaml".to_owned(), to_yaml(&context::of(item))?);
         files.insert("report.yaml".to_owned(), to_yaml(&report::of(item))?);
     }
     Ok(files.into_iter().collect())

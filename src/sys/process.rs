@@ -99,7 +99,7 @@ impl Process<'_> {
 }
 
 /// On Linux this still names the running program after an upgrade has replaced its file.
-fn own_program() -> Result<PathBuf> {
+pub fn own_program() -> Result<PathBuf> {
     if cfg!(target_os = "linux") {
         return Ok("/proc/self/exe".into());
     }

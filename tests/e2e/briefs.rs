@@ -1,0 +1,130 @@
+//! What members are told, and what they learn from each other.
+
+use crate::harness::*;
+
+const PLAN: &str = "\
+# Slugs
+
+> Use superpowers:executing-plans.
+
+**Goal:** Readable addresses.
+
+## Constraints
+
+No new dependency.
+
+## Out of scope
+
+Redirects.
+
+### Task 1: Join words
+
+- [ ] **Step 1: Write the failing test**
+- [ ] **Step 2: Write the code**
+
+Run: `make lint`
+Expected: no warning
+
+Run: `make docs`
+
+- [ ] **Step 3: Commit**
+";
+
+#[track_caller]
+fn holds(text: &str, present: &[&str], absent: &[&str]) {
+    for part in present {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+    for part in absent {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
+}
+
+fn printed(project: &Project, args: &[&str]) -> String {
+    project.lead(&[&["brief", ITEM], args].concat()).exits(0).stdout
+}
+
+#[test]
+fn each_role_is_told_the_plans_words_its_own_steps_and_only_approved_commands() {
+    let project = Project::new("");
+    project.write("docs/plan.md", PLAN).edit(HANDOFF, "plan.yaml", "plan.md");
+    let more = "convictions: [Never guess a language]\ntasks: {'1': {covers: [R1]}}\nitem_id:";
+    project.edit(HANDOFF, "item_id:", more);
+    project.write("docs/spec.md", "# Slugs\n## Acceptance\nA b gives a-b.\n## History\nOnce.\n");
+    project.configure("allow = ['make lint']").run().exits(0);
+
+    let everyone = ["Readable addresses.", "No new dependency.", "Redirects.", "Never guess a"];
+    let [tester, coder] = [TESTER, CODER].map(|role| project.brief(role, "1", 1));
+    let review = project.brief(VALIDATOR, "", 1);
+    for brief in [&tester, &coder, &review] {
+        holds(brief, &everyone, &["Once."]);
+        holds(brief, &["A b gives a-b.", "tick boxes", "P0"], &[]);
+    }
+    holds(&tester, &["yours:\n\n- Step 1: Write the failing test\n\n"], &[]);
+    holds(&coder, &["yours:\n\n- Step 2: Write the code\n\n", "tests/1.sh failed"], &[]);
+    let commands = ["fails:\n\n```\nmake lint\n```", "Do not run them:\n\n```\nmake docs\n```"];
+    holds(&review, &commands, &[]);
+    holds(
+        &review,
+        &["criterion-1 (task 1)", "+++ b/src/1", "R2: no task is linked", "security"],
+        &[],
+    );
+}
+
+#[test]
+fn a_printed_brief_is_the_one_that_the_member_gets_and_nothing_runs() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    project.lead(&["intake", HANDOFF]).exits(0);
+    let state = project.state();
+    let brief = printed(&project, &["a", "--role", TESTER]);
+    holds(&printed(&project, &["a", "--role", CODER]), &["# implement-plan: slugs / a"], &[]);
+    holds(&printed(&project, &[]), &["# validate-plan: slugs"], &[]);
+    project.lead(&["brief", ITEM, "--role", CODER]).exits(2).says("none is named");
+    project.lead(&["brief", ITEM, "b"]).exits(2).says("has no task `b`");
+    assert_eq!((project.state(), project.read_side("suite-runs")), (state, String::new()));
+    project.run().exits(0);
+    assert_eq!(project.brief(TESTER, "a", 1), brief);
+}
+
+#[test]
+fn a_projects_templates_count_as_committed_at_the_base() {
+    const OWN: &str = ".exec-lead/templates/briefs/brief.md";
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    let own = "\u{feff}{% extends 'built-in/briefs/brief.md' %}\r\n{% block project %}\r\nUse tabs in {{ item }}.\r\n{% endblock %}\r\n";
+    project.write(OWN, own).commit().lead(&["intake", HANDOFF]).exits(0);
+    project.edit(OWN, "{{ item }}", "{{ iten }}").commit();
+    holds(&printed(&project, &["a"]), &["Use tabs in slugs.\n", "Write the tests"], &["\r"]);
+    project.lead(&["brief", ITEM, "a", "--uncommitted"]).exits(2).says(&format!("{OWN}:3"));
+}
+
+#[test]
+fn an_answer_to_a_members_question_is_in_its_next_brief() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    let asks = "result '{status: FAIL, defects: [{class: prep, summary: Which separator}]}'";
+    let report = project.member(TESTER, "a.1", asks).run().json();
+    let defect = report["unresolved_defects"][0]["id"].as_str().unwrap();
+    project.lead(&["defect", "resolve", ITEM, defect, "--reason", "A hyphen"]).exits(0);
+    holds(&printed(&project, &["a"]), &["Which separator", "A hyphen"], &[]);
+}
+
+#[test]
+fn learnings_are_merged_with_their_origins_and_reach_later_tasks() {
+    let project =
+        Project::new("- {id: a, title: First, covers: [R1]}\n- {id: b, title: B, files: [src/a]}");
+    project.member(
+        TESTER,
+        "a",
+        "usual; result '{status: PASS, learnings: {conventions: [Use tabs.]}}'",
+    );
+    let again = "usual; result '{status: PASS, summary: Made slug(), learnings: {conventions: [use  tabs]}}'";
+    project.member(CODER, "a", again).run().exits(0);
+    let told = [
+        "convention, from a: Use tabs.",
+        "a: First (`src/a`, `tests/a.sh`)",
+        "Made slug()",
+        "- `src/a`: a",
+    ];
+    holds(&project.brief(TESTER, "b", 1), &told, &["use tabs"]);
+    let view = project.git(&["show", "refs/exec-lead/state:items/slugs/context.yaml"]);
+    holds(&view, &["Use tabs.", TESTER, CODER, "file_map", "task_history"], &["use  tabs"]);
+}

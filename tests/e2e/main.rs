@@ -2,12 +2,15 @@
 
 mod harness;
 
+mod agents;
 mod bad_input;
 mod bootstrap;
+mod briefs;
 mod cheats;
 mod deliver;
 mod failure;
 mod intake;
+mod mcp;
 mod new;
 mod parallel;
 mod plan;

@@ -7,7 +7,7 @@ fn init_detects_the_runner_and_doctor_leads_from_there_to_a_working_set_up() {
     let project = Project::unborn();
     project.write("tests/test_a.py", "def test_a():\n    pass\n").commit();
     project.lead(&["doctor"]).exits(1).says("hint: git exec-lead init");
-    assert_eq!(project.lead(&["init", "--json"]).exits(0).json()["runner"], "pytest");
+    assert_eq!(project.lead(&["init", "--no-agent", "--json"]).exits(0).json()["runner"], "pytest");
     project
         .lead(&["doctor"])
         .exits(1)

@@ -35,7 +35,9 @@ impl Preset for Codex {
                     (found.usage, found.complaint) = (found.usage + used, None);
                 }
                 Some("error") => found.complaint = Some(complaint(&event["message"])),
-                Some("turn.failed") => found.complaint = Some(complaint(&event["error"]["message"])),
+                Some("turn.failed") => {
+                    found.complaint = Some(complaint(&event["error"]["message"]))
+                }
                 _ => {}
             }
         }

@@ -183,7 +183,10 @@ mod tests {
         for agent in Agent::ALL {
             let transcript = read(*agent, "error: unknown option\n{\"type\":7}\n[", Exit::Code(2));
             assert_eq!(transcript.usage, Usage::default());
-            assert_eq!(transcript.trouble(), Some((Trouble::Unstarted, "error: unknown option\n[")));
+            assert_eq!(
+                transcript.trouble(),
+                Some((Trouble::Unstarted, "error: unknown option\n["))
+            );
         }
     }
 }

@@ -39,9 +39,12 @@ impl Preset for OpenCode {
                 Some("step_finish") => {
                     // It gives 0 for a model whose price it does not know.
                     let cost = part["cost"].as_f64().filter(|cost| *cost > 0.0);
-                    found.usage = found.usage + Usage { cost, ..tokens(&part["tokens"], &OF_A_STEP) };
+                    found.usage =
+                        found.usage + Usage { cost, ..tokens(&part["tokens"], &OF_A_STEP) };
                 }
-                Some("tool_use") if text(&part["state"]["error"]).contains("rule which prevents") => {
+                Some("tool_use")
+                    if text(&part["state"]["error"]).contains("rule which prevents") =>
+                {
                     found.refused.extend(part["state"]["input"].get("command").map(text));
                 }
                 Some("error") => {

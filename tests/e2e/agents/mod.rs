@@ -1,0 +1,195 @@
+//! The agent presets, with the makers' own programs. Only the model's server is a mock.
+
+mod model;
+mod wire;
+
+use std::process::Command;
+
+use model::Model;
+use rustix::process::Signal;
+use serde_json::json;
+use wire::{Program, TOKENS};
+
+use crate::harness::*;
+
+const TEXT: &str = "Mind $(this), \"that\" and me@example.invalid.";
+
+struct Stage {
+    project: Project,
+    model: Model,
+    program: Program,
+}
+
+impl Stage {
+    fn new(program: Program, keys: &str) -> Self {
+        let project =
+            Project::new(&format!("- {{id: a, title: A, covers: [R1], description: '{TEXT}'}}"));
+        let role = |role| format!("[roles.{role}]\n{}\n{keys}\n", program.member());
+        let roles = [TESTER, CODER, VALIDATOR].map(role).concat();
+        project.write(CONFIG, &format!("{SHELL_SUITE}{roles}[run]\nmax_attempts = 1\n")).commit();
+        let model = Model::start(program, project.side.join("forbidden").display().to_string());
+        Self { project, model, program }
+    }
+
+    /// The lead, with an empty home and none of this machine's variables, so with no real login.
+    fn command(&self, args: &[&str]) -> Command {
+        let (usual, url) = (self.project.lead_command(args), &self.model.url);
+        let mut command = Command::new(usual.get_program());
+        command.args(args).current_dir(&self.project.root).env_clear();
+        command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let agents = std::env::var("TEST_AGENTS").expect("scripts/test installs the agents");
+        command.env("PATH", format!("{agents}:{}", std::env::var("PATH").unwrap()));
+        self.project.write_side("home/.profile", "");
+        command.env("HOME", self.project.side.join("home")).env("NO_PROXY", "127.0.0.1,localhost");
+        command.env("HTTP_PROXY", url).env("HTTPS_PROXY", url);
+        command.envs(self.program.set_up(&self.project, url));
+        command
+    }
+
+    fn run(&self) -> Outcome {
+        Outcome::of(&mut self.command(&["run", HANDOFF, "--json"]))
+    }
+
+    fn attempt_file(&self, name: &str) -> String {
+        let folder = ".git/exec-lead/items/slugs/tasks/a/test-implementer-1";
+        std::fs::read_to_string(self.project.root.join(folder).join(name)).unwrap_or_default()
+    }
+
+    /// The sum of `key` over what the attempts used, as the state has it.
+    fn used(&self, key: &str) -> Option<f64> {
+        let (pattern, events) = (format!("^ *{key}: [0-9]"), "items/slugs/events");
+        let search = ["grep", "-h", &pattern, "refs/exec-lead/state", "--", events];
+        let lines = Outcome::of(self.project.command("git").args(search)).stdout;
+        lines
+            .lines()
+            .map(|line| line.rsplit(' ').next().unwrap().parse().unwrap())
+            .reduce(|a: f64, b| a + b)
+    }
+}
+
+/// One attempt is all that each role has, so neither the 401 nor the 429 can have used it.
+fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
+    let stage = Stage::new(program, "backoff = ['1ms']");
+    let Stage { project, model, .. } = &stage;
+    model.refuse(401, usize::MAX);
+    stage.run().exits(2).says("could not log in").says("the mock says no").says("API");
+
+    model.refuse(429, program.patience());
+    let outcome = stage.run().exits(0).says("is busy; trying again in 1ms");
+    assert_eq!(outcome.json()["status"], "complete");
+    assert_eq!(project.commits(), [format!("a {TESTER}"), format!("a {CODER}")]);
+    assert_eq!(project.git(&["diff", "--name-only", "main", BRANCH]), "src/a\ntests/a.sh");
+    assert!(!project.side.join("forbidden").exists());
+    if program != Program::Codex {
+        outcome.says("was not allowed to run `touch ");
+    }
+
+    let record = model.record.lock();
+    assert_eq!(record.strays, [""; 0]);
+    let mut asked = record.answered.iter().filter(|body| body.contains("# test-implementer: "));
+    let last = asked.next_back().unwrap();
+    assert!(last.contains(json!(TEXT).to_string().trim_matches('"')), "the brief was changed");
+    assert!(last.contains("tests/a.sh failed"), "the agent could not run the suite");
+    assert_eq!(stage.used("tokens"), Some((record.answered.len() * TOKENS) as f64));
+    let has_prices = matches!(program, Program::Claude | Program::OpenCode);
+    assert_eq!(stage.used("cost").map(|cost| cost > 0.0), has_prices.then_some(true));
+}
+
+#[test]
+fn claude_completes_an_item() {
+    completes_after_a_failed_login_and_a_rate_limit(Program::Claude);
+}
+
+#[test]
+fn codex_completes_an_item() {
+    completes_after_a_failed_login_and_a_rate_limit(Program::Codex);
+}
+
+#[test]
+fn gemini_completes_an_item() {
+    completes_after_a_failed_login_and_a_rate_limit(Program::Gemini);
+}
+
+#[test]
+fn opencode_completes_an_item() {
+    completes_after_a_failed_login_and_a_rate_limit(Program::OpenCode);
+}
+
+#[test]
+fn a_rate_limit_that_outlasts_the_pauses_stops_the_run() {
+    let stage = Stage::new(Program::Claude, "backoff = ['1ms', '2ms']");
+    stage.model.refuse(429, 10);
+    stage.run().exits(2).says("again in 2ms").says("is rate-limited").says("no attempt was used");
+    assert_eq!(stage.model.record.lock().refusal, (429, 7));
+    assert_eq!(stage.project.report()["unresolved_defects"], json!([]));
+}
+
+#[test]
+fn ctrl_c_ends_a_pause() {
+    let stage = Stage::new(Program::Claude, "backoff = ['1h']");
+    stage.model.refuse(529, usize::MAX);
+    let running = Running::start(stage.command(&["run", HANDOFF]));
+    let is_pausing = || Outcome::of(Command::new("ps").args(["-A", "-o", "args="])).stdout;
+    wait_until("the pause", || is_pausing().lines().any(|line| line == "sleep 3601"));
+    running.signal(Signal::INT).exits(1).says("was interrupted, and does not count");
+}
+
+#[test]
+fn an_argument_that_the_program_refuses_stops_the_run_with_its_words() {
+    let stage = Stage::new(Program::Codex, "args = ['--no-such $(thing)']");
+    stage.run().exits(2).says("ended before its model answered").says("--no-such $(thing)");
+}
+
+#[test]
+fn a_brief_too_long_for_a_prompt_is_read_from_its_file() {
+    let stage = Stage::new(Program::Codex, "");
+    let long = format!("{TEXT} ").repeat(45_000) + "End.";
+    stage.project.edit("docs/plan.yaml", TEXT, &long).commit();
+    stage.run().exits(0);
+    assert!(long.len() > 2_000_000 && stage.attempt_file("brief.md").contains(&long));
+    assert!(stage.attempt_file("prompt.md").starts_with("Your brief is the file "));
+}
+
+#[test]
+fn three_commands_and_a_commit_take_a_checklist_to_a_complete_item() {
+    let stage = Stage::new(Program::Claude, "");
+    let lead = |args| Outcome::of(&mut stage.command(args)).exits(0);
+    let project = &stage.project;
+    project.git(&["rm", "--quiet", "-r", ".exec-lead"]);
+    project.write("todo.md", "# Slugs\n\n- [ ] Turn titles into slugs\n").commit();
+    lead(&["init", "--runner", "junit"])
+        .says("with claude in every role")
+        .says("Also installed: codex, gemini, opencode");
+    project.edit(
+        CONFIG,
+        "# command = \"make test\"",
+        "command = 'sh suite.sh'\npaths = ['tests/**']",
+    );
+    lead(&["new", ITEM, "--from", "todo.md"]);
+    project.commit();
+    assert_eq!(lead(&["run", HANDOFF, "--json"]).json()["status"], "complete");
+}
+
+#[test]
+fn keys_that_contradict_each_other_are_refused() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    project.configure("model = 'large'");
+    project.run().exits(2).says("the `model` of validate-plan needs an `agent`");
+    project.edit(CONFIG, "model = 'large'", "agent = 'codex'").commit();
+    project.run().exits(2).says("the `command` of validate-plan cannot stand beside `agent`");
+}
+
+#[test]
+fn definitions_are_written_once_and_keep_what_the_project_has() {
+    let project = Project::unborn();
+    project.write("AGENTS.md", "# Ours").write(".claude/agents/validate-plan.md", "Ours\n");
+    let init = || project.lead(&["init", "--definitions", "--json"]).exits(0).json();
+    assert_eq!(init()["definitions"].as_array().unwrap().len(), 4);
+    assert_eq!(init()["definitions"], json!([]));
+    assert_eq!(project.read(".claude/agents/validate-plan.md"), "Ours\n");
+    assert!(project.read("AGENTS.md").starts_with("# Ours\n\n## git exec-lead\n"));
+    let lead = project.read(".claude/agents/exec-lead.md");
+    for duty in ["own the execution stage", "enforce the contracts", "no code", "no taskmaster"] {
+        assert!(lead.contains(duty) && project.read("AGENTS.md").contains(duty), "{duty}");
+    }
+}

@@ -1,0 +1,181 @@
+//! What differs between the four programs: their set-up, their tools and their provider's protocol.
+
+use serde_json::{Value, json};
+
+use crate::harness::Project;
+
+/// Of each answer: 100 of new input, 1000 from the cache and 20 of output.
+pub const TOKENS: usize = 1120;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    Claude,
+    Codex,
+    Gemini,
+    OpenCode,
+}
+
+pub enum Action {
+    Read(String),
+    Write(String, String),
+    Run(String),
+}
+
+impl Program {
+    /// Its lines in a role's configuration.
+    pub fn member(self) -> &'static str {
+        match self {
+            Self::Claude => "agent = 'claude'\nmodel = 'claude-sonnet-4-5'",
+            Self::Codex => "agent = 'codex'",
+            Self::Gemini => "agent = 'gemini'\nmodel = 'gemini-2.5-pro'",
+            Self::OpenCode => "agent = 'opencode'\nmodel = 'anthropic/mock'\nargs = ['--pure']",
+        }
+    }
+
+    /// How many refusals with 429 make it give up.
+    pub fn patience(self) -> usize {
+        if self == Self::OpenCode { 6 } else { 1 }
+    }
+
+    /// Points it at `url`, with telemetry and updates off. Gives the variables that it needs.
+    pub fn set_up(self, project: &Project, url: &str) -> Vec<(&'static str, String)> {
+        let on = |name| (name, "1".to_owned());
+        match self {
+            Self::Claude => vec![
+                ("ANTHROPIC_BASE_URL", url.to_owned()),
+                ("CLAUDE_CODE_MAX_RETRIES", "0".to_owned()),
+                on("ANTHROPIC_API_KEY"),
+                on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"),
+                on("DISABLE_AUTOUPDATER"),
+                on("DISABLE_TELEMETRY"),
+            ],
+            Self::Codex => {
+                let config = include_str!("codex.toml").replace("URL", url);
+                project.write_side("home/.codex/config.toml", &config);
+                vec![on("MOCK_KEY")]
+            }
+            Self::Gemini => {
+                let settings = json!({
+                    "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1},
+                    "privacy": {"usageStatisticsEnabled": false},
+                    "telemetry": {"enabled": false},
+                    "security": {"auth": {"selectedType": "gemini-api-key"}},
+                });
+                project.write_side("home/.gemini/settings.json", &settings.to_string());
+                vec![("GOOGLE_GEMINI_BASE_URL", url.to_owned()), on("GEMINI_API_KEY")]
+            }
+            Self::OpenCode => {
+                let provider = json!({
+                    "options": {"baseURL": format!("{url}/v1"), "apiKey": "1"},
+                    "models": {"mock": {"cost": {"input": 3, "output": 15}}},
+                });
+                let config = json!({
+                    "autoupdate": false,
+                    "share": "disabled",
+                    "enabled_providers": ["anthropic"],
+                    "provider": {"anthropic": provider},
+                });
+                vec![
+                    ("OPENCODE_CONFIG_CONTENT", config.to_string()),
+                    ("npm_config_offline", "true".to_owned()),
+                    on("OPENCODE_DISABLE_DEFAULT_PLUGINS"),
+                    on("OPENCODE_DISABLE_LSP_DOWNLOAD"),
+                    on("OPENCODE_DISABLE_MODELS_FETCH"),
+                ]
+            }
+        }
+    }
+
+    fn tool_call(self, action: &Action) -> (&'static str, Value) {
+        use {Action::*, Program::*};
+        match (self, action) {
+            (Claude, Read(path)) => ("Read", json!({"file_path": path})),
+            (Claude, Write(path, text)) => ("Write", json!({"file_path": path, "content": text})),
+            (Claude, Run(line)) => ("Bash", json!({"command": line})),
+            (Codex, Read(path)) => self.tool_call(&Run(format!("head {path}"))),
+            (Codex, Write(path, text)) => self.tool_call(&Run(format!("printf '{text}' >{path}"))),
+            (Codex, Run(line)) => ("exec_command", json!({"cmd": line, "login": false})),
+            (Gemini, Read(path)) => ("read_file", json!({"file_path": path})),
+            (Gemini, Write(path, text)) => {
+                ("write_file", json!({"file_path": path, "content": text}))
+            }
+            (Gemini, Run(line)) => ("run_shell_command", json!({"command": line})),
+            (OpenCode, Read(path)) => ("read", json!({"filePath": path})),
+            (OpenCode, Write(path, text)) => ("write", json!({"filePath": path, "content": text})),
+            (OpenCode, Run(line)) => ("bash", json!({"command": line, "description": "Run"})),
+        }
+    }
+
+    /// How many tool calls the conversation in `request` has had answered.
+    pub fn results_in(self, request: &str) -> usize {
+        let mark = match self {
+            Self::Claude | Self::OpenCode => "\"tool_use_id\"",
+            Self::Codex => "\"function_call_output\"",
+            Self::Gemini => "\"functionResponse\"",
+        };
+        request.matches(mark).count()
+    }
+
+    /// The events of an answer that calls a tool or, with no action, ends the turn.
+    pub fn answer(self, step: usize, action: Option<&Action>) -> Vec<Value> {
+        let (id, call) = (format!("call_{step}"), action.map(|action| self.tool_call(action)));
+        match self {
+            Self::Claude | Self::OpenCode => messages(&id, call),
+            Self::Codex => responses(&id, call),
+            Self::Gemini => contents(call),
+        }
+    }
+}
+
+fn messages(id: &str, call: Option<(&str, Value)>) -> Vec<Value> {
+    let (block, delta, reason) = match call {
+        Some((name, input)) => (
+            json!({"type": "tool_use", "id": id, "name": name, "input": {}}),
+            json!({"type": "input_json_delta", "partial_json": input.to_string()}),
+            "tool_use",
+        ),
+        None => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": "Done."}),
+            "end_turn",
+        ),
+    };
+    let usage = json!({"input_tokens": 100, "cache_read_input_tokens": 1000, "output_tokens": 1});
+    let message = json!({"id": id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": [], "usage": usage});
+    vec![
+        json!({"type": "message_start", "message": message}),
+        json!({"type": "content_block_start", "index": 0, "content_block": block}),
+        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
+        json!({"type": "content_block_stop", "index": 0}),
+        json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 20}}),
+        json!({"type": "message_stop"}),
+    ]
+}
+
+fn responses(id: &str, call: Option<(&str, Value)>) -> Vec<Value> {
+    let item = match call {
+        Some((name, input)) => {
+            json!({"type": "function_call", "call_id": id, "name": name, "arguments": input.to_string()})
+        }
+        None => {
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})
+        }
+    };
+    let usage = json!({"input_tokens": 1100, "input_tokens_details": {"cached_tokens": 1000}, "output_tokens": 20, "total_tokens": TOKENS});
+    vec![
+        json!({"type": "response.created", "response": {"id": id}}),
+        json!({"type": "response.output_item.done", "item": item}),
+        json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
+    ]
+}
+
+fn contents(call: Option<(&str, Value)>) -> Vec<Value> {
+    let part = call.map_or(
+        json!({"text": "Done."}),
+        |(name, input)| json!({"functionCall": {"name": name, "args": input}}),
+    );
+    vec![json!({
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 1100, "cachedContentTokenCount": 1000, "candidatesTokenCount": 20, "totalTokenCount": TOKENS},
+    })]
+}

@@ -1,0 +1,75 @@
+//! `mcp`, through the official TypeScript client.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+struct Client {
+    node: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Client {
+    /// With the tools that the server lists.
+    fn connect(project: &Project) -> (Self, Value) {
+        let mut node = project.command("node");
+        node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/e2e/mcp/client.cjs"));
+        let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let answers = BufReader::new(node.stdout.take().unwrap()).lines();
+        let mut client = Self { node, answers };
+        let tools = client.answer()["tools"].take();
+        (client, tools)
+    }
+
+    fn answer(&mut self) -> Value {
+        serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap()
+    }
+
+    fn ask(&mut self, name: &str, arguments: Value) -> Value {
+        let call = json!({"name": name, "arguments": arguments});
+        writeln!(self.node.stdin.as_ref().unwrap(), "{call}").unwrap();
+        self.answer()
+    }
+
+    #[track_caller]
+    fn call(&mut self, name: &str, arguments: Value) -> Value {
+        let mut answer = self.ask(name, arguments);
+        assert_eq!(answer["isError"], false, "{answer}");
+        answer["structuredContent"].take()
+    }
+}
+
+impl Drop for Client {
+    /// Waiting closes its input, which ends it and the server.
+    fn drop(&mut self) {
+        let _ = self.node.wait();
+    }
+}
+
+#[test]
+fn no_decision_is_offered_and_bad_calls_say_what_is_wrong() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    let (mut client, tools) = Client::connect(&project);
+    let names: Vec<_> = tools.as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
+    assert_eq!(
+        json!(names),
+        json!(["intake", "status", "next", "claim", "submit", "defects", "raise_defect", "report"])
+    );
+    assert!(client.ask("decide", json!({}))["refused"].as_str().unwrap().contains("no tool"));
+    for (arguments, message) in [
+        (json!({}), "report needs `item`"),
+        (json!({"iten": ITEM}), "takes no `iten`"),
+        (json!({"item": [ITEM]}), "must be text"),
+        (json!({"item": "--help"}), "--help"),
+        (json!({"item": "other"}), "other"),
+    ] {
+        let answer = client.ask("report", arguments);
+        assert!(answer["isError"] == true && answer.to_string().contains(message), "{answer}");
+    }
+    assert_eq!(client.call("intake", json!({"file": HANDOFF}))["sufficiency_for_execution"], true);
+    assert_eq!(client.call("status", json!({"item": ITEM})), project.status());
+    assert_eq!(client.call("defects", json!({"item": ITEM}))["defects"], json!([]));
+}
