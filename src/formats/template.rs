@@ -5,7 +5,7 @@ use std::error::Error as _;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, Error as Fault, UndefinedBehavior};
+use minijinja::{AutoEscape, Environment, Error as Fault, ErrorKind, UndefinedBehavior};
 use serde::Serialize;
 
 use super::pattern::pattern;
@@ -68,7 +68,12 @@ pub fn render_own(name: &str, values: &impl Serialize, files: &dyn Files) -> Res
                 templates.add_template_owned(*known, text.replace("\r\n", "\n"))?;
             }
         }
-        templates.get_template(name)?.render(Serde(values))
+        let text = templates.get_template(name)?.render(Serde(values))?;
+        if text.trim().is_empty() {
+            let blank = own_for(name).map_or("briefs/brief.md", |_| name);
+            return Err(Fault::new(ErrorKind::InvalidOperation, format!("{blank} gives no text")));
+        }
+        Ok(text)
     };
     fill().map_err(|fault| {
         let causes = std::iter::successors(Some(&fault), |&outer| outer.source()?.downcast_ref());

@@ -17,6 +17,8 @@ No new dependency.
 
 Redirects.
 
+## Tasks
+
 ### Task 1: Join words
 
 - [ ] **Step 1: Write the failing test**
@@ -95,6 +97,7 @@ fn a_projects_templates_count_as_committed_at_the_base() {
     project.edit(OWN, "{{ item }}", "{{ iten }}").commit();
     holds(&printed(&project, &["a"]), &["Use tabs in slugs.\n", "Write the tests"], &["\r"]);
     project.lead(&["brief", ITEM, "a", "--uncommitted"]).exits(2).says(&format!("{OWN}:3"));
+    project.write(OWN, "").lead(&["brief", ITEM, "a", "--uncommitted"]).exits(2).says("no text");
 }
 
 #[test]
