@@ -27,7 +27,10 @@ const EXCERPT_BYTES: usize = 24 << 10;
 /// `is_carried` says that the worktree holds the last attempt's files.
 pub fn write(bench: &Bench, item: &Item, start: &Start, is_carried: bool) -> Result<String> {
     let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
-    Brief { git: bench.git, item, proof, attempt: start.id.clone(), is_carried }.fill(None)
+    let mut casts = casting::candidates(item, proof, start.id.role).into_iter();
+    let cast = casts.find(|cast| start.claim.is_none() && cast.name == start.member);
+    let member = cast.map(|cast| cast.member);
+    Brief { git: bench.git, item, proof, attempt: start.id.clone(), is_carried, member }.fill(None)
 }
 
 /// The brief of one attempt at `proof` or, with none, at the review.
@@ -37,6 +40,8 @@ pub struct Brief<'a> {
     proof: Option<&'a Proof>,
     pub attempt: AttemptId,
     is_carried: bool,
+    /// `None` for whoever claims it by hand.
+    member: Option<&'a Member>,
 }
 
 impl<'a> Brief<'a> {
@@ -45,7 +50,9 @@ impl<'a> Brief<'a> {
         let attempt = item.next_attempt(proof.map(Proof::lead), role);
         let is_carried =
             proof.is_some_and(|it| it.carry.is_some() && it.phase.role() == Some(role));
-        Self { git, item, proof, attempt, is_carried }
+        let member =
+            casting::choose(item, proof, role).map(|cast| cast.member).filter(|it| !it.manual);
+        Self { git, item, proof, attempt, is_carried, member }
     }
 
     /// The project's own templates come from `templates` or, with none, from the item's base.
@@ -77,6 +84,7 @@ impl<'a> Brief<'a> {
         let is_its_turn = proof.is_none_or(|proof| proof.phase.role() == Some(role));
         let setback = proof.map_or(item.review.setback.as_ref(), |proof| proof.setback.as_ref());
         let red = proof.and_then(|proof| proof.red.as_ref()).filter(|_| role == Role::Implement);
+        let repairs = proof.iter().flat_map(|proof| &proof.repairs);
 
         Ok(json!({
             "item": item.id(),
@@ -100,7 +108,12 @@ impl<'a> Brief<'a> {
             "verification": self.verification(&suites, &tasks),
             "context": context::snapshot(item, proof),
             "answers": self.answers(),
+            "repairs": repairs.filter_map(|id| item.defects.get(id)).collect::<Vec<_>>(),
+            "messages": proof.map_or(&[][..], |proof| &proof.messages),
+            "pace": casting::pace(item, proof, role),
             "red": red.map(|red| json!({"tests": red.set.names(), "output": self.suite_output(&red.evidence.tree)})),
+            "by_hand": self.member.is_none(),
+            "territory": self.member.map_or(&[][..], |member| &member.territory),
             "carried": self.is_carried,
             "setback": setback.filter(|_| is_its_turn).map(|it| self.last_time(it)).transpose()?,
             "review": proof.is_none().then(|| self.review()).transpose()?,
@@ -123,8 +136,8 @@ impl<'a> Brief<'a> {
             all.extend(self.landed_tasks().flat_map(|task| &task.verify));
         }
         let nobody = Member::default();
-        let cast = casting::choose(item, proof, self.attempt.role);
-        let consent = Consent::of(item.config(), suites, cast.map_or(&nobody, |cast| cast.member));
+        let member = self.member.or(item.config().roles.get(&self.attempt.role));
+        let consent = Consent::of(item.config(), suites, member.unwrap_or(&nobody));
         let (approved, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| consent.approves(it));
         let commands = |list: Vec<&&'_ Verification>| -> indexmap::IndexSet<String> {
             list.into_iter().map(|it| it.command.clone()).collect()

@@ -131,3 +131,29 @@ fn learnings_are_merged_with_their_origins_and_reach_later_tasks() {
     let view = project.git(&["show", "refs/exec-lead/state:items/slugs/context.yaml"]);
     holds(&view, &["Use tabs.", TESTER, CODER, "file_map", "task_history"], &["use  tabs"]);
 }
+
+#[test]
+fn a_failed_verdict_on_a_must_have_is_believed_and_its_repair_is_told_why() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    let verdicts = "[{id: R1, status: FAIL, summary: Only ASCII}, {id: R2, status: FAIL}]";
+    project.member(VALIDATOR, "", &format!("result '{{status: PASS, verdicts: {verdicts}}}'"));
+    let report = project.run().exits(1).json();
+    let [defect] = &report["unresolved_defects"].as_array().unwrap()[..] else {
+        panic!("{report}")
+    };
+    project
+        .lead(&["defect", "reopen", ITEM, defect["id"].as_str().unwrap(), "--task", "a"])
+        .exits(0);
+    holds(&printed(&project, &["a"]), &["This is a repair", "R1 is not met: Only ASCII"], &[]);
+}
+
+#[test]
+fn a_tasks_trace_pace_and_messages_are_in_its_brief() {
+    let task = "- {id: a, title: A, covers: [R1], layer: data, subtasks: [Split], trace: {root_cause: A stale key}}";
+    let project = Project::new(task);
+    project.configure("[pace]\ndata = 'careful'").lead(&["intake", HANDOFF]).exits(0);
+    project.lead(&["task", "message", ITEM, "a", "Ask the cache"]).exits(0);
+    let told = ["- root cause: A stale key", "- Split", "Work carefully", ": Ask the cache"];
+    holds(&printed(&project, &["a"]), &told, &["- signal", "`dispute`"]);
+    holds(&printed(&project, &["a", "--role", CODER]), &["`dispute`", "`already_done`"], &[]);
+}

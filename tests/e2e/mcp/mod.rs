@@ -73,3 +73,26 @@ fn no_decision_is_offered_and_bad_calls_say_what_is_wrong() {
     assert_eq!(client.call("status", json!({"item": ITEM})), project.status());
     assert_eq!(client.call("defects", json!({"item": ITEM}))["defects"], json!([]));
 }
+
+#[test]
+fn an_agent_takes_an_item_from_its_handoff_to_its_report() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    let (mut client, _) = Client::connect(&project);
+    client.call("intake", json!({"file": HANDOFF}));
+    assert_eq!(client.call("next", json!({"item": ITEM}))["ready"][0]["id"], "a");
+    for (role, file, text) in [(TESTER, "tests/a.sh", "test -f src/a\n"), (CODER, "src/a", "a\n")] {
+        let claim = client.call("claim", json!({"item": ITEM, "task": "a", "role": role}));
+        std::fs::write(format!("{}/{file}", claim["worktree"].as_str().unwrap()), text).unwrap();
+        assert_eq!(client.call("submit", json!({"item": ITEM, "task": "a"}))["accepted"], true);
+    }
+    client.call("claim", json!({"item": ITEM, "role": VALIDATOR}));
+    client.call("submit", json!({"item": ITEM, "result": {"status": "PASS"}}));
+    assert_eq!(client.call("report", json!({"item": ITEM}))["status"], "complete");
+    assert_eq!(project.commits(), [format!("a {TESTER}"), format!("a {CODER}")]);
+
+    let summary = "--all $(of) \"it\"";
+    let defect = json!({"item": ITEM, "class": "prep", "summary": summary, "evidence": ["a", "b"]});
+    client.call("raise_defect", defect);
+    let raised = &client.call("defects", json!({"item": ITEM}))["defects"][0];
+    assert_eq!((&raised["summary"], &raised["evidence"]), (&json!(summary), &json!(["a", "b"])));
+}
