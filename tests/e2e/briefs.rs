@@ -136,15 +136,10 @@ fn learnings_are_merged_with_their_origins_and_reach_later_tasks() {
 fn a_failed_verdict_on_a_must_have_is_believed_and_its_repair_is_told_why() {
     let project = Project::new("- {id: a, title: A, covers: [R1]}");
     let verdicts = "[{id: R1, status: FAIL, summary: Only ASCII}, {id: R2, status: FAIL}]";
-    project.member(VALIDATOR, "", &format!("result '{{status: PASS, verdicts: {verdicts}}}'"));
-    let report = project.run().exits(1).json();
-    let [defect] = &report["unresolved_defects"].as_array().unwrap()[..] else {
-        panic!("{report}")
-    };
-    project
-        .lead(&["defect", "reopen", ITEM, defect["id"].as_str().unwrap(), "--task", "a"])
-        .exits(0);
-    holds(&printed(&project, &["a"]), &["This is a repair", "R1 is not met: Only ASCII"], &[]);
+    project.member(VALIDATOR, ".1", &format!("result '{{status: PASS, verdicts: {verdicts}}}'"));
+    project.member(CODER, "a.2", "echo mended >src/a").run().exits(0);
+    let told = ["This is a repair", "R1 is not met: Only ASCII", "Mend the defects"];
+    holds(&project.brief(CODER, "a", 2), &told, &["R2 is not met"]);
 }
 
 #[test]
