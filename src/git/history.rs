@@ -1,0 +1,68 @@
+//! Lists commits, and works out the trees that undoing or merging them gives.
+
+use super::{Git, refs};
+use crate::error::{Error, Result};
+use crate::model::id::Oid;
+use crate::model::path::RepoPath;
+
+pub struct Listed {
+    pub id: Oid,
+    pub parents: Vec<Oid>,
+    /// One `Key: value` on each line.
+    pub trailers: String,
+}
+
+impl Git {
+    /// The commit that a revision names, if this repository has it.
+    pub fn commit_named(&self, revision: &str) -> Result<Option<Oid>> {
+        let call = self.call(&["rev-parse", "--verify", "--quiet", "--end-of-options"]);
+        let output = call.args([format!("{revision}^{{commit}}")]).output()?;
+        Ok(String::from_utf8_lossy(&output.stdout).trim().parse().ok())
+    }
+
+    /// Where a branch is in this clone, and then where it was last seen on `origin`.
+    pub fn copies_of(&self, branch: &str) -> Vec<Oid> {
+        let names = [refs::branch(branch), format!("refs/remotes/origin/{branch}")];
+        names.iter().filter_map(|name| self.resolve(name).ok()?).collect()
+    }
+
+    /// The commits that `selection`, in the words of `git rev-list`, gives. Parents come first.
+    pub fn list(&self, selection: &[&str]) -> Result<Vec<Listed>> {
+        let format = "--format=%H %P%x00%(trailers:only,unfold)%x00";
+        let call =
+            self.call(&["rev-list", "--topo-order", "--reverse", "--no-commit-header", format]);
+        let fields = call.args(selection).args(["--"]).fields()?;
+        let listed = |pair: &[String]| {
+            let ids = pair[0].split_whitespace().map(str::parse);
+            let mut ids = ids.collect::<Result<Vec<Oid>, _>>().map_err(Error::environment)?;
+            Ok(Listed { id: ids.remove(0), parents: ids, trailers: pair[1].clone() })
+        };
+        fields.chunks_exact(2).map(listed).collect()
+    }
+
+    /// The paths that the commits of `selection` change. Merges count for nothing.
+    pub fn touched(&self, selection: &[&str]) -> Result<Vec<RepoPath>> {
+        let ids = self.call(&["rev-list"]).args(selection).args(["--"]).bytes()?;
+        let diff = ["diff-tree", "--stdin", "--root", "-r", "-z", "--name-only", "--no-commit-id"];
+        let paths = self.call(&diff).input(ids).fields()?;
+        Ok(paths.into_iter().map(RepoPath::from_git).collect())
+    }
+
+    /// The tree of `onto` with `commits` undone in that order, unless they are in conflict.
+    pub fn undone(&self, commits: &[Oid], onto: &Oid) -> Result<Option<Oid>> {
+        let mut onto = onto.clone();
+        for commit in commits {
+            let inverse = self.stand_in(&self.tree_of(&self.parent_of(commit)?)?, commit)?;
+            let Ok(tree) = self.replayed_tree(&inverse, &onto)? else { return Ok(None) };
+            onto = self.stand_in(&tree, &onto)?;
+        }
+        self.tree_of(&onto).map(Some)
+    }
+
+    /// What git itself makes of merging two commits, with any conflicts marked in the files.
+    pub fn merged(&self, ours: &Oid, theirs: &Oid) -> Result<Option<Oid>> {
+        let output =
+            self.call(&["merge-tree", "--write-tree", ours.as_str(), theirs.as_str()]).output()?;
+        Ok(String::from_utf8_lossy(&output.stdout).lines().next().and_then(|it| it.parse().ok()))
+    }
+}

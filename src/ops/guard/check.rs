@@ -1,0 +1,113 @@
+//! `check`: the contract files as they are in the checkout, and the commits since a base.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::checkout::Reader;
+use super::commits::{self, Range};
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::id::{ItemId, Oid};
+use crate::model::path::RepoPath;
+use crate::rules::guard::finding::{self, Finding, Rule};
+use crate::rules::guard::marks::Commit;
+
+pub struct Request {
+    pub files: Vec<PathBuf>,
+    pub base: Option<String>,
+    /// The name of the branch that `HEAD` stands for, where it is detached.
+    pub branch: Option<String>,
+    pub is_mixed: bool,
+}
+
+#[derive(Serialize)]
+pub struct Checked {
+    pub files: Vec<String>,
+    pub base: Option<Oid>,
+    /// How many commits were judged.
+    pub commits: usize,
+    /// The items that have commits among them.
+    pub items: BTreeSet<ItemId>,
+    pub findings: Vec<Finding>,
+}
+
+pub fn run(git: &Git, request: &Request) -> Result<Checked> {
+    let head = git.commit_named("HEAD")?;
+    let range = request.base.as_deref().map(|base| since(git, base)).transpose()?;
+    let (base, commits) = range.map_or((None, Vec::new()), |(base, it)| (Some(base), it));
+    let items: BTreeSet<_> = commits.iter().filter_map(Commit::item).cloned().collect();
+    let reader = Reader { git, head: head.map_or_else(|| git.empty_tree(), Ok)? };
+    let files = reader.expand(&request.files)?;
+    let mut touched = None;
+    if let Some(base) = base.as_ref().filter(|_| request.files.is_empty()) {
+        let mut paths = git.touched(&["HEAD", "--not", base.as_str()])?;
+        paths.extend(git.uncommitted(&[RepoPath::from_git(".exec-lead")])?);
+        touched = Some(paths);
+    }
+
+    let mut findings = Vec::new();
+    for file in &files {
+        let (found, subject) = reader.read(file)?;
+        // Someone else's draft, or an old item whose documents have moved, blocks nobody.
+        let is_concerned = touched.as_ref().is_none_or(|touched: &Vec<RepoPath>| {
+            let changes = |source: &RepoPath| touched.iter().any(|path| source.covers(path));
+            changes(&RepoPath::from_git(&file.name))
+                || subject.as_ref().is_some_and(|it| {
+                    items.contains(&it.item) || it.plan.as_ref().is_some_and(changes)
+                })
+        });
+        findings.extend(found.into_iter().map(|it| if is_concerned { it } else { it.softened() }));
+    }
+    if base.is_some() {
+        let handoffs: Vec<_> = request.files.iter().filter_map(|file| git.locate(file)).collect();
+        let (base, is_mixed) = (base.as_ref(), request.is_mixed);
+        let range = Range { git, commits: &commits, base, is_mixed, handoffs: &handoffs };
+        findings.extend(range.judge(|_| None)?);
+        let branch = request.branch.clone().or_else(|| git.branch_name());
+        findings.extend(branch.and_then(|branch| stripped(&branch, &commits)));
+    }
+    Ok(Checked {
+        files: files.into_iter().map(|file| file.name).collect(),
+        base,
+        commits: commits.len(),
+        items,
+        findings: finding::distinct(findings),
+    })
+}
+
+/// The base, and the commits of `HEAD` that it lacks.
+fn since(git: &Git, revision: &str) -> Result<(Oid, Vec<Commit>)> {
+    let is_shallow = git.objects().is_shallow();
+    let deepen = |error: Error| {
+        error
+            .hint("git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'")
+            .hint("in CI, set `fetch-depth: 0` (GitHub Actions) or `GIT_DEPTH: 0` (GitLab)")
+    };
+    let Some(base) = git.commit_named(revision)? else {
+        let unknown = format!("--base {revision} names no commit");
+        return Err(if is_shallow {
+            deepen(Error::input(format!("{unknown} of this shallow clone")))
+        } else {
+            Error::input(unknown).hint("run `git fetch origin`, and name it like origin/main")
+        });
+    };
+    let commits = commits::list(git, &[git.head()?.0.as_str(), "--not", base.as_str()])?;
+    if is_shallow && commits.iter().any(|commit| commit.parents.is_empty()) {
+        let cut = format!("this clone is shallow, and lacks commits between {revision} and HEAD");
+        return Err(deepen(Error::input(cut)));
+    }
+    Ok((base, commits))
+}
+
+/// With its trailers taken out, an item's branch would pass for one that has nothing to do with it.
+fn stripped(branch: &str, commits: &[Commit]) -> Option<Finding> {
+    let item = branch.strip_prefix("exec-lead/")?;
+    let has_work = commits.iter().filter_map(Commit::work).any(|work| work.item.as_str() == item);
+    let last = commits.iter().rfind(|commit| !has_work && commit.item().is_none())?;
+    let message =
+        format!("{branch} is an item's branch, and no commit has the trailers of its roles");
+    let hint = "take the branch as the lead left it, or give it a name outside exec-lead/";
+    Some(Finding::error(Rule::Trailers, message).hint(hint).of(&last.id))
+}

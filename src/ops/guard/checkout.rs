@@ -1,0 +1,196 @@
+//! Examines contract files as they are in the user's checkout, committed or not.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::contracts;
+use crate::error::{Error, Kind, Result};
+use crate::formats;
+use crate::formats::yaml::Node;
+use crate::git::Git;
+use crate::model::config::CONFIG_PATH;
+use crate::model::files::Files;
+use crate::model::handoff::{Field, Package};
+use crate::model::id::{ItemId, Oid};
+use crate::model::path::RepoPath;
+use crate::model::plan::Warning;
+use crate::ops::intake::Submission;
+use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::guard::paperwork::{HANDOFFS, is_handoff};
+use crate::rules::intake::Findings;
+use crate::sys::text;
+
+pub struct File {
+    /// From the repository's root, if it lies inside.
+    pub name: String,
+    path: PathBuf,
+}
+
+/// What a handoff is about.
+pub struct Subject {
+    pub item: ItemId,
+    pub plan: Option<RepoPath>,
+}
+
+pub struct Reader<'a> {
+    pub git: &'a Git,
+    /// The commit or, before the first one, the empty tree.
+    pub head: Oid,
+}
+
+impl Reader<'_> {
+    /// With no `files`, the configuration and every handoff.
+    pub fn expand(&self, files: &[PathBuf]) -> Result<Vec<File>> {
+        let git = self.git;
+        let inside =
+            |path: RepoPath| File { path: git.root.join(path.as_str()), name: path.to_string() };
+        let all = || {
+            let mut paths = contracts::handoffs(git, &self.head)?;
+            let edited = git.uncommitted(&[RepoPath::from_git(HANDOFFS)])?;
+            paths.retain(|path| !edited.contains(path));
+            paths.extend(
+                edited
+                    .into_iter()
+                    .filter(|it| is_handoff(it) && git.root.join(it.as_str()).exists()),
+            );
+            paths.sort();
+            paths.dedup();
+            Ok::<_, Error>(paths.into_iter().map(inside))
+        };
+        if files.is_empty() {
+            let config =
+                Some(inside(RepoPath::from_git(CONFIG_PATH))).filter(|it| it.path.exists());
+            return Ok(config.into_iter().chain(all()?).collect());
+        }
+        let mut found = Vec::new();
+        for file in files {
+            let path = if file.exists() { file.clone() } else { git.root.join(file) };
+            if !path.exists() {
+                let missing = Error::input(format!("there is no file at {}", file.display()));
+                return Err(missing.hint("name a handoff, a plan, a result or the configuration"));
+            }
+            match git.locate(&path) {
+                Some(folder) if format!("{folder}/") == HANDOFFS => found.extend(all()?),
+                Some(path) => found.push(inside(path)),
+                None => found.push(File { name: file.display().to_string(), path }),
+            }
+        }
+        Ok(found)
+    }
+
+    /// A file that cannot be read as what it is gives a finding, like any other fault in it.
+    pub fn read(&self, file: &File) -> Result<(Vec<Finding>, Option<Subject>)> {
+        match self.examine(file) {
+            Err(fault) if fault.kind == Kind::Input => {
+                Ok((vec![Finding::unreadable(&file.name, fault)], None))
+            }
+            other => other,
+        }
+    }
+
+    fn examine(&self, file: &File) -> Result<(Vec<Finding>, Option<Subject>)> {
+        let File { name, path } = file;
+        if path.is_dir() {
+            return Ok((self.plan(file)?, None));
+        }
+        // A sparse checkout may lack a file that is committed.
+        let committed = || self.git.tree(&self.head).text(&RepoPath::from_git(name));
+        let text = match (!path.exists()).then(committed).flatten() {
+            Some(text) => text,
+            None => text::read(path, name, text::MAX_FILE_BYTES)?,
+        };
+        let document = Node::parse(name, &text).ok();
+        let has = |key: &str| document.as_ref().is_some_and(|it| it.get(key).is_some());
+        let findings = if name.ends_with(".toml") {
+            let renamed =
+                |fault| Finding { file: Some(name.clone()), ..Finding::unreadable(name, fault) };
+            formats::config::read(&text).err().map(renamed).into_iter().collect()
+        } else if is_handoff(&RepoPath::from_git(name))
+            || Field::ALL.iter().any(|it| has(it.as_str()))
+        {
+            return self.handoff(Submission::parse(name, &text)?);
+        } else if has("status") && !has("tasks") && !name.ends_with(".md") && !has("id") {
+            formats::answer::read(name, &text).map(|_| Vec::new())?
+        } else {
+            self.plan(file)?
+        };
+        Ok((findings, None))
+    }
+
+    /// Intake's verdict, as it would be once everything is committed.
+    fn handoff(&self, submission: Submission) -> Result<(Vec<Finding>, Option<Subject>)> {
+        let handoff = &submission.handoff;
+        let plan = handoff.plan_source().map(|source| source.path.clone());
+        let subject = Subject { item: handoff.item_id.clone(), plan };
+        let mut needed: BTreeSet<_> = handoff.sources.iter().map(|it| it.path.clone()).collect();
+        needed.insert(RepoPath::from_git(CONFIG_PATH));
+        let edited = self.edited(&Vec::from_iter(needed))?;
+        let uncommitted = edited.iter().map(|(path, _)| {
+            Finding::warning(
+                Rule::Contract,
+                "intake will refuse it until it is committed as it stands",
+            )
+            .at(path, 1)
+        });
+        let findings = match self.intake(submission, &edited) {
+            Ok((_, found)) => reported(found).chain(uncommitted).collect(),
+            Err(fault) if fault.kind == Kind::Input => {
+                vec![Finding::unreadable(
+                    subject.plan.as_ref().map_or(CONFIG_PATH, RepoPath::as_str),
+                    fault,
+                )]
+            }
+            Err(fault) => return Err(fault),
+        };
+        Ok((findings, Some(subject)))
+    }
+
+    /// What intake would say of a plan, whichever handoff named it.
+    fn plan(&self, file: &File) -> Result<Vec<Finding>> {
+        const HANDOFF: &str = "a handoff";
+        let inside = self.git.locate(&file.path);
+        let name = || {
+            RepoPath::from_git(
+                Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy(),
+            )
+        };
+        let (path, edited) = match inside {
+            Some(path) => (path.clone(), self.edited(&[path])?),
+            None => (name(), vec![(name(), file.path.clone())]),
+        };
+        let text = serde_json::json!({"item_id": "plan", "plan_source": path}).to_string();
+        let (package, found) = self.intake(Submission::parse(HANDOFF, &text)?, &edited)?;
+        if package.plan.tasks.is_empty() {
+            return Err(
+                Error::input("it holds no handoff, plan or result").hint("name a file that does")
+            );
+        }
+        let found = Findings { warnings: package.plan.warnings, ..found };
+        let is_in_plan = |it: &Finding| {
+            it.file.as_ref().is_some_and(|file| path.covers(&RepoPath::from_git(file)))
+        };
+        Ok(reported(found).filter(is_in_plan).collect())
+    }
+
+    fn edited(&self, paths: &[RepoPath]) -> Result<Vec<(RepoPath, PathBuf)>> {
+        let edited: BTreeSet<_> = self.git.uncommitted(paths)?.into_iter().collect();
+        Ok(edited.into_iter().map(|it| (it.clone(), self.git.root.join(it.as_str()))).collect())
+    }
+
+    fn intake(
+        &self,
+        submission: Submission,
+        edited: &[(RepoPath, PathBuf)],
+    ) -> Result<(Package, Findings)> {
+        let tree = self.git.overlaid(&self.head, edited)?;
+        submission.examine(self.git, tree, None, &BTreeSet::new())
+    }
+}
+
+fn reported(found: Findings) -> impl Iterator<Item = Finding> {
+    let gaps = found.gaps.into_iter().map(|gap| {
+        Finding::error(Rule::Contract, gap.summary).at(gap.file, gap.line).hint(gap.action)
+    });
+    let warning = |it: Warning| Finding::warning(Rule::Contract, it.message).at(it.file, it.line);
+    gaps.chain(found.warnings.into_iter().map(warning))
+}

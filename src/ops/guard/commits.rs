@@ -1,0 +1,246 @@
+//! Judges a range of commits: each role's by its boundary, the lead's, and those of nobody.
+
+use indexmap::IndexMap;
+
+use super::terms;
+use crate::error::Result;
+use crate::git::Git;
+use crate::model::config::CONFIG_PATH;
+use crate::model::failure::{Failure, first_few};
+use crate::model::files::{Change, Diff};
+use crate::model::id::{ItemId, Oid, ProofId};
+use crate::model::item::Item;
+use crate::model::path::RepoPath;
+use crate::model::proof::{Phase, Proof};
+use crate::model::role::Role;
+use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::guard::ledger::{Ledger, RESTORE};
+use crate::rules::guard::marks::{Commit, Marks};
+use crate::rules::guard::series::{self, Standing};
+use crate::rules::guard::{paperwork, policy};
+use crate::rules::{authority, message};
+use crate::suites::Suites;
+
+pub fn list(git: &Git, selection: &[&str]) -> Result<Vec<Commit>> {
+    let listed = git.list(selection)?.into_iter();
+    Ok(listed.map(|it| Commit::new(it.id, it.parents, &it.trailers)).collect())
+}
+
+/// All the commits of one item that `tip` holds.
+pub fn of_history(git: &Git, item: &str, tip: &str) -> Result<Vec<Commit>> {
+    let mention = format!("--grep={}: {item}", message::ITEM);
+    let mut commits = list(git, &["--fixed-strings", &mention, tip])?;
+    commits.retain(|commit| commit.item().is_some_and(|id| id.as_str() == item));
+    Ok(commits)
+}
+
+pub struct Range<'a> {
+    pub git: &'a Git,
+    /// Parents first.
+    pub commits: &'a [Commit],
+    /// Whose terms hold. With none, each item is judged by those under its work.
+    pub base: Option<&'a Oid>,
+    /// Other work may stand beside the items', as it does on a target.
+    pub is_mixed: bool,
+    /// Handoffs that lie outside their usual folder.
+    pub handoffs: &'a [RepoPath],
+}
+
+impl Range<'_> {
+    /// `known` gives the terms of an item where they are not to be read from the commits.
+    pub fn judge(&self, known: impl Fn(&ItemId) -> Option<Item>) -> Result<Vec<Finding>> {
+        let mut by_item: IndexMap<&ItemId, Vec<&Commit>> = IndexMap::new();
+        for (id, commit) in self.commits.iter().filter_map(|it| Some((it.item()?, it))) {
+            by_item.entry(id).or_default().push(commit);
+        }
+        let (mut findings, mut sources) = (Vec::new(), Vec::new());
+        for (id, commits) in by_item {
+            let mut item = known(id);
+            if let Some(first) = commits.iter().find(|it| item.is_none() && it.work().is_some()) {
+                let start = &first.parents[0];
+                let (read, remarks) =
+                    terms::read(self.git, id, (self.base.unwrap_or(start), start), self.handoffs)?;
+                item = Some(read);
+                findings.extend(remarks);
+            }
+            sources.extend(item.iter().flat_map(|item| item.handoff().documents()));
+            findings.extend(of_item(self.git, id, &commits, item)?);
+        }
+        for (commit, standing) in self.commits.iter().zip(series::standings(self.commits)) {
+            match &commit.marks {
+                Marks::Faulty(why) => {
+                    let hint = "restore the lead's message or, if the commit is no item's, take its Exec-Lead trailers out";
+                    findings.push(Finding::error(Rule::Trailers, why).hint(hint).of(&commit.id));
+                }
+                Marks::Plain if !self.is_mixed => {
+                    findings.extend(self.plain(commit, standing, &sources)?)
+                }
+                _ => {}
+            }
+        }
+        Ok(findings)
+    }
+
+    /// Judges a commit that has no trailers.
+    pub fn plain(
+        &self,
+        commit: &Commit,
+        standing: Standing,
+        sources: &[RepoPath],
+    ) -> Result<Vec<Finding>> {
+        let git = self.git;
+        // A merge answers only for what git would not have done by itself.
+        let before = match &commit.parents[..] {
+            [] => git.empty_tree()?,
+            [ours, theirs] if standing != Standing::Unrelated => {
+                git.merged(ours, theirs)?.unwrap_or(ours.clone())
+            }
+            [_, _, ..] if standing == Standing::Unrelated => return Ok(Vec::new()),
+            [first, ..] => first.clone(),
+        };
+        let mut findings = Vec::from_iter(self.weakening(&before, &commit.id));
+        if standing == Standing::Unrelated {
+            return Ok(findings
+                .into_iter()
+                .map(|it| it.softened().hint("review that change"))
+                .collect());
+        }
+        let mut changes = git.changes(&before, &commit.id)?;
+        if standing != Standing::Stray {
+            changes.retain(|change| !paperwork::is_preparation(change, sources));
+        }
+        let files = paths(&changes);
+        let names = first_few(&files);
+        let finding = match standing {
+            _ if files.is_empty() => return Ok(findings),
+            Standing::Preparation => Finding::warning(
+                Rule::Stray,
+                format!("it comes before the item's work, so no proof covers its change to {names}"),
+            ),
+            _ if commit.parents.len() > 1 => Finding::error(
+                Rule::Stray,
+                format!("this merge has changes of its own, which no proof covers: {names}"),
+            )
+            .hint("drop the merge; `git exec-lead refresh ITEM` catches up with the target"),
+            _ => Finding::error(
+                Rule::Stray,
+                format!("it has no Exec-Lead trailers, stands in an item's series, and changes {names}"),
+            )
+            .hint("move it to a branch of its own; `check --mixed` is for a branch that gathers other work too, such as a release"),
+        };
+        findings.push(finding.about(files).of(&commit.id));
+        Ok(findings)
+    }
+
+    fn weakening(&self, before: &Oid, after: &Oid) -> Option<Finding> {
+        // A base with no policy has none to weaken.
+        terms::policy(self.git, self.base?)?;
+        let new = terms::policy(self.git, after).unwrap_or_default();
+        let sections = policy::weakened(&terms::policy(self.git, before)?, &new);
+        let message = format!("it may weaken the policy: it changes {}", first_few(&sections));
+        let hint = "the base's policy judges an item, so merge this change in a pull request of its own first";
+        (!sections.is_empty())
+            .then(|| Finding::error(Rule::Policy, message).at(CONFIG_PATH, 1).hint(hint).of(after))
+    }
+}
+
+/// Judges one item's commits. With no `terms`, it judges only those of the lead.
+pub fn of_item(
+    git: &Git,
+    id: &ItemId,
+    commits: &[&Commit],
+    mut terms: Option<Item>,
+) -> Result<Vec<Finding>> {
+    let Some(start) = commits.first().and_then(|first| first.parents.first()) else {
+        return Ok(Vec::new());
+    };
+    // A repair or a rollback may be of a proof that was merged long ago.
+    let earlier = of_history(git, id.as_str(), start.as_str())?;
+    let (mut ledger, mut findings) = (Ledger::default(), Vec::new());
+    let no_plan = IndexMap::new();
+    for commit in &earlier {
+        match commit.work() {
+            Some(work) => drop(ledger.enter(commit, work, &no_plan)),
+            None => drop(ledger.revert(commit)),
+        }
+    }
+    let suites = terms.as_mut().map(|item| {
+        item.landed.clear();
+        Suites::new(item.config(), &item.handoff().workspace)
+    });
+    for commit in commits {
+        let Some(work) = commit.work() else {
+            findings.extend(match ledger.revert(commit) {
+                None => of_lead(git, commit)?,
+                refusal => refusal,
+            });
+            continue;
+        };
+        let plan = terms.as_ref().map_or(&no_plan, |item| &item.tasks);
+        let (kind, faults) = ledger.enter(commit, work, plan);
+        let Some((item, suites)) = terms.as_mut().zip(suites.as_ref()) else { continue };
+        findings.extend(faults);
+        let name = ProofId::of(&work.tasks[0], item.landed.len() + 1);
+        let mut proof = Proof::new(name.clone(), work.tasks.clone(), kind, Phase::Landed);
+        let (files, breach) =
+            ruling(git, item, suites, (Some(&proof), work.role), (&commit.parents[0], &commit.id))?;
+        let hint = "leave that change to the role that owns it, or grant the file with `may_change` in the base's plan";
+        findings.extend(breach.map(|it| Finding::breach(it).hint(hint).of(&commit.id)));
+        proof.files.insert(work.role, files);
+        item.proofs.insert(name.clone(), proof);
+        item.landed.push(name);
+    }
+    if terms.is_some() {
+        let is_here = |it: &Finding| commits.iter().any(|own| it.commit.as_ref() == Some(&own.id));
+        findings.extend(ledger.owed().filter(is_here));
+    }
+    findings.extend(commits.iter().filter_map(|commit| ledger.undoes_half(commit)));
+    Ok(findings)
+}
+
+fn of_lead(git: &Git, commit: &Commit) -> Result<Option<Finding>> {
+    let (parent, reverts) = (&commit.parents[0], commit.reverts());
+    let (what, changes) = if reverts.is_empty() {
+        let mut changes = git.changes(parent, &commit.id)?;
+        changes.retain(|change| !paperwork::is_the_leads(change));
+        ("the lead commits only drafted contract files and reports, and this changes", changes)
+    } else {
+        let inverse = git.undone(reverts, parent)?;
+        let what = "this rollback is not the exact inverse of what it reverts; it differs in";
+        match inverse {
+            Some(inverse) => (what, git.changes(&inverse, &commit.id)?),
+            None => {
+                let what =
+                    "what this rollback reverts has changed since, so it has no exact inverse";
+                return Ok(Some(Finding::error(Rule::Lead, what).hint(RESTORE).of(&commit.id)));
+            }
+        }
+    };
+    let files = paths(&changes);
+    let finding = Finding::error(Rule::Lead, format!("{what} {}", first_few(&files)));
+    Ok((!files.is_empty()).then(|| finding.about(files).hint(RESTORE).of(&commit.id)))
+}
+
+/// The files that a role changed between two trees, and how that goes beyond its authority.
+/// Ticks in the plan are left out, as the lead drops them.
+pub fn ruling(
+    git: &Git,
+    item: &Item,
+    suites: &Suites,
+    (proof, role): (Option<&Proof>, Role),
+    (from, to): (&Oid, &Oid),
+) -> Result<(Vec<RepoPath>, Option<Failure>)> {
+    git.with_diff(from, to, |diff| {
+        let mut ruling = authority::rule(item, suites, proof, role, diff);
+        if !ruling.dropped.is_empty() {
+            let kept = diff.changes.iter().filter(|it| !ruling.dropped.contains(&it.path));
+            let changes = &kept.cloned().collect::<Vec<_>>();
+            ruling = authority::rule(item, suites, proof, role, Diff { changes, ..diff });
+        }
+        (ruling.files, ruling.breach)
+    })
+}
+
+fn paths(changes: &[Change]) -> Vec<String> {
+    changes.iter().map(|change| change.path.to_string()).collect()
+}

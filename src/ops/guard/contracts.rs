@@ -1,0 +1,81 @@
+//! Finds the contract files of a tree, and sees that they can be read.
+
+use std::collections::BTreeSet;
+
+use crate::error::Result;
+use crate::formats;
+use crate::git::Git;
+use crate::git::tree::Tree;
+use crate::model::config::CONFIG_PATH;
+use crate::model::files::Files;
+use crate::model::handoff::Field;
+use crate::model::id::Oid;
+use crate::model::path::RepoPath;
+use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::guard::paperwork::{HANDOFFS, is_handoff};
+
+pub fn handoffs(git: &Git, tree: &Oid) -> Result<Vec<RepoPath>> {
+    let mut paths = git.files_below(tree, HANDOFFS)?;
+    paths.retain(is_handoff);
+    Ok(paths)
+}
+
+/// The plans that the readable handoffs of `tree` name.
+fn plans(git: &Git, tree: &Oid) -> Result<BTreeSet<RepoPath>> {
+    let files = git.tree(tree);
+    let plan = |path: &RepoPath| {
+        let handoff = formats::handoff::read(path.as_str(), &files.text(path)?).ok()?;
+        Some(handoff.plan_source()?.path.clone())
+    };
+    Ok(handoffs(git, tree)?.iter().filter_map(plan).collect())
+}
+
+/// Whether any of `changed` is a contract file, or is one of `tree`.
+pub fn are_among(git: &Git, tree: &Oid, changed: &[RepoPath]) -> Result<bool> {
+    Ok(changed.iter().any(|path| is_handoff(path) || path.as_str() == CONFIG_PATH)
+        || plans(git, tree)?.iter().any(|plan| changed.iter().any(|path| plan.covers(path))))
+}
+
+/// The contract files among `changed` must parse, and have their keys. Their values may still
+/// have gaps, so that a draft can be committed.
+pub fn well_formed(git: &Git, tree: &Oid, changed: &[RepoPath]) -> Result<Vec<Finding>> {
+    let (files, changed) = (git.tree(tree), changed.iter().collect::<BTreeSet<_>>());
+    let mut findings = Vec::new();
+    for path in &changed {
+        let name = path.as_str();
+        let text = (name == CONFIG_PATH || is_handoff(path)).then(|| files.text(path)).flatten();
+        let read = |text: Option<String>| match text {
+            None => Ok(Vec::new()),
+            Some(text) if name == CONFIG_PATH => formats::config::read(&text).map(|_| Vec::new()),
+            Some(text) => missing_keys(name, &text),
+        };
+        let found = files.checked(text).and_then(read);
+        findings.extend(found.unwrap_or_else(|fault| vec![Finding::unreadable(name, fault)]));
+    }
+    for plan in plans(git, tree)? {
+        if changed.iter().any(|path| plan.covers(path)) {
+            // A folder holds other documents too, and may be waiting for its plan.
+            let is_changed =
+                |it: &Finding| changed.iter().any(|path| it.file.as_deref() == Some(path.as_str()));
+            findings.extend(unreadable_plan(&files, &plan).filter(is_changed));
+        }
+    }
+    Ok(findings)
+}
+
+fn missing_keys(file: &str, text: &str) -> Result<Vec<Finding>> {
+    let handoff = formats::handoff::read(file, text)?;
+    let is_missing = |field: &&Field| handoff.fields.iter().all(|used| used.field != **field);
+    let finding = |field: &Field| {
+        Finding::error(Rule::Contract, format!("the required key {field} is missing"))
+            .at(file, 1)
+            .hint(format!("add `{field}:`; its value may stay `TODO` until intake"))
+    };
+    Ok(Field::ALL.iter().filter(is_missing).map(finding).collect())
+}
+
+fn unreadable_plan(files: &Tree, plan: &RepoPath) -> Option<Finding> {
+    files.entry(plan)?;
+    let fault = files.checked(formats::plan::read(files, plan)).flatten().err()?;
+    Some(Finding::unreadable(plan.as_str(), fault))
+}

@@ -1,0 +1,110 @@
+//! The terms that an item's commits are judged by, read from git with no need of the state.
+
+use std::collections::BTreeSet;
+
+use super::contracts;
+use crate::error::{Error, Result};
+use crate::formats;
+use crate::git::Git;
+use crate::model::config::{CONFIG_PATH, Config};
+use crate::model::event::{Event, FORMAT};
+use crate::model::failure::first_few;
+use crate::model::files::Files;
+use crate::model::handoff::Package;
+use crate::model::id::{ItemId, Oid};
+use crate::model::item::Item;
+use crate::model::path::RepoPath;
+use crate::model::plan::{Task, TestsKind};
+use crate::ops::intake::Submission;
+use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::guard::paperwork::HANDOFFS;
+use crate::rules::{fold, intake};
+use crate::sys::clock;
+
+/// The item as intake would have taken it, and what a reviewer should know of its terms.
+///
+/// What `base` says always wins. `start`, the commit under the item's work, supplies only what
+/// `base` lacks, since preparation may come in the same pull request. `named` are handoffs that
+/// lie outside their usual folder.
+pub fn read(
+    git: &Git,
+    id: &ItemId,
+    (base, start): (&Oid, &Oid),
+    named: &[RepoPath],
+) -> Result<(Item, Vec<Finding>)> {
+    let (trusted, brought) = (package(git, id, base, named)?, package(git, id, start, named)?);
+    let mut findings = Vec::new();
+    let known: BTreeSet<_> =
+        trusted.iter().flat_map(|it| &it.plan.tasks).map(|task| task.id.clone()).collect();
+    let tasks = brought.iter().flat_map(|it| &it.plan.tasks);
+    let added: Vec<_> = tasks.filter(|task| !known.contains(&task.id)).cloned().collect();
+    findings.extend(added.iter().filter_map(unreviewed_grant));
+    let mut package = match trusted.or(brought) {
+        Some(package) => package,
+        None => {
+            let message = format!(
+                "no readable handoff of {id} is committed under its work, so it is judged with no plan"
+            );
+            let hint = format!("commit {HANDOFFS}{id}.yaml, then: git exec-lead refresh {id}");
+            findings.push(Finding::warning(Rule::Policy, message).hint(hint));
+            let text = serde_json::json!({"item_id": id}).to_string();
+            let bare = Submission::parse(&format!("{HANDOFFS}{id}.yaml"), &text)?;
+            bare.examine(git, git.empty_tree()?, None, &BTreeSet::new())?.0
+        }
+    };
+    match policy(git, base).or_else(|| policy(git, start)) {
+        Some(config) => package.config = config,
+        None => findings.push(
+            Finding::error(Rule::Policy, format!("{id} has no readable policy to be judged by"))
+                .at(CONFIG_PATH, 1)
+                .hint("commit the configuration to the base"),
+        ),
+    }
+
+    // The plan stays out of the fold, which takes for granted that intake has found it sound.
+    let planned = std::mem::take(&mut package.plan.tasks);
+    let at = clock::now();
+    let (event, facts) = intake::answer(None, package, Default::default(), Vec::new(), at);
+    let event = Event {
+        format: FORMAT,
+        id: event,
+        seq: 0,
+        after: Vec::new(),
+        at,
+        by: String::new(),
+        facts,
+    };
+    let mut item =
+        fold::apply(None, &event).ok_or_else(|| Error::environment("an intake gave no item"))?;
+    item.tasks = planned.into_iter().chain(added).map(|task| (task.id.clone(), task)).collect();
+    Ok((item, findings))
+}
+
+pub fn policy(git: &Git, commit: &Oid) -> Option<Config> {
+    formats::config::read(&git.tree(commit).text(&RepoPath::from_git(CONFIG_PATH))?).ok()
+}
+
+fn package(git: &Git, id: &ItemId, commit: &Oid, named: &[RepoPath]) -> Result<Option<Package>> {
+    let files = git.tree(commit);
+    let mut paths = contracts::handoffs(git, commit)?;
+    paths.sort_by_key(|path| !path.file_name().starts_with(&format!("{id}.")));
+    let mut readable = named
+        .iter()
+        .chain(&paths)
+        .filter_map(|path| Submission::parse(path.as_str(), &files.text(path)?).ok());
+    let found = readable.find(|submission| submission.item_id() == id);
+    let examined =
+        found.and_then(|it| it.examine(git, commit.clone(), None, &BTreeSet::new()).ok());
+    files.checked(examined.map(|(package, _)| package))
+}
+
+fn unreviewed_grant(task: &Task) -> Option<Finding> {
+    let grant = match task.tests {
+        TestsKind::Bootstrap => "set up the tests".to_owned(),
+        _ if task.may_change.is_empty() => return None,
+        _ => format!("change {}", first_few(&task.may_change)),
+    };
+    let message = format!("task {} is not in the base's plan, and may {grant}", task.id);
+    let finding = Finding::warning(Rule::Policy, message).hint("review that grant");
+    Some(task.place.iter().fold(finding, |finding, at| finding.at(&at.file, at.line)))
+}

@@ -1,0 +1,125 @@
+//! What a guard objects to: the place, the rule and the way out.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::model::failure::Failure;
+use crate::model::id::Oid;
+use crate::model::words::words;
+
+words! {
+    Rule {
+        Contract = "contract",
+        Boundary = "role-boundary",
+        TestsFirst = "tests-first",
+        Trailers = "trailers",
+        Stray = "stray-commit",
+        Lead = "lead-commit",
+        Policy = "policy",
+        Record = "record",
+        Branch = "branch",
+        Proof = "proof",
+    }
+}
+
+impl Rule {
+    pub fn statement(self) -> &'static str {
+        match self {
+            Self::Contract => "A handoff, a plan and the configuration parse and have no gaps.",
+            Self::Boundary => "Each role changes only what is its own.",
+            Self::TestsFirst => "A task's tests come before its code, as its plan says.",
+            Self::Trailers => "An item's commit names its item, task, role and kind of tests.",
+            Self::Stray => "An item's series holds only the commits of its roles and its lead.",
+            Self::Lead => "The lead commits only contract files, reports and exact rollbacks.",
+            Self::Policy => "An item's commits do not bring the terms that they are judged by.",
+            Self::Record => "The state says what git and the suites show.",
+            Self::Branch => "An item's branch is the replay of its proofs, and nothing else.",
+            Self::Proof => "Each proof is red and then green, and the tip passes.",
+        }
+    }
+}
+
+words! {
+    Level {
+        Error = "error",
+        /// For a reviewer to look at. It fails nothing.
+        Warning = "warning",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Finding {
+    pub level: Level,
+    pub rule: Rule,
+    pub message: String,
+    pub hint: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub commit: Option<Oid>,
+    /// All the paths or tests concerned.
+    pub evidence: Vec<String>,
+}
+
+impl Finding {
+    pub fn error(rule: Rule, message: impl Display) -> Self {
+        Self {
+            level: Level::Error,
+            rule,
+            message: message.to_string(),
+            hint: None,
+            file: None,
+            line: None,
+            commit: None,
+            evidence: Vec::new(),
+        }
+    }
+
+    pub fn warning(rule: Rule, message: impl Display) -> Self {
+        Self::error(rule, message).softened()
+    }
+
+    /// A contract file that cannot be read. The error is in `file` unless it names another.
+    pub fn unreadable(file: &str, error: Error) -> Self {
+        let hint = Some(error.hints.join("; ")).filter(|hint| !hint.is_empty());
+        let (file, line) = error.place.map_or((file.to_owned(), 1), |at| (at.file, at.line));
+        Self { hint, ..Self::error(Rule::Contract, error.message) }.at(file, line)
+    }
+
+    pub fn breach(failure: Failure) -> Self {
+        Self::error(Rule::Boundary, failure.summary).about(failure.evidence)
+    }
+
+    pub fn softened(self) -> Self {
+        Self { level: Level::Warning, ..self }
+    }
+
+    pub fn hint(self, hint: impl Display) -> Self {
+        Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub fn at(self, file: impl Display, line: usize) -> Self {
+        Self { file: Some(file.to_string()), line: Some(line.max(1)), ..self }
+    }
+
+    pub fn about(self, files: Vec<String>) -> Self {
+        Self { file: files.first().cloned(), evidence: files, ..self }
+    }
+
+    pub fn of(self, commit: &Oid) -> Self {
+        Self { commit: Some(commit.clone()), ..self }
+    }
+}
+
+pub fn passes(findings: &[Finding]) -> bool {
+    findings.iter().all(|finding| finding.level == Level::Warning)
+}
+
+/// Each finding once, in the order in which it first came.
+pub fn distinct(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let mut seen = HashSet::new();
+    findings.retain(|finding| seen.insert(finding.clone()));
+    findings
+}

@@ -1,0 +1,107 @@
+//! What a commit's trailers say that it is. Anyone can write them, so they are claims.
+
+use std::str::FromStr;
+
+use crate::model::id::{ItemId, Oid, TaskId};
+use crate::model::plan::TestsKind;
+use crate::model::role::Role;
+use crate::rules::message::{ITEM, ROLE, STEERED, TASK, TESTS};
+
+const REVERTS: &str = "Exec-Lead-Reverts";
+const LEAD: &str = "lead";
+
+pub struct Commit {
+    pub id: Oid,
+    pub parents: Vec<Oid>,
+    pub marks: Marks,
+}
+
+pub enum Marks {
+    /// It has none of our trailers.
+    Plain,
+    Work(Work),
+    Lead {
+        item: ItemId,
+        reverts: Vec<Oid>,
+    },
+    /// Why the trailers make no sense.
+    Faulty(String),
+}
+
+pub struct Work {
+    pub item: ItemId,
+    /// Never empty.
+    pub tasks: Vec<TaskId>,
+    pub role: Role,
+    pub kind: TestsKind,
+    /// A person changed its tasks' group or kind of tests after intake.
+    pub is_steered: bool,
+}
+
+impl Commit {
+    /// `trailers` has one `Key: value` on each line.
+    pub fn new(id: Oid, parents: Vec<Oid>, trailers: &str) -> Self {
+        let pairs = trailers.lines().filter_map(|line| line.split_once(':'));
+        let is_ours = |(key, _): &(&str, &str)| key.to_lowercase().starts_with("exec-lead-");
+        let trailers = Trailers(pairs.filter(is_ours).collect());
+        let marks = match trailers.marks() {
+            _ if trailers.0.is_empty() => Marks::Plain,
+            Ok(_) if parents.len() != 1 => {
+                Marks::Faulty("a commit of an item has exactly one parent".to_owned())
+            }
+            marks => marks.unwrap_or_else(Marks::Faulty),
+        };
+        Self { id, parents, marks }
+    }
+
+    pub fn work(&self) -> Option<&Work> {
+        if let Marks::Work(work) = &self.marks { Some(work) } else { None }
+    }
+
+    pub fn item(&self) -> Option<&ItemId> {
+        match &self.marks {
+            Marks::Work(Work { item, .. }) | Marks::Lead { item, .. } => Some(item),
+            Marks::Plain | Marks::Faulty(_) => None,
+        }
+    }
+
+    pub fn reverts(&self) -> &[Oid] {
+        if let Marks::Lead { reverts, .. } = &self.marks { reverts } else { &[] }
+    }
+}
+
+struct Trailers<'a>(Vec<(&'a str, &'a str)>);
+
+impl Trailers<'_> {
+    fn marks(&self) -> Result<Marks, String> {
+        let item = self.one(ITEM)?;
+        if self.values(ROLE).eq([LEAD]) {
+            return Ok(Marks::Lead { item, reverts: self.all(REVERTS)? });
+        }
+        let (role, kind, tasks) = (self.one(ROLE)?, self.one(TESTS)?, self.all(TASK)?);
+        if tasks.is_empty() {
+            return Err(format!("the trailer {TASK} is missing"));
+        }
+        let is_steered = self.values(STEERED).next().is_some();
+        Ok(Marks::Work(Work { item, tasks, role, kind, is_steered }))
+    }
+
+    fn values(&self, key: &str) -> impl Iterator<Item = &str> {
+        let named = self.0.iter().filter(move |(name, _)| name.trim().eq_ignore_ascii_case(key));
+        named.map(|(_, value)| value.trim())
+    }
+
+    fn all<T: FromStr<Err = String>>(&self, key: &str) -> Result<Vec<T>, String> {
+        let parse = |value: &str| value.parse().map_err(|why| format!("{key}: {value}: {why}"));
+        self.values(key).map(parse).collect()
+    }
+
+    fn one<T: FromStr<Err = String>>(&self, key: &str) -> Result<T, String> {
+        let mut all = self.all(key)?;
+        match (all.pop(), all.is_empty()) {
+            (Some(only), true) => Ok(only),
+            (Some(_), false) => Err(format!("the trailer {key} is there more than once")),
+            (None, _) => Err(format!("the trailer {key} is missing")),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Holds an item's branch against its record: the replay of each proof, and nothing else.
+
+use std::collections::HashSet;
+
+use super::rerun::Shown;
+use super::{DISTRUST, FETCH, is_here};
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::id::Oid;
+use crate::model::item::Item;
+use crate::model::proof::{Chain, Proof};
+use crate::model::role::Role;
+use crate::ops::guard::commits;
+use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::guard::marks::{Commit, Marks};
+use crate::rules::lineup;
+
+/// The commit to verify.
+pub fn tip(git: &Git, item: &Item, given: Option<&str>) -> Result<Oid> {
+    let (id, name) = (item.id(), item.branch_name());
+    let run = format!("git exec-lead run {id}");
+    if item.intent.is_some() || (item.branch.is_some() && item.branch.as_ref() != Some(&item.tip)) {
+        return Err(Error::refused(format!("the queue is still moving {name}")).hint(run));
+    } else if item.landed.is_empty() {
+        return Err(
+            Error::refused(format!("nothing of {id} has landed, so nothing is proved")).hint(run)
+        );
+    } else if let Some(given) = given {
+        let unknown =
+            || Error::input(format!("--commit {given} names no commit")).hint("git fetch");
+        return git.commit_named(given)?.ok_or_else(unknown);
+    }
+    if let Some(tip) = git.copies_of(&name).into_iter().next() {
+        return Ok(tip);
+    }
+    // Once it is merged, people delete the branch.
+    let mut targets = item.package.target.iter().flat_map(|target| git.copies_of(target));
+    if targets.any(|target| git.contains(&target, &item.tip).unwrap_or(false)) {
+        return Ok(item.tip.clone());
+    }
+    Err(Error::refused(format!("there is no branch {name}, and its target does not hold it"))
+        .hint(FETCH)
+        .hint(format!("or name its tip: git exec-lead verify {id} --commit REV")))
+}
+
+/// A commit that the proofs stand on and this repository lacks.
+pub fn lost_commit<'a>(git: &Git, item: &'a Item) -> Option<&'a Oid> {
+    let of_proof = |proof: &'a Proof| {
+        let chain = proof.landed.iter().map(|landed| &landed.chain);
+        let landed = chain.flat_map(|it| it.commits().map(|(_, commit)| commit).chain([&it.tip]));
+        let red = proof.red.iter().map(|red| &red.evidence.commit);
+        landed.chain(red).chain(proof.green.iter().map(|green| &green.evidence.commit))
+    };
+    let bases = item.rounds.iter().filter(|round| round.accepted()).map(|round| &round.base);
+    let mut named = item.landed_proofs().flat_map(of_proof).chain(bases).chain([&item.tip]);
+    named.find(|commit| !is_here(git, commit))
+}
+
+pub fn judge(git: &Git, item: &Item, tip: &Oid) -> Result<Vec<Finding>> {
+    let (id, base) = (item.id(), &item.package.base);
+    let commits = commits::list(git, &[tip.as_str(), "--not", base.as_str()])?;
+    let hint = format!("`git exec-lead run {id}` saves what is there, and puts the branch back");
+    let doctored = |message: String| Finding::error(Rule::Branch, message).hint(&hint);
+    let mut findings = Vec::new();
+    if !git.contains(tip, &item.tip)? || !git.contains(tip, base)? {
+        let message = format!(
+            "the branch was rewritten: it lacks {}, where the lead left it",
+            item.tip.short()
+        );
+        findings.push(doctored(message).of(tip));
+    }
+
+    let own: Vec<_> = commits.iter().filter(|commit| commit.item() == Some(id)).collect();
+    findings.extend(commits::of_item(git, id, &own, None)?);
+    let reverted: HashSet<_> = own.iter().flat_map(|commit| commit.reverts()).collect();
+    let mut landed = HashSet::new();
+    for proof in item.landed_proofs() {
+        for (_, commit) in proof.landed.iter().flat_map(|landed| landed.chain.commits()) {
+            landed.insert(commit);
+            if reverted.contains(commit) || !git.contains(tip, commit)? {
+                let message = format!(
+                    "the record has {} as landed, and the branch does not keep it",
+                    proof.id
+                );
+                findings.push(doctored(message).of(commit));
+            }
+        }
+    }
+    let is_accounted = |commit: &&Commit| match &commit.marks {
+        Marks::Lead { item, .. } => item == id,
+        _ => landed.contains(&commit.id) || reverted.contains(&commit.id),
+    };
+    for commit in commits.iter().filter(|commit| !is_accounted(commit)) {
+        findings.push(
+            doctored("it is on the branch, and no proof covers it".to_owned()).of(&commit.id),
+        );
+    }
+    Ok(findings)
+}
+
+/// Whether what landed for `proof` is what was run.
+pub fn judge_proof(git: &Git, item: &Item, proof: &Proof, shown: &Shown) -> Result<Vec<Finding>> {
+    let Some(Chain { tip, tests, code }) = proof.landed.as_ref().map(|landed| &landed.chain) else {
+        return Ok(Vec::new());
+    };
+    let id = &proof.id;
+    let forged = |message: String| Finding::error(Rule::Record, message).hint(DISTRUST);
+    let mut findings = Vec::new();
+    let first = lineup::first_phase(proof.kind).role();
+    if (first == Some(Role::Test) && !shown.is_red_run) || (first.is_some() && !shown.is_green_run)
+    {
+        findings.push(forged(format!("{id} has landed, and the record has no proof of it")));
+    }
+    let after_tests = tests.as_ref().unwrap_or(tip);
+    for (role, onto, commit) in [(Role::Test, tip, tests), (Role::Implement, after_tests, code)] {
+        let lineage = shown.lineage.get(&role).map_or(&[][..], Vec::as_slice);
+        if !is_replay(git, lineage, onto, commit.as_ref())? {
+            let message =
+                format!("what landed for {role} of {id} is not the replay of what was proved");
+            findings.push(forged(message).of(commit.as_ref().unwrap_or(onto)));
+        }
+        let Some(commit) = commit else { continue };
+        let listed = commits::list(git, &["--max-count=1", commit.as_str()])?;
+        let is_named = listed.first().and_then(Commit::work).is_some_and(|work| {
+            (&work.item, &work.tasks, work.role) == (item.id(), &proof.tasks, role)
+        });
+        if !is_named {
+            findings.push(forged(format!("its trailers do not name {role} of {id}")).of(commit));
+        }
+    }
+    Ok(findings)
+}
+
+/// Whether `landed` is the first of `lineage` on `onto`. With no commit, the change must have been
+/// there already. A replay of a replay can apply where the original no longer does.
+fn is_replay(git: &Git, lineage: &[Oid], onto: &Oid, landed: Option<&Oid>) -> Result<bool> {
+    let Some((mut source, replays)) = lineage.split_first() else { return Ok(landed.is_none()) };
+    if landed.is_some_and(|landed| git.parent_of(landed).ok().as_ref() != Some(onto)) {
+        return Ok(false);
+    }
+    let gives = |source: &Oid, onto: &Oid, result: &Oid| -> Result<bool> {
+        Ok(source == result || git.replayed_tree(source, onto)? == Ok(git.tree_of(result)?))
+    };
+    let mut replays = replays.iter().filter_map(|it| Some((it, git.parent_of(it).ok()?)));
+    while is_here(git, source) && !gives(source, onto, landed.unwrap_or(onto))? {
+        source = loop {
+            match replays.next() {
+                Some((replay, parent)) if gives(source, &parent, replay)? => break replay,
+                Some(_) => {}
+                None => return Ok(false),
+            }
+        };
+    }
+    Ok(is_here(git, source))
+}

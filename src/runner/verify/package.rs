@@ -1,0 +1,64 @@
+//! Holds a recorded handoff round against the files at its base.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::DISTRUST;
+use crate::error::{Error, Kind, Result};
+use crate::git::Git;
+use crate::model::files::Files;
+use crate::model::handoff::Package;
+use crate::model::item::Item;
+use crate::ops::guard::commits;
+use crate::ops::intake::Submission;
+use crate::rules::guard::finding::{Finding, Rule};
+
+/// Refuses outright, since no command may run by terms that the base does not hold.
+pub fn confirm(git: &Git, recorded: &Package) -> Result<()> {
+    let (file, base) = (&recorded.handoff.file, &recorded.base);
+    let read = Submission::parse(file, &recorded.text)
+        .and_then(|it| it.examine(git, base.clone(), None, &BTreeSet::new()));
+    let what = match read {
+        Ok((read, _)) if read.config != recorded.config => "policy",
+        Ok((read, _)) if terms(&read) != terms(recorded) => "plan or scope",
+        Ok(_) => return Ok(()),
+        Err(fault) if fault.kind == Kind::Input => "package",
+        Err(fault) => return Err(fault),
+    };
+    let message = format!("the recorded {what} is not the one at the base, {}", base.short());
+    Err(Error::refused(message).hint(DISTRUST))
+}
+
+/// What verdicts depend on. The rest may be read differently by a later release.
+fn terms(package: &Package) -> Value {
+    let Package { handoff, plan, .. } = package;
+    let tasks = plan.tasks.iter();
+    let tasks =
+        tasks.map(|it| json!([it.id, it.tests, it.mark, it.group, it.may_change, it.covers]));
+    let scope = handoff.requirements.iter().map(|it| json!([it.id, it.scope, it.grade]));
+    json!([handoff.workspace, handoff.documents(), Vec::from_iter(tasks), Vec::from_iter(scope)])
+}
+
+/// What only the state vouches for, and an honest item may well have.
+pub fn unvouched(git: &Git, item: &Item) -> Result<Vec<Finding>> {
+    let Package { base, text, handoff, target, .. } = &item.package;
+    let mut doubts = Vec::new();
+    let committed = handoff.file.parse().ok().and_then(|path| git.tree(base).text(&path));
+    if committed.is_none_or(|it| it.replace("\r\n", "\n").trim() != text.trim()) {
+        let message = "the handoff that was run is not committed at the base, so only the state vouches for it";
+        doubts.push(Finding::warning(Rule::Record, message).at(&handoff.file, 1));
+    }
+    let Some(target) = target else { return Ok(doubts) };
+    let mut beyond = Vec::new();
+    for tip in git.copies_of(target) {
+        let commits = commits::list(git, &[base.as_str(), "--not", tip.as_str()])?;
+        beyond.push(commits.iter().any(|commit| commit.item().is_none()));
+    }
+    if !beyond.is_empty() && beyond.iter().all(|is_beyond| *is_beyond) {
+        let message = format!("the base has commits that {target} lacks, and no proof covers them");
+        let hint = format!("git exec-lead check --base {target}");
+        doubts.push(Finding::warning(Rule::Branch, message).hint(hint).of(base));
+    }
+    Ok(doubts)
+}

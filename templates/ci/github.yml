@@ -1,0 +1,59 @@
+# Holds pull requests to the rules of `git exec-lead`. Make `check` a required status check.
+#
+# Repository variables:
+#   EXEC_LEAD_SOURCE  where `cargo install` gets it from, such as `--git URL --rev COMMIT`
+#   EXEC_LEAD_VERIFY  `true` runs the proofs again; add your project's toolchain to that job first
+name: exec-lead
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  SOURCE: ${{ vars.EXEC_LEAD_SOURCE || '--version @VERSION@' }}
+
+jobs:
+  # It runs none of the project's code, and needs no state.
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/cache@v4
+        with:
+          path: ~/exec-lead
+          key: exec-lead-${{ runner.os }}-${{ env.SOURCE }}
+      # Before the checkout, so that no file of the pull request has a say in the build.
+      - name: Install git exec-lead
+        run: |
+          read -ra source <<<"$SOURCE"
+          test -x ~/exec-lead/bin/git-exec-lead || cargo install --locked --root ~/exec-lead "${source[@]}" git-exec-lead
+          echo ~/exec-lead/bin >>"$GITHUB_PATH"
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Check the contract files and the commits
+        run: git exec-lead check --base "origin/$GITHUB_BASE_REF" --branch "$GITHUB_HEAD_REF" --format github
+
+  # It runs the project's tests, and needs the lead's refs to have been pushed.
+  verify:
+    if: vars.EXEC_LEAD_VERIFY == 'true' && startsWith(github.head_ref, 'exec-lead/')
+    needs: check
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/cache/restore@v4
+        with:
+          path: ~/exec-lead
+          key: exec-lead-${{ runner.os }}-${{ env.SOURCE }}
+          fail-on-cache-miss: true
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0
+      - name: Fetch the state and the proofs
+        run: git fetch origin '+refs/exec-lead/*:refs/exec-lead/*'
+      - name: Run red and green again
+        run: ~/exec-lead/bin/git-exec-lead verify "${GITHUB_HEAD_REF#exec-lead/}" --commit HEAD --format github

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Written by `git exec-lead hooks install`. `git exec-lead hooks uninstall` puts back what was here.
+hook='@HOOK@'
+installed='@PROGRAM@'
+kept=$(dirname "$0")/$hook.before-exec-lead
+
+# Both this hook and the one before it need what git writes to a pre-push hook.
+input=
+if [ "$hook" = pre-push ]; then
+    input=$(cat)
+fi
+give_input() { [ -z "$input" ] || printf '%s\n' "$input"; }
+
+# The hook that was here runs first, since it may change what is staged.
+if [ -x "$kept" ]; then
+    if grep -Eq 'basename|##\*/|argv\[0\]' "$kept"; then
+        # It may go by its own name, so it runs under that name, among links to its neighbours.
+        links=$(mktemp -d) || exit
+        trap 'rm -rf "$links"' EXIT
+        ln -s "$(cd "$(dirname "$0")" && pwd)"/* "$links"
+        mv -f "$links/$hook.before-exec-lead" "$links/$hook"
+        kept=$links/$hook
+    fi
+    give_input | "$kept" "$@" || exit
+fi
+
+# An editor may run git with a PATH of its own.
+program=$(command -v git-exec-lead) || program=$installed
+if [ ! -x "$program" ]; then
+    echo "warning: git-exec-lead is not installed, so its $hook hook checked nothing" >&2
+    exit 0
+fi
+give_input | "$program" hooks run "$hook"
