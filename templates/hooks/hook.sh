@@ -3,10 +3,13 @@
 hook='@HOOK@'
 installed='@PROGRAM@'
 kept=$(dirname "$0")/$hook.before-exec-lead
+# Another hook may be a link to this file, meant for the one that was here.
+called=${0##*/}
+called=${called%%.*}
 
-# Both this hook and the one before it need what git writes to a pre-push hook.
+# Both this hook and the one before it need what git writes to them.
 input=
-if [ "$hook" = pre-push ]; then
+if [ "$called" != pre-commit ]; then
     input=$(cat)
 fi
 give_input() { [ -z "$input" ] || printf '%s\n' "$input"; }
@@ -18,11 +21,12 @@ if [ -x "$kept" ]; then
         links=$(mktemp -d) || exit
         trap 'rm -rf "$links"' EXIT
         ln -s "$(cd "$(dirname "$0")" && pwd)"/* "$links"
-        mv -f "$links/$hook.before-exec-lead" "$links/$hook"
-        kept=$links/$hook
+        mv -f "$links/$hook.before-exec-lead" "$links/$called"
+        kept=$links/$called
     fi
     give_input | "$kept" "$@" || exit
 fi
+[ "$called" = "$hook" ] || exit 0
 
 # An editor may run git with a PATH of its own.
 program=$(command -v git-exec-lead) || program=$installed

@@ -126,7 +126,7 @@ impl Range<'_> {
                 Rule::Stray,
                 format!("it has no Exec-Lead trailers, stands in an item's series, and changes {names}"),
             )
-            .hint("move it to a branch of its own; `check --mixed` is for a branch that gathers other work too, such as a release"),
+            .hint("move it to a branch of its own; to check a branch that gathers other work too, such as a release, use `check --mixed`"),
         };
         findings.push(finding.about(files).of(&commit.id));
         Ok(findings)

@@ -129,7 +129,7 @@ impl Slot {
     }
 
     fn is_ours(&self) -> bool {
-        content(&self.path).contains(SIGNATURE)
+        !self.path.is_symlink() && content(&self.path).contains(SIGNATURE)
     }
 
     fn is_foreign(&self) -> bool {

@@ -1,0 +1,115 @@
+//! `verify`: honest histories pass, and forged records and doctored branches do not.
+
+use crate::check::{ONE_TASK, broken, commit_as, commit_with, roll_back};
+use crate::harness::*;
+
+fn verify(project: &Project) -> Outcome {
+    project.lead(&["verify", ITEM, "--json"])
+}
+
+/// Replaces text in every event, as anyone with the repository can.
+fn forge(project: &Project, changes: &[(&str, &str)]) {
+    project.git(&["worktree", "add", "--quiet", "--detach", "../state", "refs/exec-lead/state"]);
+    for file in project.git(&["-C", "../state", "ls-files", "*/events/*"]).lines() {
+        let path = format!("../state/{file}");
+        let forged =
+            changes.iter().fold(project.read(&path), |text, (old, new)| text.replace(old, new));
+        project.write(&path, &forged);
+    }
+    project.git(&["-C", "../state", "commit", "--quiet", "--all", "--message=Record"]);
+    project.git(&["-C", "../state", "update-ref", "refs/exec-lead/state", "HEAD"]);
+    project.git(&["worktree", "remove", "../state"]);
+}
+
+#[test]
+fn an_item_verifies_after_a_requeue_a_refresh_a_new_policy_and_its_landing() {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1], needs: []}\n- {id: b, title: B, needs: []}\n- {id: c, title: C, tests: check, needs: [a, b]}",
+    );
+    project.member(CODER, "a", "await started; usual; echo a >>src/base");
+    project.member(CODER, "b", "signal started; await_landed src/a; usual; echo b >>src/base");
+    verify(&project).exits(2).says("there is no item");
+    project.lead(&["intake", HANDOFF]).exits(0);
+    verify(&project).exits(1).says("nothing of slugs has landed");
+    project.run().exits(0);
+    assert_eq!(project.attempts(CODER, "b"), 2);
+    let (state, runs) = (project.state(), project.read_side("suite-runs"));
+    let verified = verify(&project).exits(0).json();
+    assert_eq!(verified["findings"], serde_json::json!([]));
+    assert_eq!(verified["proofs"][1]["proven"]["red_to_green"].as_array().unwrap().len(), 1);
+    assert!(project.state() == state && project.read_side("suite-runs") != runs);
+    assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
+
+    // The new command does not exist where red was proved.
+    project.git(&["mv", "suite.sh", "renamed.sh"]);
+    project.edit(CONFIG, "suite.sh", "renamed.sh").commit();
+    project.lead(&["refresh", ITEM]).exits(0);
+    verify(&project).exits(0);
+    project.lead(&["land", ITEM]).exits(0);
+    project.git(&["branch", "--delete", BRANCH]);
+    project.write("tests/a.sh", "false\n").commit();
+    verify(&project).exits(0);
+}
+
+#[test]
+fn a_doctored_branch_fails_and_a_report_on_top_passes() {
+    let project = Project::new(ONE_TASK);
+    project.run().exits(0);
+    let tip = project.git(&["rev-parse", BRANCH]);
+    let stories: [(&str, fn(&Project)); 6] = [
+        ("branch", |it| commit_as(it.write("src/a", "more"), "a", CODER, "existing")),
+        ("branch", |it| {
+            _ = it.write("src/a", "other").git(&["commit", "-qa", "--amend", "--no-edit"])
+        }),
+        ("branch proof", |it| _ = it.git(&["reset", "--quiet", "--hard", "HEAD~"])),
+        ("branch proof", |it| roll_back(it, &["HEAD", "HEAD~"])),
+        ("lead-commit", |it| commit_with(it.write("tests/a.sh", "true\n"), "Exec-Lead-Role: lead")),
+        ("", |it| {
+            commit_with(it.write(".exec-lead/reports/slugs.md", "#"), "Exec-Lead-Role: lead")
+        }),
+    ];
+    for (rules, act) in stories {
+        project.git(&["checkout", "--quiet", "-B", BRANCH, &tip]);
+        act(&project);
+        let outcome = verify(&project);
+        assert_eq!(broken(&outcome), rules, "{}", outcome.stdout);
+    }
+}
+
+#[test]
+fn a_forged_record_fails() {
+    let project = Project::new(ONE_TASK);
+    project.run().exits(0);
+    let (state, tip) = (project.state(), project.git(&["rev-parse", BRANCH]));
+    let restore = || project.git(&["update-ref", "refs/exec-lead/state", &state]);
+
+    forge(&project, &[("sh suite.sh", "sh other.sh")]);
+    verify(&project).exits(1).says("the recorded policy is not the one at the base");
+    restore();
+    forge(&project, &[("tests: new", "tests: existing")]);
+    verify(&project).exits(1).says("the recorded plan or scope");
+    restore();
+    let test = project.report()["coverage_map"]["R1"]["tests"][0].as_str().unwrap().to_owned();
+    forge(&project, &[(&test, &format!("{test}_all"))]);
+    verify(&project).exits(1).says("tests that its commits do not prove");
+
+    // The branch and the record are changed together, so that they agree.
+    let tree = project.git(&["rev-parse", &format!("{tip}^{{tree}}")]);
+    for (file, why) in [("tests/a.sh", "may not change tests"), ("src/other", "a is not green")] {
+        restore();
+        project.git(&["checkout", "--quiet", "-B", BRANCH, &format!("{tip}~")]);
+        commit_as(project.write(file, "true\n"), "a", CODER, "new");
+        let ids = ["HEAD", "HEAD^{tree}"].map(|name| project.git(&["rev-parse", name]));
+        forge(&project, &[(&tip, &ids[0]), (&tree, &ids[1])]);
+        verify(&project).exits(1).says(why);
+    }
+}
+
+#[test]
+fn a_red_that_only_the_first_machine_saw_fails() {
+    let project = Project::new(ONE_TASK);
+    project.member(TESTER, "a", "echo 'test -f src/a || test -f \"$SIDE/later\"' >tests/a.sh");
+    project.run().exits(0);
+    project.signal("later");
+    verify(&project).exits(1).says("a is not red");
+}
