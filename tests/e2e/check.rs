@@ -196,7 +196,7 @@ fn honest_pull_requests_pass() {
             prove(it, "b");
             it.git(&["branch", "--force", "main"]);
             roll_back(it, &["HEAD", "HEAD~"]);
-            commit_as(it.write("src/a", "mended"), "a", CODER, "existing");
+            commit_as(it.write("src/a", "mended"), "a", CODER, "characterize");
         }),
     ]);
 }

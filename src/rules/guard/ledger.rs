@@ -8,7 +8,7 @@ use super::finding::{Finding, Rule};
 use super::marks::{Commit, Work};
 use crate::model::failure::first_few;
 use crate::model::id::{Oid, TaskId};
-use crate::model::plan::{Task, TestsKind};
+use crate::model::plan::{Mark, Task, TestsKind};
 use crate::model::role::Role;
 use crate::rules::lineup;
 
@@ -41,7 +41,11 @@ impl<'a> Ledger<'a> {
         let is_its_tests =
             |entry: &Entry| entry.tests == commit.parents.first() && entry.work.tasks == work.tasks;
         if work.role == Role::Test || !self.proofs.last().is_some_and(is_its_tests) {
-            let is_repair = work.tasks.iter().all(|task| self.standing.get(task) > Some(&0));
+            let is_done = |task| {
+                let is_passed_over = plan.get(task).is_some_and(|it| it.mark != Mark::Open);
+                is_passed_over || self.standing.get(task) > Some(&0)
+            };
+            let is_repair = work.tasks.iter().all(is_done);
             work.tasks.iter().for_each(|task| *self.standing.entry(task).or_default() += 1);
             self.proofs.push(Entry { work, tests: None, code: None, is_repair });
         }
@@ -112,8 +116,10 @@ impl<'a> Ledger<'a> {
 fn out_of_turn(entry: &Entry, work: &Work) -> Option<Finding> {
     let (tasks, kind) = (first_few(&work.tasks), work.kind);
     let has_tests = lineup::first_phase(kind).role() == Some(Role::Test);
+    // Not every finding of a review can be made a test.
+    let needs_tests = has_tests && !(entry.is_repair && kind == TestsKind::Characterize);
     let message = match work.role {
-        Role::Implement if has_tests && entry.tests.is_none() => format!(
+        Role::Implement if needs_tests && entry.tests.is_none() => format!(
             "the code of task {tasks} does not follow a {} commit, as `tests: {kind}` demands",
             Role::Test
         ),
@@ -146,10 +152,17 @@ fn against_plan(entry: &Entry, work: &Work, planned: &[&Task]) -> Option<Finding
     } else {
         return None;
     };
-    if work.is_steered {
+    let is_repair = match demanded {
+        TestsKind::New | TestsKind::Characterize => {
+            entry.is_repair && kind == TestsKind::Characterize
+        }
+        TestsKind::Check | TestsKind::Manual => kind == TestsKind::Existing,
+        _ => entry.is_repair && kind == TestsKind::Existing,
+    };
+    if is_one_group && is_repair {
+        warn(format!("it repairs task {tasks}, and a repair needs no red test"))
+    } else if work.is_steered {
         warn(format!("{message}; the commit says that a person decided so"))
-    } else if is_one_group && entry.is_repair && kind == TestsKind::Existing {
-        warn(format!("task {tasks} is repaired with no new test"))
     } else {
         let hint = "if the plan was revised, merge that revision into the base first";
         Some(Finding::error(Rule::Trailers, message).hint(hint))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::rerun::Shown;
-use super::{DISTRUST, FETCH, is_here};
+use super::{DISTRUST, FETCH, is_here, is_repair};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::id::Oid;
@@ -107,8 +107,8 @@ pub fn judge_proof(git: &Git, item: &Item, proof: &Proof, shown: &Shown) -> Resu
     let forged = |message: String| Finding::error(Rule::Record, message).hint(DISTRUST);
     let mut findings = Vec::new();
     let first = lineup::first_phase(proof.kind).role();
-    if (first == Some(Role::Test) && !shown.is_red_run) || (first.is_some() && !shown.is_green_run)
-    {
+    let needs_red = first == Some(Role::Test) && !is_repair(proof);
+    if (needs_red && !shown.is_red_run) || (first.is_some() && !shown.is_green_run) {
         findings.push(forged(format!("{id} has landed, and the record has no proof of it")));
     }
     let after_tests = tests.as_ref().unwrap_or(tip);

@@ -185,3 +185,8 @@ fn bench<'a>(git: &'a Git, terms: &Item) -> Result<Bench<'a>> {
 fn is_here(git: &Git, commit: &Oid) -> bool {
     git.tree_of(commit).is_ok()
 }
+
+/// A later proof of a task is never of new tests, and need not have any.
+fn is_repair(proof: &Proof) -> bool {
+    proof.id.as_str() != proof.lead().as_str() && proof.kind != TestsKind::New
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{DISTRUST, bench, package, refuted};
+use super::{DISTRUST, bench, is_repair, package, refuted};
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::event::{Event, Fact};
@@ -82,7 +82,9 @@ impl<'a> Rerun<'a> {
         }
         self.use_policy_of(item)?;
         findings.extend(package::unvouched(self.git, item)?);
-        for proof in item.landed_proofs().filter(|proof| proof.kind != TestsKind::New) {
+        for proof in
+            item.landed_proofs().filter(|proof| proof.kind != TestsKind::New && !is_repair(proof))
+        {
             let planned = proof.tasks.iter().filter_map(|task| kinds.get(task)).min();
             if let Some(planned) = planned.filter(|planned| **planned != proof.kind) {
                 let message = format!(
