@@ -52,8 +52,7 @@ impl Git {
     pub fn undone(&self, commits: &[Oid], onto: &Oid) -> Result<Option<Oid>> {
         let mut onto = onto.clone();
         for commit in commits {
-            let inverse = self.stand_in(&self.tree_of(&self.parent_of(commit)?)?, commit)?;
-            let Ok(tree) = self.replayed_tree(&inverse, &onto)? else { return Ok(None) };
+            let Ok(tree) = self.reverted_tree(commit, &onto)? else { return Ok(None) };
             onto = self.stand_in(&tree, &onto)?;
         }
         self.tree_of(&onto).map(Some)

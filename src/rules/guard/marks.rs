@@ -5,9 +5,8 @@ use std::str::FromStr;
 use crate::model::id::{ItemId, Oid, TaskId};
 use crate::model::plan::TestsKind;
 use crate::model::role::Role;
-use crate::rules::message::{ITEM, ROLE, STEERED, TASK, TESTS};
+use crate::rules::message::{ITEM, REVERTS, ROLE, STEERED, TASK, TESTS};
 
-const REVERTS: &str = "Exec-Lead-Reverts";
 const LEAD: &str = "lead";
 
 pub struct Commit {
