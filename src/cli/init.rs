@@ -8,6 +8,7 @@ use crate::git::Git;
 use crate::model::config::{CONFIG_PATH, RunnerKind};
 use crate::model::failure::first_few;
 use crate::model::member::Agent;
+use crate::ops::guard::ci::{self, Forge};
 use crate::ops::init::{self, Draft};
 
 /// Detect the project's test runner and your coding agents, and write a commented configuration
@@ -28,6 +29,9 @@ pub struct Args {
     /// Print the configuration, and write nothing
     #[arg(long)]
     print: bool,
+    /// Also write the CI job that checks pull requests: github or gitlab
+    #[arg(long, value_name = "FORGE", conflicts_with = "print")]
+    ci: Option<Forge>,
 }
 
 impl Args {
@@ -39,6 +43,7 @@ impl Args {
             return Ok(Reply::new(&draft, &draft.text));
         }
         let created = init::write(&git, &draft)?;
+        let job = self.ci.map(|forge| ci::write(&git, forge)).transpose()?;
         let definitions = if self.definitions { init::write_definitions(&git)? } else { vec![] };
         let mut lines = vec![if created {
             describe(&draft)
@@ -56,7 +61,9 @@ impl Args {
             "agents_found": draft.agents_found,
             "definitions": definitions,
         });
-        Ok(Reply::new(&json, format!("{}\nnext: git exec-lead {next}", lines.join("\n"))))
+        lines.extend(job.iter().map(|job| job.message.clone()));
+        Ok(Reply::new(&json, format!("{}\nnext: git exec-lead {next}", lines.join("\n")))
+            .with("ci", job))
     }
 }
 

@@ -3,6 +3,7 @@
 mod archive;
 mod brief;
 mod carry;
+mod check;
 mod claim;
 mod completions;
 mod decide;
@@ -10,8 +11,10 @@ mod defect;
 mod demo;
 mod doctor;
 mod events;
+mod findings;
 mod gate;
 mod help;
+mod hooks;
 mod init;
 mod intake;
 mod land;
@@ -30,10 +33,12 @@ mod refresh;
 mod report;
 mod rollback;
 mod run;
+mod schema;
 mod status;
 mod steering;
 mod submit;
 mod task;
+mod verify;
 mod watch;
 
 use std::process::ExitCode;
@@ -86,6 +91,10 @@ enum Command {
     Status(status::Args),
     Log(log::Args),
     Brief(brief::Args),
+    Check(check::Args),
+    Verify(verify::Args),
+    Hooks(hooks::Args),
+    Schema(schema::Args),
     Report(report::Args),
     Metrics(metrics::Args),
     Mcp(mcp::Args),
@@ -119,6 +128,10 @@ impl Command {
             Self::Status(args) => args.run(),
             Self::Log(args) => args.run(),
             Self::Brief(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::Verify(args) => args.run(),
+            Self::Hooks(args) => args.run(),
+            Self::Schema(args) => args.run(),
             Self::Report(args) => args.run(),
             Self::Metrics(args) => args.run(),
             Self::Mcp(args) => args.run(),

@@ -15,11 +15,11 @@ use crate::model::id::RequirementId;
 use crate::model::path::RepoPath;
 use crate::model::plan::TaskKeys;
 
-const OPTIONAL_KEYS: [&str; 5] = ["checklist", "select", "appetite", "convictions", "tasks"];
+pub const OPTIONAL_KEYS: [&str; 5] = ["checklist", "select", "appetite", "convictions", "tasks"];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct RequirementKeys {
+pub struct RequirementKeys {
     id: RequirementId,
     text: Option<String>,
     grade: Option<Grade>,
@@ -27,9 +27,9 @@ struct RequirementKeys {
     derived: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct DecisionKeys {
+pub struct DecisionKeys {
     id: String,
     text: String,
     #[serde(default)]

@@ -10,6 +10,7 @@ pub mod lenient;
 pub mod markdown;
 pub mod pattern;
 pub mod plan;
+pub mod schema;
 pub mod shell;
 pub mod spec;
 pub mod subject;

@@ -3,6 +3,8 @@
 
 mod checkout;
 mod commits;
+mod history;
+mod pending;
 pub mod program;
 pub mod refs;
 pub mod replay;

@@ -54,7 +54,7 @@ impl Git {
 
     /// A commit of `tree` on `parent`, which makes `parent` the merge base. Git 2.39 has no
     /// `--merge-base`.
-    fn stand_in(&self, tree: &Oid, parent: &Oid) -> Result<Oid> {
+    pub(super) fn stand_in(&self, tree: &Oid, parent: &Oid) -> Result<Oid> {
         let repository = self.objects();
         let write = || {
             let (tree, parent) =

@@ -16,7 +16,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Answer {
     pub status: Claim,
@@ -49,7 +49,7 @@ pub struct Answer {
     pub verdicts: Vec<Judgment>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Learnings {
     pub conventions: Vec<String>,
@@ -60,7 +60,7 @@ pub struct Learnings {
 }
 
 /// The validator's verdict on one requirement or success criterion.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Judgment {
     pub id: String,
@@ -71,7 +71,7 @@ pub struct Judgment {
 }
 
 /// A defect as a member or a person states it. The lead supplies the rest.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Finding {
     pub class: Class,

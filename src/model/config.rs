@@ -15,7 +15,7 @@ use super::words::words;
 
 pub const CONFIG_PATH: &str = ".exec-lead/config.toml";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub test: Option<Suite>,
@@ -65,7 +65,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Suite {
     pub runner: RunnerKind,
@@ -82,7 +82,7 @@ pub struct Suite {
     pub timeout: Option<Span>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub max_parallel: NonZeroU32,
@@ -114,7 +114,7 @@ impl Default for Limits {
 }
 
 /// The budget that is bet on an item. A limit that is left out does not apply.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Appetite {
     pub time: Option<Span>,

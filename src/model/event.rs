@@ -105,6 +105,7 @@ impl Grouping {
         for id in &self.tasks {
             if let Some(task) = tasks.get_mut(id) {
                 (task.group, task.tests) = (self.group.clone(), self.tests.unwrap_or(task.tests));
+                task.steered = true;
             }
         }
     }

@@ -18,7 +18,7 @@ words! {
 }
 
 /// One under `[roles.ROLE]`, or a named one under `[members.NAME]`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Member {
     /// Run through `sh -c`.

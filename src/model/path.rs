@@ -8,7 +8,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
 /// A normalised path from the repository's root, with `/` between its parts. The root is `.`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(try_from = "String")]
 pub struct RepoPath(String);
 
@@ -36,6 +38,11 @@ impl RepoPath {
 
     pub fn join(&self, relative: &str) -> Result<Self, String> {
         if is_absolute(relative) { relative.parse() } else { format!("{self}/{relative}").parse() }
+    }
+
+    /// Whether `path` is this file, or lies below this folder. The root covers only itself.
+    pub fn covers(&self, path: &Self) -> bool {
+        path == self || (!self.is_root() && path.below(self).is_some())
     }
 
     /// This path as seen from `folder`, if it lies below it.
@@ -101,7 +108,9 @@ impl fmt::Display for RepoPath {
 }
 
 /// A file, a folder or a glob. `*` stays within one folder, and `**` crosses folders.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(try_from = "String")]
 pub struct Pattern(String);
 

@@ -122,6 +122,9 @@ pub struct Task {
     /// Its dependents wait for a manual check, which otherwise is left for the end.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pause: bool,
+    /// A person changed its group or its kind of tests after intake.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steered: bool,
     /// Where it is written. A task that was discovered during a run has no place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
@@ -153,6 +156,7 @@ impl Task {
             unknowns: Vec::new(),
             trace: None,
             pause: false,
+            steered: false,
             place: None,
         }
     }
@@ -164,7 +168,7 @@ impl Task {
 
 /// A task's keys as people write them: in a native plan, in a handoff's `tasks`, in a result's
 /// `discovered`. A key that is left out changes nothing.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TaskKeys {
     pub id: Option<TaskId>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::words::words;
 
 /// A way from a symptom to its fix, for the brief.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Trace {
     pub vector: Option<String>,

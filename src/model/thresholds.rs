@@ -9,7 +9,7 @@ use super::failure::FailureKind;
 use super::time::Span;
 
 /// Other numbers than `max_attempts`. The kind of failure comes first, then a tag, then the size.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Attempts {
     pub by_kind: BTreeMap<FailureKind, NonZeroU32>,
@@ -17,7 +17,7 @@ pub struct Attempts {
     pub by_size: Vec<SizeRule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SizeRule {
     /// For tasks of at least this many points.
@@ -27,7 +27,7 @@ pub struct SizeRule {
 
 /// Mass failure: at least `failed_tasks` tasks are out of attempts, and they are more than
 /// `failed_percent` of those tried.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Breaker {
     pub failed_tasks: u32,
@@ -41,7 +41,7 @@ impl Default for Breaker {
 }
 
 /// What "ready for review" takes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReviewGate {
     pub min_complete_percent: u32,
@@ -56,7 +56,7 @@ impl Default for ReviewGate {
 }
 
 /// How long a member, or a claim by hand, may show no sign of life.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Health {
     pub flag_after: Span,
@@ -85,7 +85,7 @@ impl Default for Health {
 }
 
 /// How the lead makes a role's commit.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Committing {
     /// A formatter, run in the member's worktree first. Only the member's own files keep its changes.
@@ -94,7 +94,7 @@ pub struct Committing {
     pub subject: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Notify {
     /// Gets each event that needs a person, as JSON on standard input.

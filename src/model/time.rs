@@ -10,7 +10,19 @@ use serde::{Deserialize, Serialize};
 const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 /// A length of time, such as `20m` or `1h 30m`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(try_from = "String", into = "String")]
 pub struct Span(pub Duration);
 

@@ -2,6 +2,7 @@
 
 pub mod carry;
 mod drafts;
+pub mod guard;
 pub mod init;
 pub mod intake;
 pub mod landing;

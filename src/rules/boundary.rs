@@ -50,7 +50,7 @@ pub fn dropped(bounds: &Bounds, diff: Diff) -> Vec<RepoPath> {
     let unticked = |files: &dyn Files, path| {
         files.text(path).map(|text| text.replace("[x]", "[ ]").replace("[X]", "[ ]"))
     };
-    let is_source = |path| is_within(path, bounds.plan) || bounds.sources.contains(path);
+    let is_source = |path| bounds.plan.covers(path) || bounds.sources.contains(path);
     let edits = diff.changes.iter().filter(|it| it.old == it.new && is_source(&it.path));
     let ticks =
         edits.filter(|it| unticked(diff.before, &it.path) == unticked(diff.after, &it.path));
@@ -121,10 +121,6 @@ pub fn is_the_leads(
     Reserved::new(config, workspace, sources).is_the_leads(path)
 }
 
-fn is_within(path: &RepoPath, file_or_folder: &RepoPath) -> bool {
-    path == file_or_folder || (!file_or_folder.is_root() && path.below(file_or_folder).is_some())
-}
-
 /// What is protected whatever the runner is.
 struct Reserved<'a> {
     sources: &'a [RepoPath],
@@ -136,13 +132,15 @@ impl<'a> Reserved<'a> {
     fn new(config: &Config, workspace: &RepoPath, sources: &'a [RepoPath]) -> Self {
         let all = config.roles.values().chain(config.members.values());
         let commands = all.filter_map(|member| member.command.as_deref());
+        let own = [&config.commit.format, &config.notify.command];
+        let commands = commands.chain(own.into_iter().filter_map(Option::as_deref));
         let members = commands.flat_map(|line| named_by_member(line, workspace));
         Self { sources, members: members.collect(), infrastructure: PathSet::new(INFRASTRUCTURE) }
     }
 
     fn is_the_leads(&self, path: &RepoPath) -> bool {
         path.as_str().split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".exec-lead"))
-            || self.sources.iter().any(|source| is_within(path, source))
+            || self.sources.iter().any(|source| source.covers(path))
             || self.members.contains(path)
     }
 

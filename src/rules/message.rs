@@ -14,6 +14,8 @@ pub const TASK: &str = "Exec-Lead-Task";
 pub const ROLE: &str = "Exec-Lead-Role";
 pub const REVERTS: &str = "Exec-Lead-Reverts";
 pub const TESTS: &str = "Exec-Lead-Tests";
+/// Tells `check`, which reads no state, why a commit differs from the committed plan.
+pub const STEERED: &str = "Exec-Lead-Steered";
 
 /// For the lead's own commit of the files that `new --run` drafted.
 pub fn drafted(item: &ItemId) -> String {
@@ -45,8 +47,10 @@ pub fn commit(item: &Item, proof: Option<&Proof>, role: Role) -> String {
     let subject = if subject.is_empty() { proof.lead().to_string() } else { subject };
     let task_trailers: String =
         proof.tasks.iter().map(|task| format!("{TASK}: {task}\n")).collect();
+    let is_steered = tasks.iter().any(|task| task.steered);
+    let steered = if is_steered { format!("{STEERED}: yes\n") } else { String::new() };
     format!(
-        "{subject}\n\n{list}{ITEM}: {}\n{task_trailers}{ROLE}: {role}\n{TESTS}: {}\n",
+        "{subject}\n\n{list}{ITEM}: {}\n{task_trailers}{ROLE}: {role}\n{TESTS}: {}\n{steered}",
         item.id(),
         proof.kind
     )

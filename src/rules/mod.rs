@@ -16,6 +16,7 @@ pub mod forecast;
 pub mod gate;
 pub mod gates;
 pub mod graph;
+pub mod guard;
 pub mod health;
 pub mod holds;
 pub mod intake;
@@ -35,3 +36,4 @@ pub mod schedule;
 pub mod shaping;
 pub mod tally;
 pub mod timeline;
+

@@ -19,6 +19,7 @@ mod queue;
 pub mod rollback;
 mod session;
 mod verdict;
+pub mod verify;
 mod watch;
 
 use std::sync::Arc;

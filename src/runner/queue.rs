@@ -91,10 +91,11 @@ pub fn replayed(
 ) -> Result<Result<Chain, (Role, Setback)>> {
     let mut replayed = Chain::on(onto.clone());
     for (role, commit) in chain.into_iter().flat_map(Chain::commits) {
-        match git.replay(commit, replayed.head())? {
-            Replay::Applied(commit) if role == Role::Test => replayed.tests = Some(commit),
-            Replay::Applied(commit) => replayed.code = Some(commit),
-            Replay::Empty => {}
+        let head = replayed.head();
+        let copy = match git.replay(commit, head)? {
+            Replay::Applied(copy) => copy,
+            // Half of a proof that is there already stays as an empty commit, for `check` to see.
+            Replay::Empty => git.commit(&git.tree_of(head)?, head, &git.message_of(commit)?)?,
             Replay::Conflict(files) => {
                 let failure = Failure::naming(
                     FailureKind::Conflict,
@@ -106,9 +107,11 @@ pub fn replayed(
                     Setback { failure, commit: Some(commit.clone()), tree: None },
                 )));
             }
-        }
+        };
+        *(if role == Role::Test { &mut replayed.tests } else { &mut replayed.code }) = Some(copy);
     }
-    Ok(Ok(replayed))
+    let is_all_there = git.tree_of(replayed.head())? == git.tree_of(onto)?;
+    Ok(Ok(if is_all_there { Chain::on(onto.clone()) } else { replayed }))
 }
 
 fn together(

@@ -8,7 +8,6 @@ use crate::model::event::Fact;
 use crate::model::failure::Failure;
 use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
-use crate::model::plan::TestsKind;
 use crate::model::proof::{GreenProof, Phase, RedProof, Setback};
 use crate::model::results::Red;
 use crate::model::role::Role;
@@ -44,10 +43,8 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
     } else {
         let red = proof.red.as_ref().map_or_else(Red::default, |red| red.set.clone());
         let (Measured { evidence, .. }, proven) =
-            measure_green(bench, chain.head(), stop, |now| match proof.kind {
-                TestsKind::Bootstrap => rule::bootstrapped(&before.results, now),
-                _ => rule::passes(&before.results, &[&red], now)
-                    .map(|mut proven| proven.pop().unwrap_or_default()),
+            measure_green(bench, chain.head(), stop, |now| {
+                rule::green(proof.kind, &before.results, &red, now)
             })?;
         proven.map(|proven| Fact::GreenProven {
             proof: id.clone(),

@@ -1,5 +1,6 @@
 //! The operating system: processes, locks, files and the clock.
 
+pub mod ancestry;
 pub mod bell;
 pub mod clock;
 pub mod descendants;

@@ -79,7 +79,8 @@ fn waive(item: &mut Item, id: &ProofId, kind: TestsKind, by: &str) -> Option<()>
         proof.files.clear();
     }
     for task in &proof.tasks {
-        item.tasks.get_mut(task)?.tests = kind;
+        let task = item.tasks.get_mut(task)?;
+        (task.tests, task.steered) = (kind, true);
     }
     item.oversight.waivers.push((id.clone(), kind, by.to_owned()));
     Some(())

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::model::failure::{Failure, FailureKind};
+use crate::model::plan::TestsKind;
 use crate::model::results::{
     Awaited, Expect, Outcome, Proven, Red, Report, Results, TestId, qualified,
 };
@@ -24,6 +25,19 @@ pub fn passes(at_tip: &Results, reds: &[&Red], now: &Results) -> Result<Vec<Prov
     let checks = now.checks.iter().filter(is_worse).map(|(name, _)| name.clone());
     refuse(FailureKind::Regression, "checks fail that passed before", checks.collect())?;
     Ok(proven)
+}
+
+/// Judges one proof's code on its own tip.
+pub fn green(
+    kind: TestsKind,
+    at_tip: &Results,
+    red: &Red,
+    now: &Results,
+) -> Result<Proven, Failure> {
+    match kind {
+        TestsKind::Bootstrap => bootstrapped(at_tip, now),
+        _ => passes(at_tip, &[red], now).map(|mut proven| proven.pop().unwrap_or_default()),
+    }
 }
 
 /// Judges a bootstrap. The runner must work afterwards, even if it finds no tests.

@@ -6,5 +6,5 @@ mod red;
 #[cfg(test)]
 mod tests;
 
-pub use self::green::{bootstrapped, passes};
+pub use self::green::{green, passes};
 pub use self::red::red;
