@@ -37,3 +37,5 @@ pub mod shaping;
 pub mod tally;
 pub mod timeline;
 
+#[cfg(test)]
+mod simulation;

@@ -10,12 +10,11 @@ pub use desk::{Desk, raised};
 
 use super::health;
 use super::holds::is_blocking;
-use crate::model::answer::{Claim, Finding, Judgment};
+use crate::model::answer::Finding;
 use crate::model::attempt::{End, Ending};
-use crate::model::defect::{Class, Defect, DefectStatus, Origin, Severity};
+use crate::model::defect::{Defect, DefectStatus, Origin, Severity};
 use crate::model::event::Fact;
 use crate::model::failure::{Failure, FailureKind};
-use crate::model::handoff::Scope;
 use crate::model::item::Item;
 use crate::model::oversight::Symptom;
 use crate::model::proof::{Proof, Setback};
@@ -69,34 +68,10 @@ pub fn after_attempt(item: &Item, mut end: End, desk: &mut Desk) -> Vec<Fact> {
 }
 
 /// A member that says the same thing on each attempt raises one defect.
-/// The must-haves that the validator says are not met, unless its own findings already fail the review.
-fn unmet(item: &Item, end: &End) -> Vec<Finding> {
-    let answer = end.answer.iter().filter(|answer| {
-        end.id.role == Role::Validate && (answer.status != Claim::Fail || answer.defects.is_empty())
-    });
-    let failed = answer.flat_map(|answer| &answer.verdicts).filter(|it| it.status == Claim::Fail);
-    let finding = |verdict: &Judgment| {
-        let mut all = item.handoff().requirements.iter();
-        let id = &all.find(|it| it.id.as_str() == verdict.id && it.scope == Scope::MustHave)?.id;
-        let reason = verdict.summary.as_deref().unwrap_or("the review gave no reason");
-        Some(Finding {
-            severity: Some(Severity::High),
-            task: item
-                .tasks
-                .values()
-                .rfind(|task| task.covers.contains(id))
-                .map(|it| it.id.clone()),
-            evidence: verdict.evidence.clone(),
-            ..Finding::new(Class::Execution, format!("{id} is not met: {reason}"))
-        })
-    };
-    failed.filter_map(finding).collect()
-}
-
 fn stated_defects(item: &Item, end: &End, desk: &mut Desk) -> Vec<Defect> {
     let origin = if end.id.role == Role::Validate { Origin::Validator } else { Origin::Member };
     let findings = end.answer.iter().flat_map(|answer| answer.defects.iter().cloned());
-    let findings = findings.chain(unmet(item, end));
+    let findings = findings.chain(review::unmet(item, end));
     let place = |finding: Finding| {
         let task = finding.task.clone().filter(|task| item.tasks.contains_key(task));
         Finding { task: task.or_else(|| end.id.task.clone()), ..finding }

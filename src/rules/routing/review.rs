@@ -3,14 +3,16 @@
 use indexmap::IndexMap;
 
 use super::{Desk, close};
-use crate::model::answer::{Claim, Finding};
+use crate::model::answer::{Claim, Finding, Judgment};
 use crate::model::attempt::{End, Ending};
 use crate::model::defect::{Class, Defect, DefectStatus, Origin, Severity};
 use crate::model::event::Fact;
+use crate::model::handoff::Scope;
 use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::oversight::Act;
 use crate::model::proof::Proof;
+use crate::model::role::Role;
 use crate::rules::holds::is_blocking;
 
 /// Findings about the implementation reopen their tasks. Those about the plan or the sources wait
@@ -73,4 +75,28 @@ fn culprit<'a>(item: &'a Item, defect: &Defect) -> Option<&'a Proof> {
     named
         .or_else(|| item.landed_proofs().filter(cites).last())
         .or_else(|| item.landed_proofs().filter(|proof| !proof.files.is_empty()).last())
+}
+
+/// The must-haves that the validator says are not met, unless its own findings already fail the review.
+pub fn unmet(item: &Item, end: &End) -> Vec<Finding> {
+    let answer = end.answer.iter().filter(|answer| {
+        end.id.role == Role::Validate && (answer.status != Claim::Fail || answer.defects.is_empty())
+    });
+    let failed = answer.flat_map(|answer| &answer.verdicts).filter(|it| it.status == Claim::Fail);
+    let finding = |verdict: &Judgment| {
+        let mut all = item.handoff().requirements.iter();
+        let id = &all.find(|it| it.id.as_str() == verdict.id && it.scope == Scope::MustHave)?.id;
+        let reason = verdict.summary.as_deref().unwrap_or("the review gave no reason");
+        Some(Finding {
+            severity: Some(Severity::High),
+            task: item
+                .tasks
+                .values()
+                .rfind(|task| task.covers.contains(id))
+                .map(|it| it.id.clone()),
+            evidence: verdict.evidence.clone(),
+            ..Finding::new(Class::Execution, format!("{id} is not met: {reason}"))
+        })
+    };
+    failed.filter_map(finding).collect()
 }

@@ -149,6 +149,7 @@ impl Project {
         command
             .env("EXEC_LEAD_WORKTREES", self.worktrees())
             .env("TMPDIR", self.folder.path().join("tmp"));
+        command.env("EXEC_LEAD_TEST_CLOCK", self.side.join("clock"));
         command
     }
 
@@ -231,6 +232,13 @@ impl Project {
 
     pub fn brief(&self, role: &str, task: &str, attempt: u32) -> String {
         fs::read_to_string(self.side.join(format!("briefs/{role}.{task}.{attempt}"))).unwrap()
+    }
+
+    /// Puts the lead's clock this far ahead of the real one, and wakes a lead that is asleep.
+    pub fn set_clock(&self, ahead: &str, lead: Option<&Running>) {
+        self.write_side("clock.new", ahead);
+        fs::rename(self.side.join("clock.new"), self.side.join("clock")).unwrap();
+        lead.iter().for_each(|lead| lead.ring());
     }
 
     /// Lets a member past `await NAME`.

@@ -25,6 +25,10 @@ impl Running {
         self.child.id()
     }
 
+    pub fn ring(&self) {
+        kill_process_group(Pid::from_child(&self.child), Signal::URG).unwrap();
+    }
+
     /// To its whole process group, as a terminal sends Ctrl-C.
     pub fn signal(self, signal: Signal) -> Outcome {
         kill_process_group(Pid::from_child(&self.child), signal).unwrap();
