@@ -22,7 +22,7 @@ fn script(project: &Project, path: &str, body: &str) {
 
 fn with_remote() -> Project {
     let project = Project::new(ONE_TASK);
-    let setup = "git init -q --bare ../remote && git remote add origin ../remote && git push -q origin main";
+    let setup = "git init -q --bare ../remote && git remote add origin \"$PWD/../remote\" && git push -q origin main";
     shell(&project, setup).exits(0);
     project
 }
@@ -191,4 +191,22 @@ fn a_hook_manager_gets_its_own_entry_and_that_entry_works() {
             .exits(1)
             .says("plan_source is missing");
     }
+}
+
+#[test]
+fn on_a_claims_branch_both_hooks_hold_the_roles_boundary() {
+    let project = with_remote();
+    project.lead(&["hooks", "install"]).exits(0);
+    project.lead(&["intake", HANDOFF]).exits(0);
+    let claim = project.lead(&["claim", ITEM, "a", "--role", TESTER, "--json"]).exits(0).json();
+    let there = |script: &str| shell(&project, &format!("cd {} && {script}", claim["worktree"]));
+    there("echo 'test -f src/a' >tests/a.sh && git add -A && git commit -qm x").exits(0);
+    there("git push -q origin HEAD").exits(0);
+    let refusal = there("echo x >>src/base && git commit -qam x").exits(1);
+    let refusal =
+        refusal.says("src/base: error [role-boundary]").says("may not change product code");
+    there("git commit -qam x --no-verify && git push -q origin HEAD").exits(1).says("src/base");
+    there("git commit -q --amend -m y").exits(1);
+    let way_out = refusal.stderr.split('`').find(|part| part.starts_with("git restore")).unwrap();
+    there(&format!("{way_out} && git commit -qm undo && git push -q origin HEAD")).exits(0);
 }

@@ -113,3 +113,40 @@ fn a_red_that_only_the_first_machine_saw_fails() {
     project.signal("later");
     verify(&project).exits(1).says("a is not red");
 }
+
+fn both_guards_pass(project: &Project) -> Outcome {
+    verify(project).exits(0);
+    project.git(&["switch", "--quiet", "--detach", BRANCH]);
+    let checked = project.lead(&["check", "--base", "main", "--branch", BRANCH]).exits(0);
+    project.git(&["switch", "--quiet", "main"]);
+    checked
+}
+
+#[test]
+fn a_waiver_a_repair_and_a_rollback_pass_both_guards() {
+    let project =
+        Project::new("- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}\n- {id: c, title: C}");
+    project.member(TESTER, "b", "result '{status: PASS, untestable: It is only prose}'");
+    let finding = "{class: execution, severity: high, task: a, summary: Too short}";
+    project.member(VALIDATOR, ".1", &format!("result '{{status: FAIL, defects: [{finding}]}}'"));
+    project.member(TESTER, "a.2", "true").member(CODER, "a.2", "echo longer >src/a");
+    project.run().exits(3);
+    project.lead(&["task", "approve", ITEM]).exits(0);
+    project.run().exits(0);
+    assert_eq!(project.commits().last().unwrap(), "a implement-plan");
+    both_guards_pass(&project).says("a person decided so").says("it repairs task a");
+    project.lead(&["task", "rollback", ITEM, "c"]).exits(0);
+    both_guards_pass(&project);
+    project.run().exits(0);
+    both_guards_pass(&project);
+}
+
+#[test]
+fn an_item_on_the_leads_own_draft_passes_both_guards() {
+    let project = Project::new(ONE_TASK);
+    project.git(&["rm", "--quiet", HANDOFF]);
+    project.commit().lead(&["new", ITEM, "--text", "Titles become slugs", "--run"]).exits(0);
+    both_guards_pass(&project);
+    project.write("other", "x").commit().lead(&["refresh", ITEM]).exits(0);
+    both_guards_pass(&project).says("passed: ");
+}
