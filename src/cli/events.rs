@@ -37,7 +37,8 @@ pub fn stream() -> Option<Stream> {
 
 pub fn recorded(item: &Item, event: &Event) {
     for fact in event.facts.iter().filter(|_| stream().is_some()) {
-        let (kind, data) = match json!(fact) {
+        let stored = if let Fact::Act(act) = fact { json!(act) } else { json!(fact) };
+        let (kind, data) = match stored {
             Value::Object(tagged) => tagged.into_iter().next().unwrap_or_default(),
             bare => (bare.as_str().unwrap_or_default().to_owned(), Value::Null),
         };

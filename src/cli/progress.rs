@@ -21,6 +21,7 @@ use crate::model::defect::Origin;
 use crate::model::event::{Event, Fact};
 use crate::model::id::ItemId;
 use crate::model::item::Item;
+use crate::model::oversight::Act;
 use crate::ops::{Listener, watch};
 use crate::rules::narration;
 use crate::store::Journal;
@@ -70,7 +71,7 @@ impl Progress {
             Fact::DefectRaised(defect) if is_breach(&defect.id) => return,
             Fact::DefectChanged { id, .. } if is_breach(id) => return,
             Fact::AttemptStarted(_) | Fact::RedProven { .. } | Fact::GreenProven { .. } => return,
-            Fact::LandingDone { .. } => {
+            Fact::LandingDone { proofs } if !proofs.is_empty() => {
                 for task in fact.proofs(item).into_iter().flat_map(|proof| item.tasks_of(proof)) {
                     let text = format!("{}: landed: {}", task.id, one_line(&task.title));
                     self.line(&text, Style::new().green());
@@ -78,8 +79,10 @@ impl Progress {
                 return;
             }
             Fact::AttemptEnded(end) if matches!(end.ending, Ending::Failed(_)) => plain.red(),
-            Fact::Refuted { .. } => plain.red(),
-            Fact::Requeued { .. } | Fact::DefectRaised(_) => plain.yellow(),
+            Fact::Refuted { .. } | Fact::Act(Act::Tripped { .. }) => plain.red(),
+            Fact::Requeued { .. } | Fact::DefectRaised(_) | Fact::Act(Act::Reacted(_)) => {
+                plain.yellow()
+            }
             _ => plain,
         };
         self.line(&narration::line(fact), style);

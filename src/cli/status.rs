@@ -14,6 +14,7 @@ use crate::model::failure::first_few;
 use crate::model::id::ItemId;
 use crate::model::item::Status;
 use crate::ops::look::{self, Standing};
+use crate::rules::gate::TaskState;
 use crate::store::{self, local};
 
 /// Show where an item stands, or list all items, and what to do next
@@ -23,6 +24,9 @@ pub struct Args {
     /// Follow the run until it ends, as its own terminal shows it (--events implies this)
     #[arg(short, long)]
     watch: bool,
+    /// List the archived items too
+    #[arg(long, conflicts_with = "item")]
+    all: bool,
     #[command(flatten)]
     form: events::Flag,
 }
@@ -35,7 +39,7 @@ impl Args {
             None if watches => only_running(&git)?,
             named => named,
         };
-        let Some(id) = id else { return overview(&git) };
+        let Some(id) = id else { return overview(&git, self.all) };
         if watches {
             let stream = if self.form.json { Stream::Err } else { Stream::Out };
             watch::run(&git, &id, stream, |item| heading(&look::standing(&git, item)))?;
@@ -74,13 +78,22 @@ fn heading(standing: &Standing) -> String {
 }
 
 pub fn describe(standing: &Standing) -> String {
-    let rows = standing.tasks.iter().map(|task| {
+    let mut tasks: Vec<_> = standing.tasks.iter().collect();
+    tasks.sort_by_key(|task| !standing.oversight.uphill.contains_key(task.id));
+    let rows = tasks.into_iter().map(|task| {
+        let remarks: String = task.remarks.iter().map(|remark| format!(" [{remark}]")).collect();
+        // For a task that is done elsewhere, its tracker knows more than the lead.
+        let tracker = standing.oversight.tasks.get(task.id).and_then(|notes| notes.tracker);
+        let state = match tracker.filter(|_| task.state == TaskState::Manual) {
+            Some(tracker) => format!("{} elsewhere", tracker.status),
+            None => task.state.to_string(),
+        };
         let waits = if task.waits_for.is_empty() {
             String::new()
         } else {
             format!(" (after {})", first_few(&task.waits_for))
         };
-        [task.id.to_string(), task.state.to_string(), format!("{}{waits}", task.title)]
+        [task.id.to_string(), state, format!("{}{waits}{remarks}", task.title)]
     });
     let defects: String =
         standing.unresolved_defects.iter().map(|found| defect::describe(found)).collect();
@@ -91,14 +104,24 @@ pub fn describe(standing: &Standing) -> String {
     let work =
         board.work().into_iter().map(|line| console::truncate_str(&line, 80, "…").into_owned());
     let lines: String = work.chain(board.summary()).map(|line| line + "\n").collect();
+    let members = standing.oversight.members.iter().map(|(name, state)| format!("{name} {state}"));
+    let health = match standing.status {
+        Status::Rejected | Status::Complete => String::new(),
+        _ => format!(
+            "health {}; {}\n",
+            standing.oversight.health,
+            one_line(&members.collect::<Vec<_>>().join(", "))
+        ),
+    };
     let gap = if lines.is_empty() { "" } else { "\n" };
     let (heading, next) = (heading(standing), &standing.next);
-    format!("{heading}\n{}{gap}{lines}{defects}{lacks}next: {next}", table(rows))
+    format!("{heading}\n{}{gap}{lines}{health}{defects}{lacks}next: {next}", table(rows))
 }
 
 /// Those that need a person come first.
-fn overview(git: &Git) -> Result<Reply> {
-    let items = look::all_items(git)?;
+fn overview(git: &Git, all: bool) -> Result<Reply> {
+    let mut items = look::all_items(git)?;
+    let archived = items.extract_if(.., |item| item.oversight.archived && !all).count();
     let mut standings: Vec<_> = items.iter().map(|item| look::standing(git, item)).collect();
     let urgency = [
         Status::NeedsDecision,
@@ -126,6 +149,10 @@ fn overview(git: &Git) -> Result<Reply> {
         let call = console::truncate_str(&call, 60, "…").into_owned();
         [standing.item_id.to_string(), standing.status.to_string(), progress(standing), call]
     }));
-    let rows = if rows.is_empty() { "This repository has no items.\n" } else { &rows };
-    Ok(Reply::new(&json!({"items": standings, "next": next}), format!("{rows}next: {next}")))
+    let rest = match archived {
+        0 if rows.is_empty() => "This repository has no items.\n".to_owned(),
+        0 => String::new(),
+        count => format!("  {count} archived, which --all shows\n"),
+    };
+    Ok(Reply::new(&json!({"items": standings, "next": next}), format!("{rows}{rest}next: {next}")))
 }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::attempt::AttemptId;
 use crate::model::config::Appetite;
-use crate::model::defect::Defect;
+use crate::model::defect::{Defect, Severity};
 use crate::model::event::Fact;
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::{Item, Status};
@@ -21,7 +21,7 @@ use crate::rules::forecast::{self, Forecast};
 use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
 use crate::rules::tally::{self, Progress};
-use crate::rules::{narration, schedule};
+use crate::rules::{decision, narration, progress, report, schedule};
 use crate::store::{self, Journal, local};
 use crate::sys::clock;
 
@@ -50,6 +50,7 @@ pub struct Standing<'a> {
     pub spent: Spent,
     /// What waits for a person, a line for each.
     pub needs_person: Vec<String>,
+    pub oversight: progress::Progress<'a>,
     /// `land` has put its tip on the target.
     pub is_delivered: bool,
     pub next: String,
@@ -61,6 +62,8 @@ pub struct TaskLine<'a> {
     pub state: TaskState,
     pub title: &'a str,
     pub waits_for: Vec<&'a TaskId>,
+    /// Its unknowns, who did or attested it, and what its tracker says.
+    pub remarks: Vec<String>,
 }
 
 /// The state says `running` after a lead was killed, and only the lock knows better.
@@ -75,24 +78,29 @@ pub fn status(git: &Git, item: &Item) -> Status {
 
 pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
     let (status, holds) = (status(git, item), Holds::of(item));
+    let now = clock::now();
+    let oversight = progress::of(item, Some(now));
     let lines = item.tasks.values().filter_map(|task| {
         let proof = item.proof_for(&task.id)?;
         let state = gate::task_state(item, &holds, proof);
         let waits_for = schedule::waits_for(item, proof)
             .filter(|_| !proof.phase.is_settled())
             .map(|need| need.lead());
-        Some(TaskLine { id: &task.id, state, title: &task.title, waits_for: waits_for.collect() })
+        Some(TaskLine {
+            remarks: report::remarks(&oversight, &task.id),
+            id: &task.id,
+            state,
+            title: &task.title,
+            waits_for: waits_for.collect(),
+        })
     });
     let tasks: Vec<_> = lines.collect();
-    let (is_running, now) = (status == Status::Running, clock::now());
+    let is_running = status == Status::Running;
     let (jobs, until) = (watch::jobs(git, item, is_running), is_running.then_some(now));
     let has_work = !matches!(status, Status::Rejected | Status::Complete | Status::Stopped);
-    let held =
-        holds.defects.iter().map(|defect| format!("defect {}: {}", defect.id, defect.summary));
-    let manual = tasks.iter().filter(|task| task.state == TaskState::Manual);
-    let manual = manual.map(|task| format!("task {} is done by hand: {}", task.id, task.title));
     Standing {
-        needs_person: held.chain(manual).collect(),
+        needs_person: if has_work { calls(item, &holds) } else { Vec::new() },
+        oversight,
         is_delivered: item.delivered.as_ref() == Some(&item.tip),
         progress: tally::of(item),
         activity: watch::activity(git, item, is_running, now),
@@ -107,6 +115,18 @@ pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
         incomplete: gate::incomplete(item),
         next: gate::next_command(item, status),
     }
+}
+
+fn calls(item: &Item, holds: &Holds) -> Vec<String> {
+    // A critical defect is the question itself.
+    let held = holds.defects.iter().filter(|defect| defect.severity != Severity::Critical);
+    let held = held.map(|defect| format!("defect {}: {}", defect.id, defect.summary));
+    let checks =
+        schedule::manual_checks(item).map(|it| format!("{} waits to be attested", it.lead()));
+    let free =
+        schedule::ready(item, holds).filter(|it| !it.claimed && schedule::is_by_hand(item, it));
+    let free = free.map(|proof| format!("{} waits to be claimed", proof.lead()));
+    decision::question(item).into_iter().chain(held).chain(checks).chain(free).collect()
 }
 
 #[derive(Serialize)]

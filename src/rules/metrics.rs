@@ -11,6 +11,7 @@ use super::{forecast, lineup, tally};
 use crate::model::answer::Claim;
 use crate::model::attempt::Ending;
 use crate::model::failure::FailureKind;
+use crate::model::id::{ProofId, TaskId};
 use crate::model::item::Item;
 use crate::model::proof::Phase;
 
@@ -136,15 +137,22 @@ impl Sums {
                 self.reviews_passed += usize::from(said.status == Claim::Pass);
             }
         }
-        for proof in item.proofs.values() {
-            let (tasks, has_failed) = (proof.tasks.len(), failed.contains(&proof.id));
-            let has_landed = item.chronicle.landed_at(&proof.id).is_some();
-            if has_failed || (has_landed && attempted.contains(&proof.id)) {
-                self.tried += tasks;
-                self.at_once += if has_failed { 0 } else { tasks };
-            }
-            self.ever_landed += if has_landed { tasks } else { 0 };
-        }
+        // A task that is repaired has several proofs, and one that is rolled back has none of them.
+        let tasks_of = |proofs: HashSet<&ProofId>| -> HashSet<&TaskId> {
+            proofs.iter().filter_map(|id| item.proofs.get(*id)).flat_map(|it| &it.tasks).collect()
+        };
+        let repairs = item.proofs.values().filter(|proof| !proof.repairs.is_empty());
+        failed.extend(repairs.map(|proof| &proof.id));
+        let (attempted, failed) = (tasks_of(attempted), tasks_of(failed));
+        let undone: HashSet<_> = item.oversight.rollbacks.iter().flat_map(|it| &it.tasks).collect();
+        let landed =
+            item.chronicle.turns.keys().filter(|id| item.chronicle.landed_at(id).is_some());
+        let landed = &tasks_of(landed.collect()) | &undone;
+        let at_once = (&(&landed & &attempted) - &failed).len();
+        self.at_once += at_once;
+        self.tried += at_once + failed.len();
+        self.ever_landed += landed.len();
+        self.rolled_back += undone.len();
     }
 
     fn add_time(&mut self, item: &Item) {

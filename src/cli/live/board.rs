@@ -10,6 +10,7 @@ use crate::model::time::Span;
 use crate::ops::look::Standing;
 use crate::rules::gate::TaskState;
 use crate::rules::narration::counted;
+use crate::rules::progress::Light;
 
 const LABEL_WIDTH: usize = 9;
 const BAR_WIDTH: usize = 20;
@@ -23,6 +24,11 @@ pub struct Board<'a> {
 
 pub fn paint(text: &str, style: Style, colors: bool) -> String {
     style.force_styling(colors).apply_to(text).to_string()
+}
+
+fn first_of(lines: &[String]) -> Option<String> {
+    let count = if lines.len() > 1 { format!("(1 of {}) ", lines.len()) } else { String::new() };
+    lines.first().map(|first| format!("{count}{}", one_line(first)))
 }
 
 impl Board<'_> {
@@ -49,8 +55,17 @@ impl Board<'_> {
     }
 
     fn heading(&self) -> String {
-        let Standing { item_id, status, .. } = self.standing;
-        format!("{}: {status}", self.paint(item_id.as_str(), Style::new().bold()))
+        let Standing { item_id, status, oversight, .. } = self.standing;
+        let health = self.paint(&format!("health {}", oversight.health), self.light());
+        format!("{}: {status}, {health}", self.paint(item_id.as_str(), Style::new().bold()))
+    }
+
+    fn light(&self) -> Style {
+        match self.standing.oversight.health {
+            Light::Green => Style::new().green(),
+            Light::Yellow => Style::new().yellow(),
+            Light::Red => Style::new().red(),
+        }
     }
 
     fn bar(&self) -> String {
@@ -82,6 +97,12 @@ impl Board<'_> {
                 _ if attempt.by_hand => format!("claimed by {}", one_line(attempt.member)),
                 said => said.clone().unwrap_or_default(),
             };
+            let notes =
+                attempt.id.task.as_ref().and_then(|id| self.standing.oversight.tasks.get(id));
+            let stage = notes.and_then(|notes| notes.stage).map(|stage| format!("[{stage}] "));
+            let is_named = !attempt.by_hand && attempt.member != attempt.id.role.as_str();
+            let name = is_named.then(|| format!("{}: ", one_line(attempt.member)));
+            let said = [name, stage, Some(said)].into_iter().flatten().collect::<String>();
             let task = attempt.id.task.as_ref().map_or("(review)", |task| task.as_str());
             (task, format!("{}{again}", attempt.id.role), attempt.time, said)
         });
@@ -106,18 +127,25 @@ impl Board<'_> {
     /// The lines that have something to say, each after its label.
     pub fn summary(&self) -> Vec<String> {
         let calls = &self.standing.needs_person;
-        let call = calls.first().filter(|_| self.standing.status == Status::Running);
-        let call = call.map(|call| match calls.len() {
-            1 => one_line(call),
-            count => format!("({count}) {}", one_line(call)),
+        let Standing { oversight, status, .. } = self.standing;
+        let reasons = oversight.reasons.iter().filter(|reason| !calls.contains(reason));
+        let reasons: Vec<_> = reasons.filter(|_| *status != Status::Rejected).cloned().collect();
+        let uphill: Vec<_> = oversight.uphill.keys().collect();
+        let layers = oversight.layers.iter().map(|layer| {
+            let risk = if layer.at_risk { " (at risk)" } else { "" };
+            format!("{} {}%{risk}", one_line(layer.name), layer.percent)
         });
+        let layers: Vec<_> = layers.collect();
         let queue: Vec<_> = self.standing.activity.queue.iter().map(|it| it.task).collect();
         let width = self.first_column();
         let quiet = || Style::new().dim();
         let lines = [
-            ("needs you", Style::new().yellow().bold(), call),
+            ("needs you", Style::new().yellow().bold(), first_of(calls)),
+            ("warning", Style::new().yellow(), first_of(&reasons)),
+            ("uphill", quiet(), (!uphill.is_empty()).then(|| first_few(&uphill))),
             ("queue", quiet(), (!queue.is_empty()).then(|| first_few(&queue))),
             ("phases", quiet(), self.phases()),
+            ("layers", quiet(), (!layers.is_empty()).then(|| layers.join(", "))),
             ("time left", quiet(), self.time_left()),
             ("appetite", quiet(), self.appetite()),
         ];
@@ -151,7 +179,7 @@ impl Board<'_> {
     }
 
     fn appetite(&self) -> Option<String> {
-        let Standing { appetite, spent, status, .. } = self.standing;
+        let Standing { appetite, spent, status, oversight, .. } = self.standing;
         let of = |limit: Option<String>| limit.map(|it| format!(" of {it}")).unwrap_or_default();
         let time = length(std::time::Duration::from_secs(spent.time.0.as_secs()));
         let parts = [
@@ -170,6 +198,8 @@ impl Board<'_> {
             spent.cost.map(|used| {
                 format!("cost {}{}", amount::cost(used), of(appetite.cost.map(amount::cost)))
             }),
+            (!oversight.unenforced.is_empty())
+                .then(|| format!("{} not enforced", oversight.unenforced.join(" and "))),
         ];
         (*status != Status::Rejected)
             .then(|| parts.into_iter().flatten().collect::<Vec<_>>().join(", "))

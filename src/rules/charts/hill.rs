@@ -1,5 +1,5 @@
-//! The hill chart: work with unknowns is on the way up, and the rest on the way down. Tasks stand
-//! at a few stations, so that it reads the same with hundreds of them.
+//! The hill chart: work that has unknowns or is held is on the way up, and the rest on the way
+//! down. Tasks stand at a few stations, so that it reads the same with hundreds of them.
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
@@ -12,6 +12,7 @@ use crate::model::item::Item;
 use crate::model::proof::{Phase, Proof};
 use crate::model::words::words;
 use crate::rules::holds::Holds;
+use crate::rules::progress;
 
 words! {
     Station {
@@ -68,10 +69,11 @@ fn point(across: f64) -> (f64, f64) {
     (across, rounded(50.0 - 50.0 * (across / 100.0 * TAU).cos()))
 }
 
-fn station(_item: &Item, holds: &Holds, proof: &Proof) -> Option<Station> {
+fn station(item: &Item, holds: &Holds, proof: &Proof) -> Option<Station> {
     Some(match proof.phase {
         Phase::Claimed | Phase::Skipped => return None,
         Phase::Landed => Station::Landed,
+        _ if !progress::unknowns(item, proof).is_empty() => Station::Unknown,
         _ if holds.holds(proof) => Station::Held,
         _ if proof.chain.is_none() => Station::Clear,
         Phase::Manual => Station::Clear,

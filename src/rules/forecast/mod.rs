@@ -32,7 +32,7 @@ pub fn time_left(item: &Item, jobs: usize, now: Option<Moment>) -> Forecast {
         .values()
         .map(|proof| pace.left(item, proof, worked.get(&proof.id).copied().unwrap_or_default()))
         .collect();
-    let tasks = rehearsal::length(item, &left, jobs.max(1));
+    let tasks = rehearsal::length(item, &left, jobs.max(1)).max(rehearsal::busiest(item, &left));
     let likely = tasks + pace::review_left(item, now);
 
     // Tasks in a row even out each other's noise, and tasks side by side do not.

@@ -18,13 +18,17 @@ const FOUR_IN_FIVE: f64 = 1.28;
 /// Work that is overdue is still expected to need this share of its usual time.
 const LEAST_SHARE: f64 = 0.2;
 
-/// The time that members and suites have put into each proof.
+/// The time that members and suites have put into each proof. Those that a person had are left
+/// out: a claim lasts through nights and other work.
 pub fn worked(item: &Item, now: Option<Moment>) -> HashMap<&ProofId, Duration> {
     let mut worked: HashMap<&ProofId, Duration> = HashMap::new();
     for attempt in &item.attempts {
         if let Some(proof) = &attempt.start.proof {
             *worked.entry(proof).or_default() += length(item, attempt, now);
         }
+    }
+    for attempt in item.attempts.iter().filter(|attempt| attempt.start.claim.is_some()) {
+        attempt.start.proof.iter().for_each(|proof| _ = worked.remove(proof));
     }
     for (id, time) in &mut worked {
         let Some(proof) = item.proofs.get(*id) else { continue };
@@ -47,7 +51,7 @@ fn length(item: &Item, attempt: &Attempt, now: Option<Moment>) -> Duration {
 
 /// No plan estimates the review, so it is taken to last as long as an attempt has so far.
 pub fn review_left(item: &Item, now: Option<Moment>) -> f64 {
-    let lengths = item.attempts.iter().filter(|attempt| attempt.end.is_some());
+    let lengths = item.attempts.iter().filter(|it| it.end.is_some() && it.start.claim.is_none());
     let lengths = lengths.map(|attempt| length(item, attempt, now)).filter(|time| !time.is_zero());
     let (count, sum) = lengths.fold((0, Duration::ZERO), |(count, sum), it| (count + 1, sum + it));
     if item.review.verdict.is_some() || count == 0 {

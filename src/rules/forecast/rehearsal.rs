@@ -3,13 +3,14 @@
 //! plan's size, so this keeps its own ready list, and a test holds the two to the same answer.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
 use crate::model::proof::Phase;
-use crate::rules::lineup;
+use crate::model::role::Role;
 use crate::rules::overlap::Footprint;
+use crate::rules::{casting, lineup};
 
 /// Bounds the search past ready proofs that overlap running ones. Plans of up to 450 proofs are
 /// searched whole, and a larger one can only come out too long.
@@ -44,6 +45,24 @@ pub fn length(item: &Item, left: &[f64], jobs: usize) -> f64 {
             }
         }
     }
+}
+
+/// A member with a territory works on one task at a time, so the end cannot come before the
+/// busiest of them is through.
+pub fn busiest(item: &Item, left: &[f64]) -> f64 {
+    let mut loads: HashMap<&str, f64> = HashMap::new();
+    for (proof, left) in item.proofs.values().zip(left) {
+        let roles: &[Role] = match proof.phase {
+            Phase::Tests => &[Role::Test, Role::Implement],
+            Phase::Red | Phase::Code => &[Role::Implement],
+            _ => &[],
+        };
+        let casts = roles.iter().filter_map(|role| casting::choose(item, Some(proof), *role));
+        for cast in casts.filter(|cast| !cast.member.territory.is_empty()) {
+            *loads.entry(cast.name).or_default() += left / roles.len() as f64;
+        }
+    }
+    loads.into_values().fold(0.0, f64::max)
 }
 
 /// Proofs are known by their index, which is their rank.

@@ -25,9 +25,10 @@ fn record(item: Option<Item>, at: f64, facts: Value) -> Item {
 
 fn started(tasks: Vec<Task>) -> Item {
     let handoff = formats::handoff::read("h.yaml", "item_id: it").unwrap();
+    let anyone = json!({"command": "true"});
     let package = json!({
         "base": COMMIT, "scope_digest": "", "policy_digest": "", "text": "", "handoff": handoff,
-        "plan": Plan { tasks, ..Plan::default() }, "config": {},
+        "plan": Plan { tasks, ..Plan::default() }, "config": {"roles": {"test-implementer": anyone, "implement-plan": anyone}},
     });
     let acknowledgment = json!({
         "item_id": "it", "round": 1, "receipt_confirmed": true, "sufficiency_for_execution": true,
@@ -73,12 +74,12 @@ fn run(mut item: Item, jobs: usize, mut takes: impl FnMut(f64) -> f64) -> Vec<(f
         for step in schedule::steps(&item, &active.iter().map(|it| &it.1).collect::<Vec<_>>(), jobs)
         {
             let (length, facts) = match &step {
-                Step::Attempt { proof: Some(proof), role, .. } => {
+                Step::Attempt { proof: Some(proof), role, member } => {
                     let proof = &item.proofs[proof];
                     let share = if proof.kind == TestsKind::New { 0.5 } else { 1.0 };
                     let estimate = crate::rules::lineup::estimate(&item, proof).as_secs_f64();
                     let id = item.next_attempt(Some(proof.lead()), *role);
-                    let start = json!({"id": id, "proof": proof.id, "on": {"tip": COMMIT}, "member": "", "slot": 0, "worktree": 0});
+                    let start = json!({"id": id, "proof": proof.id, "on": {"tip": COMMIT}, "member": member, "slot": 0, "worktree": 0});
                     item = record(Some(item), now, json!([{"attempt-started": start}]));
                     let end = json!({"id": id, "ending": "delivered", "breached": false, "files": [], "usage": {}});
                     (takes(estimate * share), json!([{"attempt-ended": end}]))
@@ -177,4 +178,19 @@ fn a_person_takes_no_time_and_holds_no_slot() {
     let by_hand = Task { tests: TestsKind::Manual, ..task(0, 600) };
     let after = Task { needs: vec![by_hand.id.clone()], ..task(1, 7) };
     assert_eq!(time_left(&started(vec![by_hand, after]), 1, None).likely, Span::minutes(7));
+}
+
+#[test]
+fn a_member_with_a_territory_takes_its_tasks_one_at_a_time() {
+    let inside = |number| Task {
+        files: vec![format!("db/{number}").parse().unwrap()],
+        tests: TestsKind::Existing,
+        ..task(number, 10)
+    };
+    let mut item = started((0..4).map(inside).collect());
+    assert_eq!(time_left(&item, 4, None).likely, Span::minutes(10));
+    let owner = json!({"command": "true", "role": "implement-plan", "territory": ["db"]});
+    item.package.config.members.insert("data".into(), serde_json::from_value(owner).unwrap());
+    let forecast = seconds(time_left(&item, 4, None).likely);
+    assert_eq!(forecast, run(item, 4, |estimate| estimate).last().unwrap().0);
 }

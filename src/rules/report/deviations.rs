@@ -9,12 +9,18 @@ use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::words::words;
 use crate::rules::gate::TaskState;
+use crate::rules::progress::Progress;
 
 words! {
     Kind {
         Unplanned = "unplanned",
         Skipped = "skipped",
+        Cut = "cut",
         Partial = "partial",
+        Waived = "waived",
+        Repaired = "repaired",
+        RolledBack = "rolled-back",
+        OnePersonTwoRoles = "one-person-two-roles",
         UndeclaredFiles = "undeclared-files",
         UntouchedFiles = "untouched-files",
         RemovedTests = "removed-tests",
@@ -27,22 +33,27 @@ words! {
 pub struct Deviation<'a> {
     pub task: &'a TaskId,
     pub kind: Kind,
-    pub reason: Option<&'a str>,
+    pub reason: Option<String>,
     /// The files or tests concerned.
     pub names: Vec<String>,
 }
 
-pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>]) -> Vec<Deviation<'a>> {
-    let mut found = Vec::new();
+pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>], seen: &Progress) -> Vec<Deviation<'a>> {
+    let mut found = decided(item);
     for task in tasks {
-        let is_planned = item.tasks.get(task.id).is_some_and(|task| task.place.is_some());
+        let (Some(planned), notes) = (item.tasks.get(task.id), seen.tasks.get(task.id)) else {
+            continue;
+        };
+        let is_cut = planned.covers.iter().any(|id| item.oversight.cut.contains(id));
+        let left_out = if is_cut { Kind::Cut } else { Kind::Skipped };
         let marks = [
-            (Kind::Unplanned, !is_planned, None),
-            (Kind::Skipped, task.state == TaskState::Skipped, task.skipped),
+            (Kind::Unplanned, planned.place.is_none(), notes.and_then(|notes| notes.unplanned)),
+            (left_out, task.state == TaskState::Skipped, task.skipped),
             (Kind::Partial, task.partial, None),
+            (Kind::OnePersonTwoRoles, notes.is_some_and(|notes| notes.one_person_two_roles), None),
         ];
         for (kind, _, reason) in marks.into_iter().filter(|(_, is_so, _)| *is_so) {
-            found.push(Deviation { task: task.id, kind, reason, names: Vec::new() });
+            found.push(because(task.id, kind, reason.map(str::to_owned)));
         }
         let lists = [
             (Kind::UndeclaredFiles, names(&task.undeclared_files)),
@@ -59,6 +70,25 @@ pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>]) -> Vec<Deviation<'a>> {
     found
 }
 
+/// What people and the review have made of tasks since they were planned.
+fn decided(item: &Item) -> Vec<Deviation<'_>> {
+    let waived = item.oversight.waivers.iter().filter_map(|(proof, kind, by)| {
+        let reason = format!("{kind}, approved by {by}");
+        Some(because(item.proofs.get(proof)?.lead(), Kind::Waived, Some(reason)))
+    });
+    let repaired = item.proofs.values().filter(|proof| !proof.repairs.is_empty());
+    let repaired =
+        repaired.map(|proof| because(proof.lead(), Kind::Repaired, Some(proof.repairs.join(", "))));
+    let undone = item.oversight.rollbacks.iter().flat_map(|rollback| {
+        rollback.tasks.iter().map(|id| because(id, Kind::RolledBack, Some(rollback.reason.clone())))
+    });
+    waived.chain(repaired).chain(undone).collect()
+}
+
+fn because(task: &TaskId, kind: Kind, reason: Option<String>) -> Deviation<'_> {
+    Deviation { task, kind, reason, names: Vec::new() }
+}
+
 fn names(list: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     list.into_iter().map(|name| name.to_string()).collect()
 }
@@ -71,6 +101,10 @@ pub fn next_steps(report: &Report) -> Vec<String> {
         .iter()
         .map(|defect| format!("{}, for defect {}: {}", defect.owner, defect.id, defect.action))
         .collect();
+    steps.splice(
+        ..0,
+        report.decision_needed.iter().map(|about| format!("Decide how to go on: {about}")),
+    );
     let mut add = |lead: &str, ids: Vec<String>| {
         steps.extend((!ids.is_empty()).then(|| format!("{lead}: {}", first_few(&ids))));
     };
@@ -79,7 +113,10 @@ pub fn next_steps(report: &Report) -> Vec<String> {
     };
     add("Do and attest the manual tasks", tasks(|task| task.state == TaskState::Manual));
     add("Look at the work that its member called partial", tasks(|task| task.partial));
-    let uncovered = report.coverage_map.iter().filter(|(_, coverage)| !coverage.covered);
+    let uncovered = report
+        .coverage_map
+        .iter()
+        .filter(|(id, it)| !it.covered && !report.cut_scope.contains(**id));
     add("Requirements still to cover", uncovered.map(|(id, _)| id.to_string()).collect());
     steps
 }

@@ -4,7 +4,7 @@ mod deviations;
 pub mod spending;
 mod tasks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -12,19 +12,22 @@ use serde::Serialize;
 use super::breaker::{self, Spent};
 use super::coverage::{self, Coverage};
 use super::metrics::{self, Metrics};
+use super::progress::{self, Progress};
 use super::tally::{self, Tally};
-use super::{gate, timeline};
+use super::{decision, gate, gates, timeline};
 use crate::model::config::Appetite;
 use crate::model::defect::Defect;
 use crate::model::evidence::Evidence;
 use crate::model::handoff::Acknowledgment;
 use crate::model::id::{ItemId, Oid, RequirementId, TaskId};
 use crate::model::item::{Item, Status, Verdict};
+use crate::model::oversight::{self, Gate, Override, Rollback, Symptom};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use deviations::Deviation;
 use spending::{PlanPhase, Spending, Step};
 use tasks::TaskReport;
+pub use tasks::remarks;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -45,7 +48,7 @@ pub struct Report<'a> {
     pub unresolved_defects: Vec<&'a Defect>,
     pub resolved_defects: Vec<&'a Defect>,
     pub unresolved_decisions: Vec<Decision<'a>>,
-    pub escalation_decisions: &'a [crate::model::oversight::Decision],
+    pub escalation_decisions: &'a [oversight::Decision],
     pub accepted_risks: &'a [String],
     pub handoff_rounds: &'a [Acknowledgment],
     pub progress: Tally,
@@ -60,6 +63,14 @@ pub struct Report<'a> {
     pub seconds_by_step: BTreeMap<Step, f64>,
     pub critical_path: Vec<&'a TaskId>,
     pub metrics: Metrics,
+    /// Why the whole item waits for `decide`.
+    pub decision_needed: Option<String>,
+    pub ready_for_review: gates::Answer,
+    pub overrides: &'a [Override],
+    pub rollbacks: &'a [Rollback],
+    pub cut_scope: &'a BTreeSet<RequirementId>,
+    pub p0_discoveries: Vec<&'a str>,
+    pub oversight: Progress<'a>,
     pub next_steps: Vec<String>,
     pub next: String,
 }
@@ -82,7 +93,9 @@ pub fn of(item: &Item) -> Report<'_> {
     let (unresolved_defects, resolved_defects) =
         item.defects.values().partition(|defect| defect.is_unresolved());
     let stints = timeline::stints(item);
-    let tasks = tasks::of(item, &stints);
+    let oversight = progress::of(item, None);
+    let tasks = tasks::of(item, &stints, &oversight);
+    let urgent = item.oversight.reactions.iter().filter(|seen| seen.symptom == Symptom::P0);
     let report = Report {
         item_id: item.id(),
         status,
@@ -96,7 +109,7 @@ pub fn of(item: &Item) -> Report<'_> {
         validation: item.review.verdict.as_ref(),
         coverage_map: coverage::of(item),
         commit_map: commit_map(item),
-        deviations: deviations::of(item, &tasks),
+        deviations: deviations::of(item, &tasks, &oversight),
         tasks,
         unresolved_defects,
         resolved_defects,
@@ -114,6 +127,13 @@ pub fn of(item: &Item) -> Report<'_> {
         seconds_by_step: spending::by_step(&stints),
         critical_path: timeline::critical_path(item).iter().map(|proof| proof.lead()).collect(),
         metrics: metrics::of([item]),
+        decision_needed: decision::question(item),
+        ready_for_review: gates::ask(item, Gate::ReadyForReview),
+        overrides: &item.oversight.overrides,
+        rollbacks: &item.oversight.rollbacks,
+        cut_scope: &item.oversight.cut,
+        p0_discoveries: urgent.map(|seen| seen.diagnosis.as_str()).collect(),
+        oversight,
         next_steps: Vec::new(),
         next: gate::next_command(item, status),
     };

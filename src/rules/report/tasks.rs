@@ -18,6 +18,7 @@ use crate::model::time::Span;
 use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
 use crate::rules::overlap;
+use crate::rules::progress::Progress;
 use crate::rules::timeline::Stint;
 
 #[derive(Serialize)]
@@ -42,6 +43,8 @@ pub struct TaskReport<'a> {
     pub may_change: &'a [Pattern],
     pub removed_tests: &'a [TestId],
     pub flaky_tests: BTreeSet<&'a TestId>,
+    /// Its unknowns, who did or attested it, and what its tracker says.
+    pub remarks: Vec<String>,
     pub test_first: TestFirst,
     /// A group's is on its first task, so that the tasks add up to the whole.
     pub usage: Spending,
@@ -61,7 +64,7 @@ pub struct TestFirst {
     pub tests_removed: usize,
 }
 
-pub fn of<'a>(item: &'a Item, stints: &[Stint<'a>]) -> Vec<TaskReport<'a>> {
+pub fn of<'a>(item: &'a Item, stints: &[Stint<'a>], seen: &Progress) -> Vec<TaskReport<'a>> {
     let holds = Holds::of(item);
     // A task that is repaired has several proofs.
     let mut proofs: HashMap<&TaskId, Vec<&Proof>> = HashMap::new();
@@ -77,7 +80,7 @@ pub fn of<'a>(item: &'a Item, stints: &[Stint<'a>]) -> Vec<TaskReport<'a>> {
         let work = proofs.iter().filter_map(|proof| work.get(&proof.id)).flatten();
         let mut work: Vec<&Stint> = work.copied().collect();
         work.sort_by_key(|stint| stint.from);
-        one(item, &holds, task, proofs, &work)
+        one(item, &holds, task, proofs, &work, seen)
     };
     item.tasks.values().filter_map(report).collect()
 }
@@ -88,6 +91,7 @@ fn one<'a>(
     task: &'a Task,
     proofs: &[&Proof],
     work: &[&Stint],
+    seen: &Progress,
 ) -> Option<TaskReport<'a>> {
     let proof = item.proof_for(&task.id)?;
     let attempts: Vec<&Attempt> = work.iter().filter_map(|stint| stint.attempt).collect();
@@ -131,6 +135,7 @@ fn one<'a>(
             .chain(proof.landed.iter().map(|landed| &landed.proven))
             .flat_map(|proven| &proven.flaky)
             .collect(),
+        remarks: remarks(seen, &task.id),
         test_first: test_first(proofs, &attempts),
         usage: spending::total(own()),
         usage_by_role: spending::by_role(own()),
@@ -162,4 +167,24 @@ fn test_first(proofs: &[&Proof], attempts: &[&Attempt]) -> TestFirst {
         tests_added: proven().map(|it| it.red_to_green.len() + it.characterized.len()).sum(),
         tests_removed: proven().map(|it| it.removed.len()).sum(),
     }
+}
+
+pub fn remarks(seen: &Progress, task: &TaskId) -> Vec<String> {
+    let uphill = seen.uphill.get(task).map(|unknowns| format!("uphill: {}", unknowns.join("; ")));
+    let Some(notes) = seen.tasks.get(task) else { return uphill.into_iter().collect() };
+    let after =
+        |text: &Option<String>| text.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+    let tracker = notes.tracker.map(|it| {
+        let stale = if notes.tracker_is_stale {
+            format!(" (stale, of {})", it.synced)
+        } else {
+            String::new()
+        };
+        format!("{} is {} in its tracker{stale}{}", it.id, it.status, after(&it.blocker))
+    });
+    let attested = notes.attestation.map(|it| format!("attested by {}{}", it.by, after(&it.note)));
+    let unplanned = notes.unplanned.map(|_| "unplanned".to_owned());
+    let stage = notes.stage.map(|stage| format!("its member's step: {stage}"));
+    let hands = notes.by_hand.iter().map(|(role, person)| format!("{role} by {person}"));
+    [uphill, tracker, attested, unplanned, stage].into_iter().flatten().chain(hands).collect()
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod conventions;
 mod live;
+mod oversight;
 mod page;
 mod report;
 mod streams;
