@@ -41,7 +41,7 @@ fn the_board_shows_who_does_what_below_what_has_landed_and_leaves_no_trace() {
                 .lines()
                 .any(|line| line.starts_with("  b ") && line.chars().count() == columns - 1)
         });
-        for once in ["slugs: running", "  b  ", "appetite", "a: landed: First"] {
+        for once in ["slugs: running", "  b  ", "  appetite  ", "a: landed: First"] {
             assert_eq!(screen.matches(once).count(), 1, "{once}:\n{screen}");
         }
     }

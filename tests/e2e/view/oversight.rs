@@ -17,10 +17,11 @@ fn reports(project: &Project, parts: &[&str]) {
 #[test]
 fn a_tripped_breaker_a_cut_a_rollback_and_a_partial_landing_are_all_on_show() {
     let project = Project::new(
-        "- {id: a, title: A, covers: [R1], layer: data}
+        "- {id: first, title: First, tests: existing}
+         - {id: a, title: A, covers: [R1], layer: data}
          - {id: b, title: B, covers: [R2], layer: frontend, unknowns: [Which accents]}",
     );
-    project.configure("[appetite]\nattempts = 2\ntokens = 1000");
+    project.configure("[appetite]\nattempts = 3\ntokens = 1000");
     project.lead(&["run", HANDOFF, "--events"]).exits(3).says(r#"{"event":"tripped""#);
     let status = project.lead(&["status", ITEM]).exits(0);
     let status = status.says("needs you the appetite is spent").says("health red");
@@ -37,7 +38,7 @@ fn a_tripped_breaker_a_cut_a_rollback_and_a_partial_landing_are_all_on_show() {
     project.lead(&["task", "rollback", ITEM, "a", "--reason", "Wrong <i>"]).exits(0);
     assert_eq!(
         project.report()["metrics"]["rollback_rate"],
-        json!({"count": 1, "of": 1, "rate": 1.0, "target": 0.1, "met": false})
+        json!({"count": 1, "of": 2, "rate": 0.5, "target": 0.1, "met": false})
     );
     project.lead(&["land", ITEM, "--partial", "--reason", "Good enough <i>"]).exits(0);
     reports(&project, &["was rolled back: Wrong", "overrode the gate land: Good enough"]);
