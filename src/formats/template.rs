@@ -35,6 +35,7 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "new/plan.yaml",
     "report.md",
     "report/charts.html",
+    "report/notes.txt",
     "report/page.css",
     "report/page.html",
     "report/words.txt",

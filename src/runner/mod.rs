@@ -58,6 +58,8 @@ pub fn run(
 ) -> Result<Arc<Item>> {
     let session = Session::open(git, id, listener)?;
     descendants::end(&session.bench.owner, None);
+    // After a run that was killed, the clock starts anew, or the time since would be charged.
+    session.record(|item| Ok(item.running.map(|_| Fact::RunStarted).into_iter().collect()))?;
     session.with_journal(|journal| landing::finish(git, journal))?;
     conclusion::recover(&session)?;
     if let Reach::Everything { .. } = reach {

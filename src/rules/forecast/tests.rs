@@ -28,7 +28,7 @@ fn started(tasks: Vec<Task>) -> Item {
     let anyone = json!({"command": "true"});
     let package = json!({
         "base": COMMIT, "scope_digest": "", "policy_digest": "", "text": "", "handoff": handoff,
-        "plan": Plan { tasks, ..Plan::default() }, "config": {"roles": {"test-implementer": anyone, "implement-plan": anyone}},
+        "plan": Plan { tasks, ..Plan::default() }, "config": {"roles": {"test-implementer": anyone, "implement-plan": anyone, "validate-plan": anyone}},
     });
     let acknowledgment = json!({
         "item_id": "it", "round": 1, "receipt_confirmed": true, "sufficiency_for_execution": true,
