@@ -1,5 +1,7 @@
 //! The lead's refs: their names, reading them and swapping them.
 
+use std::collections::BTreeMap;
+
 use super::{Git, raw, typed};
 use crate::error::{Context, Result};
 use crate::model::id::{ItemId, Oid};
@@ -9,6 +11,11 @@ pub const NOTES: &str = "refs/notes/exec-lead";
 
 pub fn branch(name: &str) -> String {
     format!("refs/heads/{name}")
+}
+
+/// On the remote, it says who holds the item.
+pub fn lease(item: &ItemId) -> String {
+    format!("refs/exec-lead/leases/{item}")
 }
 
 /// The namespaces that keep commits alive. An id inside YAML keeps nothing.
@@ -22,7 +29,49 @@ pub enum Shelf {
     Tips,
 }
 
+impl Shelf {
+    pub const ALL: [Self; 3] = [Self::Attempts, Self::Proofs, Self::Tips];
+
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Attempts => "refs/exec-lead/attempts/",
+            Self::Proofs => "refs/exec-lead/proofs/",
+            Self::Tips => "refs/exec-lead/tips/",
+        }
+    }
+}
+
 impl Git {
+    /// The refs whose names start with `prefix`.
+    pub fn refs_below(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+        let repository = self.objects();
+        let found = repository.references_glob(&format!("{prefix}*")).cannot("list refs")?;
+        let named = |found: git2::Reference| {
+            Some((String::from_utf8_lossy(found.name_bytes()).into_owned(), typed(found.target()?)))
+        };
+        Ok(found.flatten().filter_map(named).collect())
+    }
+
+    /// Writes many refs in one go.
+    pub fn create_all(&self, refs: impl Iterator<Item = (String, Oid)>) -> Result<()> {
+        let orders: String = refs.map(|(name, oid)| format!("update {name} {oid}\n")).collect();
+        if orders.is_empty() {
+            Ok(())
+        } else {
+            self.call(&["update-ref", "--stdin"]).input(orders).run()
+        }
+    }
+
+    pub fn has_commit(&self, commit: &Oid) -> bool {
+        raw(commit).is_ok_and(|oid| self.objects().find_commit(oid).is_ok())
+    }
+
+    /// Whether `commit` is known to be `ancestor` or to come after it. Either may be missing.
+    pub fn descends(&self, commit: &Oid, ancestor: &Oid) -> bool {
+        let walk = || self.objects().graph_descendant_of(raw(commit)?, raw(ancestor)?);
+        commit == ancestor || walk().unwrap_or(false)
+    }
+
     pub fn resolve(&self, name: &str) -> Result<Option<Oid>> {
         match self.objects().refname_to_id(name) {
             Ok(oid) => Ok(Some(typed(oid))),
@@ -45,12 +94,7 @@ impl Git {
     /// Gives `commit` a ref of its own, and returns its name. The name ends in the commit's id,
     /// so no two clones, and no two tasks whose ids differ only in case, can contend for it.
     pub fn keep(&self, shelf: Shelf, item: &ItemId, label: &str, commit: &Oid) -> Result<String> {
-        let shelf = match shelf {
-            Shelf::Attempts => "attempts",
-            Shelf::Proofs => "proofs",
-            Shelf::Tips => "tips",
-        };
-        let name = format!("refs/exec-lead/{shelf}/{item}/{label}-{}", commit.short());
+        let name = format!("{}{item}/{label}-{}", shelf.prefix(), commit.short());
         if self.resolve(&name)?.as_ref() != Some(commit) {
             let repository = self.objects();
             let written = raw(commit)

@@ -8,6 +8,7 @@ use crate::model::event::{Event, FORMAT};
 use crate::model::files::Files;
 use crate::model::id::{ItemId, Oid};
 use crate::model::path::RepoPath;
+use crate::rules::team::lines;
 
 /// Below the item's folder. Two levels of a hundred keep every tree that a write touches small.
 pub fn path(event: &Event) -> String {
@@ -21,16 +22,19 @@ fn damaged(what: impl std::fmt::Display) -> Error {
         .hint(format!("nothing was changed; `git log --stat {}` shows who wrote what", refs::STATE))
 }
 
-fn check_format(git: &Git, commit: &Oid) -> Result<()> {
-    let text = git.tree(commit).text(&RepoPath::from_git("format"));
-    match text.and_then(|text| text.trim().parse::<u32>().ok()) {
+pub fn format(git: &Git, commit: &Oid) -> Option<u32> {
+    git.tree(commit).text(&RepoPath::from_git("format"))?.trim().parse().ok()
+}
+
+pub fn check_format(git: &Git, commit: &Oid) -> Result<()> {
+    match format(git, commit) {
         Some(format) if format <= FORMAT => Ok(()),
         Some(format) => Err(newer(format)),
         None => Err(damaged(format_args!("commit {} has no `format` file", commit.short()))),
     }
 }
 
-fn newer(format: u32) -> Error {
+pub fn newer(format: u32) -> Error {
     Error::environment(format!(
         "the state has format {format}, and this program reads up to {FORMAT}"
     ))
@@ -63,6 +67,11 @@ pub fn tree(git: &Git, commit: Option<&Oid>, item: &ItemId) -> Result<Option<Oid
         .get_path(Path::new(&format!("items/{item}/events")))
         .ok()
         .map(|entry| typed(entry.id())))
+}
+
+/// Every event in `tree`, as the fold hears them.
+pub fn settled(git: &Git, item: &ItemId, tree: &Oid) -> Result<Vec<Event>> {
+    Ok(lines::settle(read(git, item, None, tree)?.unwrap_or_default()))
 }
 
 /// The events in `tree` that are not in `known`, in the order of the fold. `None` if `tree` is
@@ -126,7 +135,7 @@ fn added(
     Ok(kept == old.map_or(0, git2::Tree::len))
 }
 
-fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, serde_saphyr::Error> {
+pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, serde_saphyr::Error> {
     // An intake holds the whole plan, with every default written out.
     let options = serde_saphyr::options! {
         with_snippet: false,
@@ -135,7 +144,7 @@ fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, serde_saphyr
     serde_saphyr::from_slice_with_options(bytes, options)
 }
 
-fn format_of(bytes: &[u8]) -> Option<u32> {
+pub fn format_of(bytes: &[u8]) -> Option<u32> {
     #[derive(serde::Deserialize)]
     struct Header {
         format: u32,

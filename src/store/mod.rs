@@ -1,19 +1,25 @@
 //! The state on `refs/exec-lead/state`: events, the views written with them, and notes.
 
+pub mod clone;
 mod events;
+pub mod head;
 pub mod local;
+pub mod merge;
 pub mod notes;
 mod snapshot;
+mod tree;
 mod views;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::error::{Context, Error, Result};
-use crate::git::{Git, raw, refs, typed};
+use crate::git::{Git, refs};
 use crate::model::event::{Event, FORMAT, Fact};
-use crate::model::id::{ItemId, Oid};
+use crate::model::id::{ItemId, Oid, digest};
 use crate::model::item::Item;
+use crate::model::team::{Hold, Holder, Line, TeamFact};
+use crate::rules::team::{self, lines};
 use crate::rules::{fold, narration};
 use crate::sys::clock;
 use crate::sys::lock::Lock;
@@ -21,7 +27,13 @@ use snapshot::Folded;
 
 /// The ids of all items, sorted.
 pub fn items(git: &Git) -> Result<Vec<ItemId>> {
-    events::items(git, git.resolve(refs::STATE)?.as_ref())
+    events::items(git, head::current(git)?.as_ref())
+}
+
+/// An item as some commit of the state has it.
+pub fn item_at(git: &Git, commit: Option<&Oid>, id: &ItemId) -> Result<Option<Arc<Item>>> {
+    let Some(tree) = events::tree(git, commit, id)? else { return Ok(None) };
+    Ok(Folded::up_to(git, id, snapshot::load(git, id), tree)?.map(|folded| folded.item))
 }
 
 /// One item's state. Every change to it goes through [`Journal::record`].
@@ -49,6 +61,7 @@ impl<'a> Journal<'a> {
     fn starting_from(git: &'a Git, id: &ItemId, folded: Option<Folded>) -> Result<Self> {
         let mut journal =
             Self { git, id: id.clone(), commit: None, folded, identity: OnceCell::new() };
+        head::current(git)?;
         journal.catch_up()?;
         Ok(journal)
     }
@@ -72,6 +85,11 @@ impl<'a> Journal<'a> {
         } else {
             error.hint(crate::formats::lenient::suggestion(self.id.as_str(), &names))
         };
+        let error = if self.git.remotes().is_empty() {
+            error
+        } else {
+            error.hint("`git clone` and `git fetch` bring no state; to get it: git exec-lead sync")
+        };
         error.hint(format!(
             "to hand it over: git exec-lead intake .exec-lead/handoffs/{}.yaml",
             self.id
@@ -81,7 +99,7 @@ impl<'a> Journal<'a> {
     /// Every event, in the order of the fold.
     pub fn history(&self) -> Result<Vec<Event>> {
         let folded = self.folded.as_ref().ok_or_else(|| self.unknown())?;
-        events::read(self.git, &self.id, None, &folded.events).map(Option::unwrap_or_default)
+        events::settled(self.git, &self.id, &folded.events)
     }
 
     /// As [`Journal::catch_up`], and returns the events that it took in.
@@ -113,9 +131,32 @@ impl<'a> Journal<'a> {
         &mut self,
         decide: impl FnOnce(&Item) -> Result<Vec<Fact>>,
     ) -> Result<Option<Event>> {
+        let lock = self.lock()?;
+        let facts = decide(&*self.item()?)?;
+        self.append(&lock, clock::random_id(), facts)
+    }
+
+    /// As [`Journal::record`], but the commit that comes back is on no ref yet.
+    pub fn propose(
+        mut self,
+        decide: impl FnOnce(&Item) -> Result<Vec<Fact>>,
+    ) -> Result<Option<Oid>> {
         let _lock = self.lock()?;
         let facts = decide(&*self.item()?)?;
-        self.append(clock::random_id(), facts)
+        let event = self.event(clock::random_id(), facts)?;
+        event.map(|event| self.write(&event).map(|(_, commit)| commit)).transpose()
+    }
+
+    /// The item, unless this clone knows that it is someone else's. With no remote there is no
+    /// other clone to mind.
+    pub fn ensure_ours(&self) -> Result<Arc<Item>> {
+        let item = self.item()?;
+        match item.team.holder() {
+            Holder::Nobody => {}
+            _ if self.git.remotes().is_empty() => {}
+            _ => team::ensure_free_for(&item, &clone::id(self.git)?)?,
+        }
+        Ok(item)
     }
 
     /// As [`Journal::record`], for an item that may not exist yet. `decide` gives the event's id
@@ -124,9 +165,15 @@ impl<'a> Journal<'a> {
         &mut self,
         decide: impl FnOnce(Option<&Item>) -> Result<(String, Vec<Fact>)>,
     ) -> Result<Option<Event>> {
-        let _lock = self.lock()?;
+        let lock = self.lock()?;
         let (id, facts) = decide(self.state().map(Arc::as_ref))?;
-        self.append(id, facts)
+        if let Some(Fact::Intake(round)) = facts.first() {
+            clone::trust(self.git, &round.package.config)?;
+        }
+        // The same handoff on top of other work is another event.
+        let on = self.folded.as_ref().and_then(|folded| folded.line.as_ref());
+        let id = on.map_or(id.clone(), |on| digest([&id, on]));
+        self.append(&lock, id, facts)
     }
 
     fn lock(&mut self) -> Result<Lock> {
@@ -135,74 +182,114 @@ impl<'a> Journal<'a> {
             self.git.make_durable()?;
             self.identity = identity.into();
         }
-        let lock = Lock::wait(&self.git.local_dir().join("state.lock"))?;
+        let lock = head::lock(self.git)?;
         self.catch_up()?;
         Ok(lock)
     }
 
-    fn append(&mut self, id: String, facts: Vec<Fact>) -> Result<Option<Event>> {
-        let Some((name, email)) = self.identity.get().filter(|_| !facts.is_empty()) else {
+    fn event(&self, id: String, facts: Vec<Fact>) -> Result<Option<Event>> {
+        let Some((name, _)) = self.identity.get().filter(|_| !facts.is_empty()) else {
             return Ok(None);
         };
+        let line = facts.iter().any(lines::is_work).then(|| self.line(&facts)).transpose()?;
         let (seq, after) = self
             .folded
             .as_ref()
             .map_or((1, Vec::new()), |folded| (folded.seq + 1, folded.heads.clone()));
-        let event =
-            Event { format: FORMAT, id, seq, after, at: clock::now(), by: name.clone(), facts };
-        let signature = git2::Signature::now(name, email).cannot("sign a state commit")?;
+        Ok(Some(Event {
+            format: FORMAT,
+            id,
+            seq,
+            after,
+            line,
+            at: clock::now(),
+            by: name.clone(),
+            facts,
+        }))
+    }
 
-        // If the write fails, the next read folds the stored events again.
+    /// Every write of work comes through here, so none is made on an item that is someone else's.
+    fn line(&self, facts: &[Fact]) -> Result<Line> {
+        let Some(Folded { item, line, .. }) = &self.folded else {
+            return Ok(Line { on: None, epoch: 0 });
+        };
+        if !matches!(facts, [Fact::Team(TeamFact::Held(_))]) {
+            self.ensure_ours()?;
+        }
+        let is_held = item.team.epoch() > 0 && item.team.holder().is(&clone::id(self.git)?);
+        Ok(Line { on: line.clone(), epoch: if is_held { item.team.epoch() } else { 0 } })
+    }
+
+    /// The state after `event`, and its commit. If that never gets on the ref, the next read
+    /// folds the stored events again.
+    fn write(&mut self, event: &Event) -> Result<(Item, Oid)> {
         let (before, parent) = (self.folded.take(), self.commit.take());
-        let item = fold::apply(before.map(|folded| Arc::unwrap_or_clone(folded.item)), &event);
+        let item = fold::apply(before.map(|folded| Arc::unwrap_or_clone(folded.item)), event);
         let item = item.ok_or_else(|| self.unknown())?;
-        let mut files = views::touched(&item, &event)?;
-        files.push((events::path(&event), to_yaml(&event)?));
-        let message = narration::commit_message(&self.id, &event);
-        let commit = self
-            .commit_files(parent.as_ref(), &files, &signature, &message)
-            .cannot("write the state")?;
-        self.git.swap(refs::STATE, parent.as_ref(), &commit, "record")?;
+        let mut files = views::touched(&item, event)?;
+        files.push((events::path(event), to_yaml(event)?));
+        files.iter_mut().for_each(|(path, _)| *path = format!("items/{}/{path}", self.id));
+        let author = self.identity.get_or_init(|| author(self.git));
+        let message = narration::commit_message(&self.id, event);
+        Ok((item, commit_files(self.git, parent.as_ref(), files, author, &message)?))
+    }
+
+    fn append(&mut self, lock: &Lock, id: String, facts: Vec<Fact>) -> Result<Option<Event>> {
+        let Some(event) = self.event(id, facts)? else { return Ok(None) };
+        let parent = self.commit.clone();
+        let line = match event.line {
+            Some(_) => Some(event.id.clone()),
+            None => self.folded.as_ref().and_then(|folded| folded.line.clone()),
+        };
+        let (item, commit) = self.write(&event)?;
+        head::advance(self.git, lock, parent.as_ref(), &commit)?;
 
         if let Some(events) = events::tree(self.git, Some(&commit), &self.id)? {
-            let folded =
-                Folded { item: Arc::new(item), events, seq, heads: vec![event.id.clone()] };
+            let heads = vec![event.id.clone()];
+            let folded = Folded { item: Arc::new(item), events, seq: event.seq, heads, line };
             folded.save_if_due(self.git, &event);
             self.folded = Some(folded);
             self.commit = Some(commit);
         }
         Ok(Some(event))
     }
+}
 
-    fn commit_files(
-        &self,
-        parent: Option<&Oid>,
-        files: &[(String, String)],
-        signature: &git2::Signature,
-        message: &str,
-    ) -> Result<Oid, git2::Error> {
-        let repository = self.git.objects();
-        let parent = parent.map(|parent| repository.find_commit(raw(parent)?)).transpose()?;
-        let mut update = git2::build::TreeUpdateBuilder::new();
-        for (path, text) in files {
-            let blob = repository.blob(text.as_bytes())?;
-            update.upsert(format!("items/{}/{path}", self.id), blob, git2::FileMode::Blob)?;
-        }
-        let baseline = match &parent {
-            Some(parent) => parent.tree()?,
-            None => {
-                update.upsert(
-                    "format",
-                    repository.blob(format!("{FORMAT}\n").as_bytes())?,
-                    git2::FileMode::Blob,
-                )?;
-                repository.find_tree(repository.treebuilder(None)?.write()?)?
-            }
-        };
-        let tree = repository.find_tree(update.create_updated(&repository, &baseline)?)?;
-        let parents: Vec<_> = parent.iter().collect();
-        repository.commit(None, signature, signature, message, &tree, &parents).map(typed)
+/// A state commit that adds `files` to `parent`'s.
+fn commit_files(
+    git: &Git,
+    parent: Option<&Oid>,
+    mut files: Vec<(String, String)>,
+    author: &(String, String),
+    message: &str,
+) -> Result<Oid> {
+    if parent.is_none() {
+        files.push(("format".to_owned(), format!("{FORMAT}\n")));
     }
+    let before = parent.map(|parent| git.tree_of(parent)).transpose()?;
+    let after = tree::updated(git, before.as_ref(), &mut tree::with_files(git, &files)?)?;
+    tree::commit(git, &after, parent.as_slice(), &signature(author)?, message)
+}
+
+const NAMELESS: (&str, &str) = ("git exec-lead", "exec-lead@invalid");
+
+/// A merge records nobody's decision, so it can be made where git has no identity, as in CI.
+fn author(git: &Git) -> (String, String) {
+    git.identity().unwrap_or_else(|_| (NAMELESS.0.to_owned(), NAMELESS.1.to_owned()))
+}
+
+fn signature((name, email): &(String, String)) -> Result<git2::Signature<'static>> {
+    git2::Signature::now(name, email).cannot("sign a state commit")
+}
+
+/// The commit that a lease's ref names. Every clone makes the same one of the same hold.
+pub fn lease(git: &Git, item: &ItemId, hold: &Hold) -> Result<Oid> {
+    let nobody = git2::Signature::new(NAMELESS.0, NAMELESS.1, &git2::Time::new(0, 0))
+        .cannot("sign a lease")?;
+    let files = [("lease.yaml".to_owned(), to_yaml(hold)?)];
+    let content = tree::updated(git, None, &mut tree::with_files(git, &files)?)?;
+    let said = narration::line(&Fact::Team(TeamFact::Held(hold.clone())));
+    tree::commit(git, &content, &[], &nobody, &format!("{item}: {said}\n"))
 }
 
 pub fn to_yaml(value: &impl serde::Serialize) -> Result<String> {

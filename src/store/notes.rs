@@ -7,8 +7,10 @@ use serde_json::json;
 use super::to_yaml;
 use crate::error::{Context, Result};
 use crate::git::{Git, raw, refs};
+use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::model::proof::Landing;
+use crate::sys::lock::Lock;
 
 /// Call it inside [`super::Journal::record`]: git drops notes that are added side by side.
 pub fn write(git: &Git, item: &Item, landing: &Landing) -> Result<()> {
@@ -38,4 +40,29 @@ pub fn write(git: &Git, item: &Item, landing: &Landing) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Takes in another clone's notes. Where both have one on a commit, this clone's stays.
+pub fn merge(git: &Git, _lock: &Lock, theirs: &Oid) -> Result<()> {
+    let ours = git.resolve(refs::NOTES)?;
+    if !git.has_commit(theirs) || ours.as_ref().is_some_and(|ours| git.descends(ours, theirs)) {
+        return Ok(());
+    }
+    if ours.as_ref().is_none_or(|ours| git.descends(theirs, ours)) {
+        return git.swap(refs::NOTES, ours.as_ref(), theirs, "sync");
+    }
+    let (name, email) = super::author(git);
+    let mut call = git.call(&[
+        "notes",
+        "--ref",
+        refs::NOTES,
+        "merge",
+        "--quiet",
+        "--strategy=ours",
+        theirs.as_str(),
+    ]);
+    for who in ["AUTHOR", "COMMITTER"] {
+        call = call.env(&format!("GIT_{who}_NAME"), &name).env(&format!("GIT_{who}_EMAIL"), &email);
+    }
+    call.run()
 }

@@ -14,6 +14,7 @@ use crate::model::event::Event;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 use crate::rules::fold;
+use crate::rules::team::lines;
 
 /// The copy on disk is never further behind than this many events.
 const STRIDE: u64 = 16;
@@ -26,6 +27,8 @@ pub struct Folded {
     pub seq: u64,
     /// The events that no other came after.
     pub heads: Vec<String>,
+    /// The last event that did work.
+    pub line: Option<String>,
 }
 
 /// Another build may fold the same events to another state, so each has its own copy.
@@ -45,14 +48,19 @@ impl Folded {
     pub fn up_to(git: &Git, id: &ItemId, known: Option<Self>, tree: Oid) -> Result<Option<Self>> {
         if let Some(known) = known {
             let added = events::read(git, id, Some(&known.events), &tree)?;
-            if let Some(added) =
-                added.filter(|added| added.iter().all(|event| event.seq > known.seq))
-            {
+            let goes_on = |added: &Vec<Event>| {
+                added.iter().all(|event| event.seq > known.seq)
+                    && lines::continues(known.line.as_deref(), added)
+            };
+            if let Some(added) = added.filter(goes_on) {
                 return Ok(Self::extended(Some(known), &added, tree));
             }
         }
         let all = events::read(git, id, None, &tree)?.unwrap_or_default();
-        let folded = Self::extended(None, &all, tree);
+        // Settling drops an intake's second copy, which later events must still come after.
+        let seq = all.last().map_or(0, |last| last.seq);
+        let folded =
+            Self::extended(None, &lines::settle(all), tree).map(|folded| Self { seq, ..folded });
         if let Some(folded) = folded.as_ref().filter(|folded| folded.seq >= STRIDE) {
             folded.save(git);
         }
@@ -60,18 +68,23 @@ impl Folded {
     }
 
     fn extended(known: Option<Self>, added: &[Event], events: Oid) -> Option<Self> {
-        let (mut item, mut seq, mut heads) = match known {
+        let (mut item, mut seq, mut heads, mut line) = match known {
             Some(known) if added.is_empty() => return Some(Self { events, ..known }),
-            Some(known) => (Some(Arc::unwrap_or_clone(known.item)), known.seq, known.heads),
-            None => (None, 0, Vec::new()),
+            Some(known) => {
+                (Some(Arc::unwrap_or_clone(known.item)), known.seq, known.heads, known.line)
+            }
+            None => (None, 0, Vec::new(), None),
         };
         for event in added {
             item = fold::apply(item, event);
             seq = event.seq;
             heads.retain(|head| !event.after.contains(head));
             heads.push(event.id.clone());
+            if lines::does_work(event) {
+                line = Some(event.id.clone());
+            }
         }
-        Some(Self { item: Arc::new(item?), events, seq, heads })
+        Some(Self { item: Arc::new(item?), events, seq, heads, line })
     }
 
     pub fn save_if_due(&self, git: &Git, event: &Event) {

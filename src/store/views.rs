@@ -48,6 +48,19 @@ pub fn touched(item: &Item, event: &Event) -> Result<Vec<(String, String)>> {
     Ok(files.into_iter().collect())
 }
 
+/// Every view, for a state that a merge has made.
+pub fn all(item: &Item, history: &[Event]) -> Result<Vec<(String, String)>> {
+    let is_intake = |event: &&Event| matches!(event.facts.first(), Some(Fact::Intake(_)));
+    let mut files = BTreeMap::new();
+    if let Some(intake) = history.iter().rfind(is_intake) {
+        files.extend(touched(item, intake)?);
+    }
+    for id in item.defects.keys() {
+        files.extend(defect_view(item, id)?);
+    }
+    Ok(files.into_iter().collect())
+}
+
 fn defect_view(item: &Item, id: &str) -> Result<Option<(String, String)>> {
     item.defects
         .get(id)

@@ -1,0 +1,102 @@
+//! Sharing items with other clones, through a git remote.
+
+mod branches;
+pub mod consent;
+pub mod owner;
+pub mod sync;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Error, Kind, Place, Result};
+use crate::formats;
+use crate::git::Git;
+use crate::git::remote::Remote;
+use crate::model::config::{CONFIG_PATH, Config};
+use crate::model::files::Files;
+use crate::model::id::Oid;
+use crate::model::path::RepoPath;
+
+/// The configuration in a commit, if it has one.
+fn config_at(git: &Git, commit: &Oid) -> Result<Option<Config>> {
+    let text = git.tree(commit).text(&RepoPath::from_git(CONFIG_PATH));
+    text.as_deref().map(formats::config::read).transpose()
+}
+
+/// The configuration at `HEAD`. Where the state goes is never taken from the state.
+pub fn own_config(git: &Git) -> Result<Config> {
+    let Ok((head, _)) = git.head() else { return Ok(Config::default()) };
+    Ok(config_at(git, &head)?.unwrap_or_default())
+}
+
+/// The remote that grants leases: the configured one, or else `origin` if there is one.
+pub fn home(git: &Git) -> Result<Option<Remote>> {
+    let remotes = git.remotes();
+    if remotes.is_empty() {
+        return Ok(None);
+    }
+    let settings = own_config(git)?.sync;
+    let name = settings.remote.as_deref().unwrap_or("origin");
+    if remotes.iter().any(|remote| remote == name) {
+        return Ok(Some(Remote::new(name, settings.timeout)));
+    }
+    if settings.remote.is_none() {
+        return Ok(None);
+    }
+    let text = git.tree(&git.head()?.0).text(&RepoPath::from_git(CONFIG_PATH)).unwrap_or_default();
+    Err(Error::input(format!("[sync] names the remote `{name}`, which this clone does not have"))
+        .at(Place::new(CONFIG_PATH, formats::config::line_of(&text, "remote")))
+        .hint("add it with `git remote add`, or work without it: --offline"))
+}
+
+static OFFLINE: AtomicBool = AtomicBool::new(false);
+
+/// `--offline`, which holds for all that this process does.
+pub fn set_offline(offline: bool) {
+    OFFLINE.store(offline, Ordering::Relaxed);
+}
+
+pub fn is_offline() -> bool {
+    OFFLINE.load(Ordering::Relaxed)
+}
+
+/// How a command that works on an item deals with other clones.
+pub enum Link {
+    /// There is no remote.
+    Alone,
+    /// There is one, and the user chose not to ask it.
+    Offline,
+    Online(Remote),
+}
+
+impl Link {
+    pub fn of(git: &Git) -> Result<Self> {
+        if git.remotes().is_empty() {
+            Ok(Self::Alone)
+        } else if is_offline() || own_config(git)?.sync.offline {
+            Ok(Self::Offline)
+        } else {
+            Ok(home(git)?.map_or(Self::Alone, Self::Online))
+        }
+    }
+
+    pub fn remote(&self) -> Option<&Remote> {
+        match self {
+            Self::Online(remote) => Some(remote),
+            _ => None,
+        }
+    }
+}
+
+/// Takes in what other clones have shared, and pushes nothing.
+pub fn catch_up(git: &Git) -> Result<()> {
+    let Link::Online(remote) = Link::of(git)? else { return Ok(()) };
+    sync::pull(git, &remote).map(drop).map_err(or_offline)
+}
+
+/// Names the way round a remote that does not work.
+pub fn or_offline(fault: Error) -> Error {
+    if fault.kind != Kind::Environment {
+        return fault;
+    }
+    fault.hint("to work without the remote, at the risk that another clone works on the item too: --offline")
+}

@@ -1,0 +1,100 @@
+//! Changes of an item's holder. Where there is a remote, each counts only once that has taken it.
+
+use std::sync::Arc;
+
+use super::{Link, or_offline, sync};
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::event::Fact;
+use crate::model::id::ItemId;
+use crate::model::item::Item;
+use crate::model::team::Holder;
+use crate::rules::team::{ensure_free_for, pass};
+use crate::store::{Journal, clone, local};
+
+fn this_clone(git: &Git) -> Result<Holder> {
+    let (user, _) = git.identity()?;
+    let name =
+        sysinfo::System::host_name().map_or(user.clone(), |host| format!("{user} on {host}"));
+    Ok(Holder::Clone { id: clone::id(git)?, name: Some(name) })
+}
+
+pub(super) fn change(
+    git: &Git,
+    link: &Link,
+    id: &ItemId,
+    decide: &dyn Fn(&Item) -> Result<Vec<Fact>>,
+) -> Result<Vec<String>> {
+    match link {
+        Link::Online(remote) => Ok(sync::exchange(git, remote, Some((id, decide)))?.warnings),
+        Link::Alone => Journal::open(git, id)?.record(decide).map(|_| Vec::new()),
+        Link::Offline => Err(Error::input(format!(
+            "only the remote can say who holds {id}, so that cannot change offline"
+        ))),
+    }
+}
+
+/// Makes sure that this clone may work on the item, before any member starts. Returns what the
+/// user should hear of.
+pub fn hold(git: &Git, link: &Link, id: &ItemId) -> Result<Vec<String>> {
+    match link {
+        Link::Alone => Journal::open(git, id)?.ensure_ours().map(|_| Vec::new()),
+        Link::Offline => {
+            Journal::open(git, id)?.ensure_ours()?;
+            Ok(vec![format!(
+                "offline: no remote was asked who holds {id}; if another clone works on it too, the work of one will be set aside at the next sync"
+            )])
+        }
+        Link::Online(_) => {
+            let (own, holder) = (clone::id(git)?, this_clone(git)?);
+            let decide = |item: &Item| {
+                ensure_free_for(item, &own)?;
+                let is_due = item.is_accepted() && !item.team.holder().is(&own);
+                Ok(if is_due { pass(item, holder.clone(), None) } else { Vec::new() })
+            };
+            change(git, link, id, &decide).map_err(or_offline)
+        }
+    }
+}
+
+/// Makes sure that nobody has taken the item meanwhile, and pushes nothing.
+pub fn confirm(git: &Git, id: &ItemId) -> Result<()> {
+    super::catch_up(git)?;
+    Journal::open(git, id)?.ensure_ours().map(drop)
+}
+
+pub struct Changed {
+    pub item: Arc<Item>,
+    pub warnings: Vec<String>,
+}
+
+fn at_rest(git: &Git, id: &ItemId, decide: &dyn Fn(&Item) -> Result<Vec<Fact>>) -> Result<Changed> {
+    let _running = local::take_run_lock(git, id)?;
+    let warnings = change(git, &Link::of(git)?, id, decide)?;
+    Ok(Changed { item: Journal::open(git, id)?.item()?, warnings })
+}
+
+/// Takes the item from whoever has it. Whatever they have not pushed will be set aside.
+pub fn take(git: &Git, id: &ItemId, reason: &str) -> Result<Changed> {
+    let (own, holder) = (clone::id(git)?, this_clone(git)?);
+    at_rest(git, id, &|item| {
+        let reason = format!("taken from {}: {reason}", item.team.holder());
+        Ok(if item.team.holder().is(&own) {
+            Vec::new()
+        } else {
+            pass(item, holder.clone(), Some(&reason))
+        })
+    })
+}
+
+/// Hands the item on, with everything that this clone has done to it.
+pub fn give(git: &Git, id: &ItemId, to: &Holder, reason: Option<&str>) -> Result<Changed> {
+    let own = clone::id(git)?;
+    at_rest(git, id, &|item| {
+        let holder = item.team.holder();
+        if holder == to || matches!(to, Holder::Clone { id, .. } if holder.is(id)) {
+            return Ok(Vec::new());
+        }
+        ensure_free_for(item, &own).map(|()| pass(item, to.clone(), reason))
+    })
+}

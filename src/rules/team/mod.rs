@@ -1,0 +1,42 @@
+//! The rules for clones that share items.
+
+pub mod lines;
+pub mod pull_request;
+
+use crate::error::{Error, Kind, Result};
+use crate::model::event::Fact;
+use crate::model::item::Item;
+use crate::model::team::{Hold, Holder, TeamFact};
+
+pub fn fold(item: &mut Item, fact: &TeamFact) {
+    match fact {
+        TeamFact::Held(hold) => {
+            item.team.holds.push(hold.clone());
+            item.running = None;
+        }
+        TeamFact::SetAside(lost) => item.team.set_aside.push(lost.clone()),
+    }
+}
+
+/// Passes the item to `holder`, in a new epoch.
+pub fn pass(item: &Item, holder: Holder, reason: Option<&str>) -> Vec<Fact> {
+    let (epoch, reason) = (item.team.epoch().saturating_add(1), reason.map(str::to_owned));
+    vec![Fact::Team(TeamFact::Held(Hold { epoch, holder, reason }))]
+}
+
+/// Refuses a clone that knows that the item is someone else's.
+pub fn ensure_free_for(item: &Item, clone: &str) -> Result<()> {
+    let (id, holder) = (item.id(), item.team.holder());
+    if *holder == Holder::Nobody || holder.is(clone) {
+        return Ok(());
+    }
+    let error = Error::new(
+        Kind::Busy,
+        format!("{id} is held by {holder}, since epoch {}", item.team.epoch()),
+    );
+    let error = error
+        .hint(format!("its holder can hand it over: git exec-lead owner give {id} --to {clone}"));
+    Err(error.hint(format!(
+        "if its holder has stopped for good: git exec-lead owner take {id} --reason TEXT"
+    )))
+}

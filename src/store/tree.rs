@@ -1,0 +1,94 @@
+//! Reads and builds the state's trees and commits.
+
+use std::collections::BTreeMap;
+
+use git2::build::TreeUpdateBuilder;
+use git2::{FileMode, Signature};
+
+use crate::error::{Context, Error, Result};
+use crate::git::tree::Entry;
+use crate::git::{Git, raw, typed};
+use crate::model::id::Oid;
+
+pub type Listing = BTreeMap<String, Entry>;
+
+/// What a folder holds. One that is not there holds nothing.
+pub fn listing(git: &Git, tree: Option<&Oid>) -> Result<Listing> {
+    let Some(tree) = tree else { return Ok(Listing::new()) };
+    let repository = git.objects();
+    let tree = raw(tree).and_then(|oid| repository.find_tree(oid)).cannot("read a folder")?;
+    let entry = |entry: git2::TreeEntry| {
+        let name = String::from_utf8_lossy(entry.name_bytes()).into_owned();
+        let is_folder = entry.filemode() == i32::from(FileMode::Tree);
+        if !is_folder && entry.filemode() != i32::from(FileMode::Blob) {
+            return Err(Error::input(format!("`{name}` is neither a plain file nor a folder")));
+        }
+        Ok((name, Entry { oid: typed(entry.id()), is_folder }))
+    };
+    tree.iter().map(entry).collect()
+}
+
+pub fn folder<'a>(listing: &'a Listing, name: &str) -> Option<&'a Oid> {
+    listing.get(name).filter(|entry| entry.is_folder).map(|entry| &entry.oid)
+}
+
+type Visit<'a> = dyn FnMut(&str, Option<&Oid>, &Oid) -> Result<()> + 'a;
+
+/// Visits each file of `new` that `old` lacks or has otherwise, with its path and both blobs.
+/// Files must lie exactly `depth` folders down.
+pub fn files(
+    git: &Git,
+    old: Option<&Oid>,
+    new: &Oid,
+    path: &str,
+    depth: usize,
+    visit: &mut Visit,
+) -> Result<()> {
+    let known = listing(git, old)?;
+    for (name, entry) in listing(git, Some(new))? {
+        let (known, path) = (known.get(&name).map(|known| &known.oid), format!("{path}/{name}"));
+        match (entry.is_folder, depth) {
+            _ if known == Some(&entry.oid) => {}
+            (false, 0) => visit(&path, known, &entry.oid)?,
+            (true, 1..) => files(git, known, &entry.oid, &path, depth - 1, visit)?,
+            _ => return Err(Error::input(format!("`{path}` does not belong in it"))),
+        }
+    }
+    Ok(())
+}
+
+/// An update that writes `files`, which are paths and their texts.
+pub fn with_files(git: &Git, files: &[(String, String)]) -> Result<TreeUpdateBuilder> {
+    let (repository, mut update) = (git.objects(), TreeUpdateBuilder::new());
+    for (path, text) in files {
+        let blob = repository.blob(text.as_bytes());
+        blob.and_then(|blob| update.upsert(path, blob, FileMode::Blob).map(drop))
+            .cannot("write the state")?;
+    }
+    Ok(update)
+}
+
+pub fn updated(git: &Git, tree: Option<&Oid>, update: &mut TreeUpdateBuilder) -> Result<Oid> {
+    let repository = git.objects();
+    let tree = tree.map_or_else(|| repository.treebuilder(None)?.write(), raw);
+    let updated =
+        tree.and_then(|tree| update.create_updated(&repository, &repository.find_tree(tree)?));
+    updated.map(typed).cannot("write the state")
+}
+
+pub fn commit(
+    git: &Git,
+    tree: &Oid,
+    parents: &[&Oid],
+    by: &Signature,
+    message: &str,
+) -> Result<Oid> {
+    let repository = git.objects();
+    let write = || {
+        let parents = parents.iter().map(|parent| repository.find_commit(raw(parent)?));
+        let parents = parents.collect::<Result<Vec<_>, _>>()?;
+        let tree = repository.find_tree(raw(tree)?)?;
+        repository.commit(None, by, by, message, &tree, &parents.iter().collect::<Vec<_>>())
+    };
+    write().map(typed).cannot("write the state")
+}

@@ -1,0 +1,101 @@
+//! Clones that share items through a bare remote, all on the local file system.
+
+mod owner;
+mod sync;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use crate::harness::*;
+
+const ONE: &str = "- {id: a, title: A, covers: [R1]}";
+const TWO: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, covers: [R1]}";
+const STATE: &str = "refs/exec-lead/state";
+
+/// A bare repository, and the clone that it was first pushed from.
+struct Team {
+    first: Project,
+    remote: PathBuf,
+}
+
+impl Team {
+    fn of(first: Project) -> Self {
+        let remote = first.side.join("remote.git");
+        first.git(&[
+            "init",
+            "--quiet",
+            "--bare",
+            "--initial-branch=main",
+            remote.to_str().unwrap(),
+        ]);
+        first.git(&["remote", "add", "origin", remote.to_str().unwrap()]);
+        first.git(&["push", "--quiet", "origin", "main"]);
+        Self { first, remote }
+    }
+
+    fn new(tasks: &str) -> Self {
+        Self::of(Project::new(tasks))
+    }
+
+    /// A fresh clone, as on another machine: it has members and worktrees of its own.
+    fn clone_as(&self, user: &str) -> Project {
+        let clone = Project::unborn();
+        fs::remove_dir_all(clone.root.join(".git")).unwrap();
+        clone.write_side(
+            "gitconfig",
+            &format!("[user]\nname = {user}\nemail = {user}@example.invalid\n"),
+        );
+        clone.write_side("member.sh", &self.first.read_side("member.sh"));
+        clone.git(&["clone", "--quiet", "--no-local", self.remote.to_str().unwrap(), "."]);
+        clone
+    }
+
+    fn git(&self, args: &[&str]) -> String {
+        self.first.git(&[&["--git-dir", self.remote.to_str().unwrap()], args].concat())
+    }
+
+    /// Where a ref of the remote is, or nothing.
+    fn at(&self, name: &str) -> String {
+        self.git(&["for-each-ref", "--format=%(objectname)", name])
+    }
+
+    fn branch(&self) -> String {
+        self.at(&format!("refs/heads/{BRANCH}"))
+    }
+
+    fn hook(&self, name: &str, script: &str) {
+        executable(&self.remote.join("hooks").join(name), script);
+    }
+
+    fn go_away(&self) {
+        fs::rename(&self.remote, self.remote.with_extension("away")).unwrap();
+    }
+
+    fn come_back(&self) {
+        fs::rename(self.remote.with_extension("away"), &self.remote).unwrap();
+    }
+}
+
+fn executable(path: &Path, script: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, format!("#!/bin/sh\n{script}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn sync(clone: &Project) -> Outcome {
+    clone.lead(&["sync"]).exits(0)
+}
+
+fn tip(clone: &Project) -> String {
+    clone.git(&["rev-parse", BRANCH])
+}
+
+/// The paths of the events in a clone's state.
+fn events(clone: &Project) -> Vec<String> {
+    if clone.state().is_empty() {
+        return Vec::new();
+    }
+    let files = clone.git(&["ls-tree", "-r", "--name-only", STATE]);
+    files.lines().filter(|path| path.contains("/events/")).map(str::to_owned).collect()
+}
