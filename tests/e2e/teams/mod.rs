@@ -1,6 +1,7 @@
 //! Clones that share items through a bare remote, all on the local file system.
 
 mod owner;
+mod review;
 mod sync;
 
 use std::fs;
