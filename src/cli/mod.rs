@@ -26,6 +26,7 @@ mod metrics;
 mod new;
 mod next;
 mod output;
+mod owner;
 mod pause;
 mod plan;
 mod progress;
@@ -37,6 +38,7 @@ mod schema;
 mod status;
 mod steering;
 mod submit;
+mod sync;
 mod task;
 mod verify;
 mod watch;
@@ -62,6 +64,9 @@ struct Cli {
     /// Show each git call on standard error (RUST_LOG sets any other level)
     #[arg(short, long, global = true)]
     verbose: bool,
+    /// Ask no remote who holds the item; if another clone works on it too, the work of one is set aside
+    #[arg(long, global = true)]
+    offline: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -100,6 +105,8 @@ enum Command {
     Mcp(mcp::Args),
     Completions(completions::Args),
     Man(man::Args),
+    Sync(sync::Args),
+    Owner(owner::Args),
 }
 
 impl Command {
@@ -137,6 +144,8 @@ impl Command {
             Self::Mcp(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Man(args) => args.run(),
+            Self::Sync(args) => args.run(),
+            Self::Owner(args) => args.run(),
         }
     }
 }
@@ -153,6 +162,7 @@ pub fn main() -> ExitCode {
     if let Some(filter) = filter {
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     }
+    crate::ops::team::set_offline(cli.offline);
     output::finish(cli.command.run(), cli.json)
 }
 

@@ -27,6 +27,8 @@ enum Format {
     Markdown,
     /// One page with charts, which needs no network and no JavaScript
     Html,
+    /// Short and folded, for a pull request's description or a job summary
+    PullRequest,
     Yaml,
     Json,
 }
@@ -44,6 +46,7 @@ impl Args {
                 let values = json!({"report": report, "charts": charts::of(&item)});
                 template::render("report/page.html", &values)?
             }
+            Format::PullRequest => crate::rules::team::pull_request::render(&item)?,
             Format::Yaml => to_yaml(&report)?,
             Format::Json => printable_json(&format!("{report:#}")),
         };

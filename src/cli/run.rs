@@ -43,6 +43,7 @@ impl Args {
     pub fn run(self) -> Result<Reply> {
         self.form.open();
         let (git, pace, path) = (Git::discover()?, self.pace, Path::new(&self.what));
+        crate::ops::team::catch_up(&git)?;
         let is_known = store::items(&git)?.iter().any(|id| id.as_str() == self.what);
         let looks_like_file = self.what.contains('/')
             || path.extension().is_some_and(|end| end == "yaml" || end == "yml");

@@ -7,6 +7,7 @@ mod history;
 mod pending;
 pub mod program;
 pub mod refs;
+pub mod remote;
 pub mod replay;
 pub mod tree;
 pub mod worktree;

@@ -26,6 +26,7 @@ pub struct Config {
     pub roles: BTreeMap<Role, Member>,
     /// Members with a name, who take the tasks that fit them in place of their role's own.
     pub members: BTreeMap<String, Member>,
+    pub sync: super::team::Sharing,
     pub run: Limits,
     pub appetite: Appetite,
     pub attempts: Attempts,

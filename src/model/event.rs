@@ -16,6 +16,7 @@ use super::oversight::Act;
 use super::plan::{Task, TestsKind};
 use super::proof::{GreenProof, Landing, Proof, RedProof, Setback};
 use super::role::Role;
+use super::team::{Line, TeamFact};
 use super::time::Moment;
 
 /// The newest format that this program reads, and the one that it writes.
@@ -29,6 +30,8 @@ pub struct Event {
     pub seq: u64,
     /// The newest events that its writer had seen.
     pub after: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<Line>,
     pub at: Moment,
     /// The writer's git identity.
     pub by: String,
@@ -39,6 +42,7 @@ pub struct Event {
 #[serde(rename_all = "kebab-case")]
 pub enum Fact {
     Intake(Box<Round>),
+    Team(TeamFact),
     RunStarted,
     RunEnded,
     /// The suite's result on the tip.

@@ -42,6 +42,7 @@ pub struct Item {
     pub package: Package,
     /// Identifies the last round's content, to tell when the same one is handed over again.
     pub last_digest: String,
+    pub team: super::team::Team,
     pub tasks: IndexMap<TaskId, Task>,
     /// Best first, as the scheduler ranks them.
     pub proofs: IndexMap<ProofId, Proof>,

@@ -8,7 +8,7 @@ use super::id::Oid;
 use super::time::Span;
 
 /// `[sync]` in the configuration.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sharing {
     /// The remote that grants leases, if it is not `origin`.

@@ -13,6 +13,7 @@ pub mod plan;
 pub mod regroup;
 pub mod steer;
 pub mod tasks;
+pub mod team;
 pub mod watch;
 
 use crate::model::event::Event;

@@ -35,6 +35,7 @@ pub mod routing;
 pub mod schedule;
 pub mod shaping;
 pub mod tally;
+pub mod team;
 pub mod timeline;
 
 #[cfg(test)]

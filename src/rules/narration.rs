@@ -45,6 +45,7 @@ pub fn line(fact: &Fact) -> String {
                 }
             }
         }
+        Fact::Team(fact) => fact.to_string(),
         Fact::RunStarted => "run started".to_owned(),
         Fact::RunEnded => "run ended".to_owned(),
         Fact::Measured(evidence) => format!("suite at {}: {evidence}", evidence.commit.short()),

@@ -92,6 +92,7 @@ impl World {
             format: 1,
             id: String::new(),
             seq: 0,
+            line: None,
             after: Vec::new(),
             at: self.now(),
             by: String::new(),

@@ -48,6 +48,7 @@ pub fn land(
     let mut journal = Journal::open_afresh(git, id)?;
     journal.item()?;
     let running = local::take_run_lock(git, id)?;
+    crate::ops::team::owner::confirm(git, id)?;
     landing::finish(git, &mut journal)?;
     let complete = |item| if partial.is_some() { green(item) } else { complete(item) };
     let mut item = complete(journal.item()?)?;

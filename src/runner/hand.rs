@@ -18,6 +18,7 @@ use crate::model::item::Item;
 use crate::model::proof::{Phase, Proof};
 use crate::model::results::Exit;
 use crate::model::role::Role;
+use crate::ops::team::{Link, owner};
 use crate::ops::{Listener, look, next, steer};
 use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
@@ -67,6 +68,7 @@ pub fn claim(
     by: String,
     listener: &dyn Listener,
 ) -> Result<Claim> {
+    owner::hold(git, &Link::of(git)?, id)?.iter().for_each(|warning| listener.note(warning));
     let session = Session::open(git, id, listener)?.without_commands();
     let (item, start) = loop {
         let item = session.item()?;
@@ -177,6 +179,7 @@ pub fn submit(
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Submitted> {
+    owner::confirm(git, id)?;
     let session = Session::open(git, id, listener)?;
     let item = session.item()?;
     let proof = |item: &Item| start.proof.as_ref().and_then(|id| item.proofs.get(id)).cloned();

@@ -11,6 +11,7 @@ mod dispatcher;
 pub mod doctor;
 pub mod hand;
 mod judge;
+pub mod lease;
 mod member;
 mod notify;
 mod pool;
@@ -53,6 +54,20 @@ pub fn run(
     id: &ItemId,
     reach: Reach,
     _running: &Lock,
+    listener: &dyn Listener,
+    stop: &Stop,
+) -> Result<Arc<Item>> {
+    let go = |listener: &dyn Listener| advance(git, id, reach, listener, stop);
+    match reach {
+        Reach::Everything { .. } => lease::holding(git, id, listener, stop, go),
+        Reach::Queue => go(listener),
+    }
+}
+
+fn advance(
+    git: &Git,
+    id: &ItemId,
+    reach: Reach,
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Arc<Item>> {

@@ -25,6 +25,7 @@ impl<'a> Session<'a> {
     pub fn open(git: &'a Git, id: &ItemId, listener: &'a dyn Listener) -> Result<Self> {
         let journal = Journal::open_afresh(git, id)?;
         let item = journal.item()?;
+        crate::ops::team::consent::ensure(git, &item)?;
         let bench = Bench::new(git, id, item.config(), &item.handoff().workspace);
         item.baseline
             .iter()

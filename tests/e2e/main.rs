@@ -27,5 +27,6 @@ mod run;
 mod schemas;
 mod start;
 mod suites;
+mod teams;
 mod verify;
 mod view;

@@ -66,6 +66,7 @@ pub fn read(
     let at = clock::now();
     let (event, facts) = intake::answer(None, package, Default::default(), Vec::new(), at);
     let event = Event {
+        line: None,
         format: FORMAT,
         id: event,
         seq: 0,

@@ -42,6 +42,7 @@ fn charge_time(item: &mut Item, fact: &Fact, event: &Event) {
 fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
     match fact {
         Fact::Intake(_) => {}
+        Fact::Team(fact) => super::team::fold(item, fact),
         Fact::RunStarted => item.running = Some(event.at),
         Fact::RunEnded => item.running = None,
         Fact::Measured(evidence) => {

@@ -58,6 +58,7 @@ fn empty(round: &Round) -> Item {
         rounds: Vec::new(),
         package: round.package.clone(),
         last_digest: String::new(),
+        team: Default::default(),
         tasks: IndexMap::new(),
         proofs: IndexMap::new(),
         proof_of: IndexMap::new(),

@@ -153,6 +153,7 @@ pub fn answer(
             id: id.clone(),
             seq: 0,
             after: Vec::new(),
+            line: None,
             at: now,
             by: String::new(),
             facts,

@@ -176,6 +176,7 @@ fn misrecorded_tip(git: &Git, item: &Item, now: &Evidence) -> Result<Option<Find
 
 /// Worktrees of its own, which start empty: a member could have written to the run's caches.
 fn bench<'a>(git: &'a Git, terms: &Item) -> Result<Bench<'a>> {
+    crate::ops::team::consent::ensure(git, terms)?;
     let mut bench = Bench::new(git, terms.id(), terms.config(), &terms.handoff().workspace);
     bench.folder.as_mut_os_string().push("~verify");
     bench.owner = digest([&bench.owner, "verify"]);
