@@ -28,6 +28,14 @@ const INFRASTRUCTURE: [&str; 14] = [
     ".pre-commit-config.yaml",
 ];
 
+/// What an agent reads as its orders or its settings, in lower case. Through these, one role
+/// could instruct the next.
+const AGENTS_OWN: [&str; 3] = [
+    "**/{agents,agents.override,claude,claude.local,gemini}.md",
+    "**/.{claude,codex,gemini,opencode}",
+    "**/{.mcp.json,opencode.json,opencode.jsonc}",
+];
+
 pub struct Bounds<'a> {
     pub config: &'a Config,
     pub suites: &'a Suites,
@@ -131,11 +139,15 @@ struct Reserved<'a> {
 impl<'a> Reserved<'a> {
     fn new(config: &Config, workspace: &RepoPath, sources: &'a [RepoPath]) -> Self {
         let all = config.roles.values().chain(config.members.values());
+        let has_agent = all.clone().any(|member| member.agent.is_some());
+        let infrastructure = PathSet::new(
+            INFRASTRUCTURE.into_iter().chain(AGENTS_OWN.into_iter().filter(|_| has_agent)),
+        );
         let commands = all.filter_map(|member| member.command.as_deref());
         let own = [&config.commit.format, &config.notify.command];
         let commands = commands.chain(own.into_iter().filter_map(Option::as_deref));
         let members = commands.flat_map(|line| named_by_member(line, workspace));
-        Self { sources, members: members.collect(), infrastructure: PathSet::new(INFRASTRUCTURE) }
+        Self { sources, members: members.collect(), infrastructure }
     }
 
     fn is_the_leads(&self, path: &RepoPath) -> bool {

@@ -232,6 +232,19 @@ fn files_as_people_save_them_give_the_same_verdict() {
 }
 
 #[test]
+fn an_agents_own_files_are_protected_where_an_agent_fills_a_role() {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1], files: [AGENTS.md, .claude/settings.json]}",
+    );
+    assert_eq!(intake(&project).exits(0).json()["warnings"], json!([]));
+    project.configure("[members.reviewer]\nrole = 'validate-plan'\nagent = 'claude'");
+    intake(&project)
+        .exits(0)
+        .says("protected file AGENTS.md")
+        .says("protected file .claude/settings.json");
+}
+
+#[test]
 fn a_task_that_declares_a_protected_file_is_pointed_out() {
     let project = Project::new("- {id: a, title: A, covers: [R1], files: [suite.sh]}");
     project

@@ -27,7 +27,7 @@ impl Outcome {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let is_said = self.stdout.contains(text) || self.stderr.contains(text);
-        assert!(is_said, "{text:?} is not in:\n{}\n{}", self.stdout, self.stderr);
+        assert!(is_said, "{text:?} is not in:\n{}\n{}", self.stderr, self.stdout);
         self
     }
 
