@@ -23,7 +23,7 @@ is_landed() { git cat-file -e "exec-lead/$EXEC_LEAD_ITEM:$1" 2>/dev/null; }
 await_landed() { until_so is_landed "$1"; }
 
 usual() {
-    for task in $EXEC_LEAD_TASKS; do
+    for task in ${EXEC_LEAD_TASKS-}; do
         case $EXEC_LEAD_ROLE in
         test-implementer) mkdir -p tests && echo "test -f 'src/$task'" >"tests/$task.sh" ;;
         implement-plan) mkdir -p src && echo "$task" >"src/$task" ;;
