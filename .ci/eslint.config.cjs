@@ -1,3 +1,3 @@
 const { configs } = require("@eslint/js");
 
-module.exports = [configs.recommended, { languageOptions: { globals: { process: "readonly", __dirname: "readonly" } } }];
+module.exports = [configs.recommended, { languageOptions: { globals: { console: "readonly", process: "readonly", __dirname: "readonly" } } }];
