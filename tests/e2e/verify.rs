@@ -56,7 +56,8 @@ fn a_doctored_branch_fails_and_a_report_on_top_passes() {
     let project = Project::new(ONE_TASK);
     project.run().exits(0);
     let tip = project.git(&["rev-parse", BRANCH]);
-    let stories: [(&str, fn(&Project)); 6] = [
+    type Story = fn(&Project);
+    let stories: [(&str, Story); 6] = [
         ("branch", |it| commit_as(it.write("src/a", "more"), "a", CODER, "existing")),
         ("branch", |it| {
             _ = it.write("src/a", "other").git(&["commit", "-qa", "--amend", "--no-edit"])
