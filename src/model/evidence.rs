@@ -1,17 +1,22 @@
 //! The result of a suite that the lead ran itself, in the form that the state keeps.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::id::Oid;
 use super::results::{Outcome, Results, TestId};
+use super::scope::Scope;
 use super::time::Span;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub commit: Oid,
     pub tree: Oid,
+    /// The counts and lists are of these tests alone.
+    #[serde(default)]
+    pub scope: Scope,
     pub passed: usize,
     pub skipped: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -31,10 +36,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(commit: Oid, tree: Oid, results: &Results, took: Span) -> Self {
+    pub fn new(commit: Oid, tree: Oid, scope: Scope, results: &Results, took: Span) -> Self {
         Self {
             commit,
             tree,
+            scope,
             passed: results.with(Outcome::Passed).count(),
             skipped: results.with(Outcome::Skipped).count(),
             failed: results.with(Outcome::Failed).cloned().collect(),
@@ -51,6 +57,11 @@ impl Evidence {
         }
     }
 
+    /// Of a tree that is left to the queue.
+    pub fn untested(commit: Oid, tree: Oid) -> Self {
+        Self::new(commit, tree, Scope::nothing(), &Results::default(), Span(Duration::ZERO))
+    }
+
     pub fn total(&self) -> usize {
         self.passed + self.skipped + self.failed.len()
     }
@@ -60,6 +71,10 @@ impl fmt::Display for Evidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(fault) = &self.fault {
             return write!(f, "no test report ({fault})");
+        } else if self.scope.is_nothing() {
+            return f.write_str("left to the queue");
+        } else if !self.scope.is_whole() {
+            f.write_str("selected tests: ")?;
         }
         write!(f, "{} passed", self.passed)?;
         let others = [

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::failure::Failure;
+use super::scope::Scope;
 use super::words::words;
 
 /// The unit that stands for everything in a suite.
@@ -49,6 +50,21 @@ impl TestId {
     /// It stands for the new tests of a suite whose language the lead cannot parse.
     pub fn is_unnamed(&self) -> bool {
         self.0 == "*" || self.0.ends_with("] *")
+    }
+
+    /// The id without what may differ from run to run: a case's own name, and words with a digit.
+    pub fn shape(&self) -> String {
+        let (unit, name) = self.0.split_once("::").unwrap_or(("", &self.0));
+        let words = name.split(['[', '/']).next().unwrap_or(name).split(' ');
+        let is_case =
+            |word: &&str| name.contains(' ') && word.contains(|c: char| c.is_ascii_digit());
+        let words: Vec<_> = words.take_while(|word| !is_case(word)).collect();
+        format!("{unit}::{}", words.join(" "))
+    }
+
+    /// Whether both are of one unit.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        self.0.split("::").next() == other.0.split("::").next()
     }
 
     fn stem(&self) -> &str {
@@ -164,7 +180,7 @@ pub fn holds(folder: &str, unit: &str) -> bool {
         || unit.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// One run of every suite on one tree.
+/// One run on one tree.
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     pub reports: Vec<Report>,
@@ -212,6 +228,17 @@ impl Results {
                 case.outcome = Outcome::Passed;
                 results.flaky.insert(id.clone());
             }
+        }
+        results
+    }
+
+    /// What a run of `scope` alone would have reported. Some runners load every unit even then, so
+    /// those that did not load stay.
+    pub fn within(&self, scope: &Scope) -> Self {
+        let mut results = self.clone();
+        results.reports.retain(|report| scope.runs(&report.suite));
+        for Report { suite, cases, .. } in &mut results.reports {
+            cases.retain(|_, case| scope.holds(suite, &case.unit));
         }
         results
     }

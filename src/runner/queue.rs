@@ -2,11 +2,13 @@
 
 use super::judge::{Measured, measure_green};
 use super::session::Session;
+use super::trial::Trial;
 use super::verdict::baseline;
 use crate::error::Result;
 use crate::git::Git;
 use crate::git::refs::Shelf;
 use crate::git::replay::Replay;
+use crate::model::event::Fact;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
@@ -14,8 +16,10 @@ use crate::model::plan::TestsKind;
 use crate::model::proof::{Chain, Landed, Landing, Phase, Proof, Setback};
 use crate::model::results::{Proven, Red, Results};
 use crate::model::role::Role;
+use crate::model::scope::Scope;
 use crate::ops::{self, landing};
-use crate::rules::{gate, proof as rule, routing, schedule};
+use crate::rules::proof::{self as rule, Known, selected};
+use crate::rules::{gate, routing, schedule};
 use crate::sys::stop::Stop;
 
 /// Puts the branch at the base, when there is no landed work to put on it.
@@ -58,8 +62,14 @@ pub fn run(session: &Session, waiting: &[ProofId], stop: &Stop) -> Result<()> {
     let before = baseline(session, &item, &item.tip, stop)?;
     while let Some((last, chain)) = batch.last() {
         let judge = |now: &Results| together(&batch, &before.results, now);
-        let (Measured { evidence, .. }, verdict) =
-            measure_green(&session.bench, chain.head(), stop, judge)?;
+        let reds = batch.iter().filter_map(|(proof, _)| proof.red.as_ref());
+        let known = reds
+            .fold(Known::at(&item.tip, &before.results), |known, red| {
+                known.and_red(&red.evidence.commit, &red.set)
+            })
+            .granting(batch.iter().flat_map(|(proof, _)| item.tasks_of(proof)));
+        let (Measured { evidence, results }, verdict) =
+            measure_green(&session.bench, chain.head(), &known, stop, judge)?;
         match verdict {
             Ok(proven) => {
                 let landed = |((proof, chain), proven): ((&Proof, Chain), _)| Landed {
@@ -75,7 +85,11 @@ pub fn run(session: &Session, waiting: &[ProofId], stop: &Stop) -> Result<()> {
                     .map(drop);
             }
             Err(failure) if batch.len() == 1 => {
-                return refuse(session, &item, last, chain, failure, evidence.tree);
+                let worse = selected::worse_units(&before.results, &results);
+                return match own_fault(session, &item, last, &failure, worse, stop)? {
+                    Some(setback) => refute(session, last, setback),
+                    None => refuse(session, &item, last, chain, failure, evidence.tree),
+                };
             }
             Err(_) => batch.truncate(batch.len() / 2),
         }
@@ -134,6 +148,40 @@ fn together(
     Ok(proven)
 }
 
+/// What is wrong with a proof's code on its own tip, if the queue's `failure` shows there too.
+/// Green ran only some tests, and `worse` are the units that the queue found to matter.
+fn own_fault<'a>(
+    session: &Session,
+    item: &Item,
+    proof: &'a Proof,
+    failure: &Failure,
+    mut worse: Vec<(&'a str, &'a str)>,
+    stop: &Stop,
+) -> Result<Option<Setback>> {
+    let green = proof.green.as_ref().map(|green| &green.evidence);
+    let Some((chain, green)) = proof.chain.as_ref().zip(green) else { return Ok(None) };
+    if green.scope.is_whole() || proof.replay.is_some() {
+        return Ok(None);
+    }
+    let failure = if chain.tip == item.tip {
+        Some(failure.clone())
+    } else {
+        let (bench, is_of_tests) = (&session.bench, !worse.is_empty());
+        worse.extend(green.scope.units());
+        let scope = if is_of_tests { bench.suites.scope(worse) } else { Scope::Whole };
+        let before = || Ok(baseline(session, item, &chain.tip, stop)?.results);
+        Trial { bench, item, proof, chain, stop }.green(proof.red.as_ref(), &scope, before)?.1.err()
+    };
+    let (commit, tree) = (chain.code.clone(), Some(green.tree.clone()));
+    Ok(failure.map(|failure| Setback { failure, commit, tree }))
+}
+
+fn refute(session: &Session, proof: &Proof, setback: Setback) -> Result<()> {
+    route(session, proof, |now, current| {
+        routing::after_refusal(now, current, Role::Implement, setback, &mut ops::desk(now))
+    })
+}
+
 fn refuse(
     session: &Session,
     item: &Item,
@@ -175,16 +223,23 @@ fn refuse(
 }
 
 pub fn send_back(session: &Session, proof: &Proof, role: Role, setback: Setback) -> Result<()> {
+    route(session, proof, |now, current| {
+        routing::after_collision(now, current, role, setback, &mut ops::desk(now))
+    })
+}
+
+/// Records what `decide` makes of the proof, unless it has moved on meanwhile.
+fn route(
+    session: &Session,
+    proof: &Proof,
+    decide: impl FnOnce(&Item, &Proof) -> Vec<Fact>,
+) -> Result<()> {
     session.record(|now| {
         let current = now
             .proofs
             .get(&proof.id)
             .filter(|current| current.phase == proof.phase && current.chain == proof.chain);
-        Ok(current
-            .map(|current| {
-                routing::after_collision(now, current, role, setback, &mut ops::desk(now))
-            })
-            .unwrap_or_default())
+        Ok(current.map(|current| decide(now, current)).unwrap_or_default())
     })?;
     Ok(())
 }

@@ -1,18 +1,18 @@
 //! Judges what a member has delivered: red for tests, green for code.
 
-use super::judge::{Measured, measure, measure_green, measure_red};
+use super::judge::{Measured, measure};
 use super::session::Session;
+use super::trial::{Trial, green_scope};
 use crate::error::{Error, Result};
 use crate::git::refs::Shelf;
 use crate::model::event::Fact;
 use crate::model::failure::Failure;
 use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
-use crate::model::proof::{GreenProof, Phase, RedProof, Setback};
-use crate::model::results::Red;
+use crate::model::proof::{GreenProof, Phase, Setback};
 use crate::model::role::Role;
 use crate::ops;
-use crate::rules::{proof as rule, routing};
+use crate::rules::routing;
 use crate::sys::stop::Stop;
 
 pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
@@ -27,25 +27,16 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
             "the state has no commit for the delivered work of {id}"
         )));
     };
-    let before = baseline(session, &item, &chain.tip, stop)?;
     let tree = git.tree_of(chain.head())?;
-
+    let trial = Trial { bench, item: &item, proof, chain, stop };
+    let before = || Ok(baseline(session, &item, &chain.tip, stop)?.results);
     let verdict: Result<Fact, Failure> = if role == Role::Test {
-        let Measured { results, evidence } =
-            measure_red(bench, chain.head(), &before.results, stop)?;
-        let set = git.with_diff(&chain.tip, chain.head(), |diff| {
-            rule::red(&bench.suites, proof.kind, diff, &before.results, &results)
-        })?;
-        set.map(|set| Fact::RedProven {
-            proof: id.clone(),
-            red: RedProof { base: chain.tip.clone(), set, evidence },
-        })
+        trial
+            .red(&trial.red_scope()?, before)?
+            .map(|red| Fact::RedProven { proof: id.clone(), red })
     } else {
-        let red = proof.red.as_ref().map_or_else(Red::default, |red| red.set.clone());
-        let (Measured { evidence, .. }, proven) =
-            measure_green(bench, chain.head(), stop, |now| {
-                rule::green(proof.kind, &before.results, &red, now)
-            })?;
+        let red = proof.red.as_ref();
+        let (evidence, proven) = trial.green(red, &green_scope(proof.kind, red), before)?;
         proven.map(|proven| Fact::GreenProven {
             proof: id.clone(),
             green: GreenProof { proven, evidence },

@@ -11,6 +11,7 @@ mod manifest;
 mod pytest;
 mod run;
 mod runner;
+mod selection;
 mod syntax;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,10 +24,11 @@ use self::runner::{Conventions, Runner};
 pub use self::runner::{Defined, Parts};
 pub use self::syntax::is_garbled;
 use crate::error::Result;
-use crate::model::config::{self, Config};
+use crate::model::config::{self, Config, RunnerKind};
 use crate::model::files::Files;
 use crate::model::path::{PathSet, Pattern, RepoPath};
 use crate::model::results::{Exit, Results};
+use crate::model::scope::Selection;
 use crate::model::time::Span;
 
 /// Variables that tell where a run's report goes, which product code has no use for.
@@ -68,6 +70,8 @@ pub struct Suite {
     command: String,
     setup: Option<String>,
     timeout: Option<Span>,
+    /// It can run some of its units without the others.
+    selects: bool,
     paths: Option<(Vec<Pattern>, PathSet)>,
     tests: PathSet,
     fixtures: PathSet,
@@ -91,6 +95,7 @@ impl Suite {
             command,
             setup: config.setup.clone(),
             timeout: config.timeout,
+            selects: config.runner != RunnerKind::Junit && config.select != Some(false),
             paths: config.paths.clone().map(|paths| (paths.clone(), PathSet::of(&paths))),
             tests: at_any_depth(conventions.tests),
             fixtures: at_any_depth(conventions.fixtures),
@@ -137,10 +142,12 @@ impl Suites {
         self.all.iter()
     }
 
-    /// Runs the whole of every suite. `files` is the tree of the commit under test.
-    pub fn run(&self, files: &dyn Files, shell: &dyn Shell) -> Result<Results> {
-        let reports = self.all.iter().map(|suite| Run::whole(self, suite, files, shell));
-        Ok(Results { reports: reports.collect::<Result<_>>()?, ..Results::default() })
+    /// `files` is the tree of the commit under test.
+    pub fn run(&self, wanted: &Selection, files: &dyn Files, shell: &dyn Shell) -> Result<Results> {
+        let due = self.all.iter().filter(|suite| wanted.scope.runs(&suite.name));
+        let reports = due.map(|suite| Run::once(self, suite, wanted, files, shell));
+        let results = Results { reports: reports.collect::<Result<_>>()?, ..Results::default() };
+        Ok(results.within(&wanted.scope))
     }
 
     /// Runs the extra checks in the workspace, and says of each whether it succeeded.

@@ -13,6 +13,7 @@ use crate::model::failure::{Failure, FailureKind};
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
 use crate::model::results::{Exit, Report};
+use crate::model::scope::Selection;
 
 pub struct Run<'a> {
     pub suite: &'a Suite,
@@ -21,21 +22,36 @@ pub struct Run<'a> {
     pub root: PathBuf,
     /// An empty folder for this suite alone.
     pub scratch: PathBuf,
+    /// The absolute paths of the units to run, or of folders of them. `None` runs all.
+    pub selected: Option<Vec<String>>,
     shell: &'a dyn Shell,
     patched: RefCell<BTreeSet<RepoPath>>,
 }
 
 impl<'a> Run<'a> {
-    pub fn whole(
+    pub fn once(
         suites: &Suites,
         suite: &'a Suite,
+        wanted: &Selection,
         files: &'a dyn Files,
         shell: &'a dyn Shell,
     ) -> Result<Report> {
         let scratch = tempfile::tempdir_in(shell.scratch()).cannot("make a folder for reports")?;
         let root = shell.root().canonicalize().cannot("find the judge's worktree")?;
         let scratch = scratch.keep();
-        let run = Self { suite, files, root, scratch, shell, patched: RefCell::default() };
+        let absolute = |unit: &String| root.join(unit).to_string_lossy().into_owned();
+        let selected =
+            wanted.scope.part_of(&suite.name).map(|it| it.iter().map(absolute).collect());
+        let run =
+            Self { suite, files, root, scratch, selected, shell, patched: RefCell::default() };
+        // For the runner's recorder or plugin, an entry on each line.
+        if let Some(units) = &run.selected {
+            run.install("selected", &(units.join("\n") + "\n"))?;
+            run.install(
+                "names",
+                &wanted.names.iter().map(|it| format!("{it}\n")).collect::<String>(),
+            )?;
+        }
         if !run.path(&suite.dir).is_dir() {
             let absent = format!("the folder {} does not exist", suite.dir);
             return Ok(run.fault(FailureKind::Dependency, &absent));

@@ -11,7 +11,8 @@ use crate::model::results::{Expect, Report};
 pub trait Runner: Sync {
     fn conventions(&self) -> &Conventions;
 
-    /// Runs the whole suite, going on past errors.
+    /// Runs the suite's command, going on past errors. Tests are selected by leaving out the others
+    /// from within the runner, so a run never takes in a test that the command would not.
     fn run(&self, run: &Run) -> Result<Report>;
 
     /// The tests that the source of `unit` defines. `None` where the language is unknown.
@@ -19,6 +20,16 @@ pub trait Runner: Sync {
 
     /// The unit that `file` is the source of, if its name says so.
     fn unit_of(&self, file: &RepoPath) -> Option<RepoPath>;
+
+    /// The unit, or the folder of units, whose tests are the only ones that `file` is part of.
+    fn selected_by(&self, file: &RepoPath, _files: &dyn Files) -> Option<RepoPath> {
+        self.unit_of(file)
+    }
+
+    /// Whether `reader`, which holds `text`, seems to load `file` from another unit.
+    fn loads(&self, _reader: &RepoPath, _text: &str, _file: &RepoPath) -> bool {
+        false
+    }
 
     /// Splits a file that holds the work of both roles. `None` for any other file.
     fn parts(&self, _path: &RepoPath, _files: &dyn Files) -> Option<Parts> {

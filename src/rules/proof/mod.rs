@@ -2,9 +2,12 @@
 
 mod green;
 mod guess;
+mod known;
 mod red;
+pub mod selected;
 #[cfg(test)]
 mod tests;
 
 pub use self::green::{green, passes};
+pub use self::known::{Alias, Known, as_known};
 pub use self::red::red;

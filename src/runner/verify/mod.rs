@@ -17,10 +17,10 @@ use crate::model::id::{ItemId, Oid, ProofId, TaskId, digest};
 use crate::model::item::{Item, Status};
 use crate::model::plan::TestsKind;
 use crate::model::proof::Proof;
-use crate::model::results::{Proven, TestId};
+use crate::model::results::{Proven, Red, Results, TestId};
 use crate::ops::{Listener, look};
 use crate::rules::guard::finding::{self, Finding, Rule};
-use crate::rules::proof as rule;
+use crate::rules::proof::{self as rule, Known};
 use crate::store::Journal;
 use crate::sys::stop::Stop;
 use rerun::{Rerun, Shown};
@@ -103,13 +103,15 @@ fn verify(
             owed.push(&proof.id);
         }
     }
-    let reds: Vec<_> = owed
-        .iter()
-        .map(|id| shown.get(*id).and_then(|it| it.red.clone()).unwrap_or_default())
-        .collect();
-    let reds: Vec<_> = reds.iter().collect();
-    let (now, verdict) =
-        judge::measure_green(bench, tip, stop, |now| rule::passes(&before.results, &reds, now))?;
+    let (reds, none) = (owed.iter().map(|id| shown.get(*id)?.red.as_ref()), Red::default());
+    let known = (reds.clone().flatten())
+        .fold(Known::at(base, &before.results), |known, red| {
+            known.and_red(&red.evidence.commit, &red.set)
+        })
+        .granting(item.landed_proofs().flat_map(|proof| item.tasks_of(proof)));
+    let reds: Vec<_> = reds.map(|red| red.map_or(&none, |red| &red.set)).collect();
+    let passes = |now: &Results| rule::passes(&before.results, &reds, now);
+    let (now, verdict) = judge::measure_green(bench, tip, &known, stop, passes)?;
     let together = verdict.unwrap_or_else(|failure| {
         findings.push(refuted("the tip does not pass", failure).of(tip));
         Vec::new()
@@ -123,7 +125,7 @@ fn verify(
         let mut faults = std::mem::take(&mut seen.findings);
         faults.extend(branch::judge_proof(git, item, proof, &seen)?);
         if finding::passes(&faults) {
-            faults.extend(overstated(proof, &seen, at_tip));
+            faults.extend(overstated(proof, &seen, at_tip, &now.results));
         }
         lines.push(ProofLine {
             id: proof.id.clone(),
@@ -144,12 +146,22 @@ fn refuted(what: &str, failure: Failure) -> Finding {
 }
 
 /// The coverage map is made of these names, so each must have been seen again.
-fn overstated(proof: &Proof, seen: &Shown, at_tip: Option<&Proven>) -> Option<Finding> {
+fn overstated(
+    proof: &Proof,
+    seen: &Shown,
+    at_tip: Option<&Proven>,
+    now: &Results,
+) -> Option<Finding> {
     let claimed = &proof.landed.as_ref()?.proven;
     let runs = || [&seen.proven].into_iter().chain(at_tip);
-    let was_red = |test: &&TestId| runs().any(|run| run.red_to_green.contains(test));
+    // A case whose name did not last until the run on the tip cannot have the recorded one.
+    let holds = |tests: &[TestId], test: &TestId| {
+        tests.contains(test)
+            || tests.iter().any(|it| now.outcome(it).is_none() && it.shape() == test.shape())
+    };
+    let was_red = |test: &&TestId| runs().any(|run| holds(&run.red_to_green, test));
     let passed =
-        |test: &&TestId| was_red(test) || runs().any(|run| run.characterized.contains(test));
+        |test: &&TestId| was_red(test) || runs().any(|run| holds(&run.characterized, test));
     let unseen = claimed.red_to_green.iter().filter(|test| !was_red(test));
     let unseen: Vec<_> =
         unseen.chain(claimed.characterized.iter().filter(|test| !passed(test))).collect();

@@ -9,22 +9,24 @@ use crate::model::event::{Event, Fact};
 use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
-use crate::model::proof::{Chain, Proof};
-use crate::model::results::{Proven, Red, Results};
+use crate::model::proof::{Chain, Proof, RedProof};
+use crate::model::results::Proven;
 use crate::model::role::Role;
+use crate::model::scope::Scope;
 use crate::ops::Listener;
 use crate::ops::guard::commits;
+use crate::rules::fold;
 use crate::rules::guard::finding::{Finding, Rule};
-use crate::rules::{fold, proof as rule};
 use crate::runner::bench::Bench;
-use crate::runner::judge::{measure, measure_green, measure_red};
+use crate::runner::judge::measure;
+use crate::runner::trial::{Trial, green_scope};
 use crate::suites::Suites;
 use crate::sys::stop::Stop;
 
 /// What was seen of one proof.
 #[derive(Default)]
 pub struct Shown {
-    pub red: Option<Red>,
+    pub red: Option<RedProof>,
     pub proven: Proven,
     /// Each role's commit as it was judged, and then the replays of it that the record names.
     pub lineage: HashMap<Role, Vec<Oid>>,
@@ -114,16 +116,16 @@ impl<'a> Rerun<'a> {
         shown: &mut HashMap<ProofId, Shown>,
     ) -> Result<()> {
         let last = |id| self.item.proofs.get(id);
-        let (id, role) = match fact {
+        let (id, role, recorded) = match fact {
             Fact::RedProven { proof, red }
                 if last(proof).is_some_and(|it| it.red.as_ref() == Some(red)) =>
             {
-                (proof, Role::Test)
+                (proof, Role::Test, &red.evidence)
             }
             Fact::GreenProven { proof, green }
                 if last(proof).is_some_and(|it| it.green.as_ref() == Some(green)) =>
             {
-                (proof, Role::Implement)
+                (proof, Role::Implement, &green.evidence)
             }
             Fact::AttemptStarted(start) => {
                 start.proof.iter().for_each(|id| note_replay(shown.get_mut(id), &start.on));
@@ -142,7 +144,7 @@ impl<'a> Rerun<'a> {
         match (then, proof, proof.and_then(|it| it.chain.as_ref()), shown.get_mut(id)) {
             (Some(then), Some(proof), Some(chain), Some(shown)) => {
                 self.use_policy_of(then)?;
-                self.prove(then, proof, chain, role, shown)
+                self.prove(then, proof, chain, role, &recorded.scope, shown)
             }
             _ => Ok(()),
         }
@@ -154,9 +156,10 @@ impl<'a> Rerun<'a> {
         proof: &Proof,
         chain: &Chain,
         role: Role,
+        recorded: &Scope,
         shown: &mut Shown,
     ) -> Result<()> {
-        let (git, bench, stop, id) = (self.git, &self.bench, self.stop, &proof.id);
+        let (bench, stop, id) = (&self.bench, self.stop, &proof.id);
         let commit = if role == Role::Test { &chain.tests } else { &chain.code };
         shown.lineage.insert(role, commit.iter().cloned().collect());
         *(if role == Role::Test { &mut shown.is_red_run } else { &mut shown.is_green_run }) = true;
@@ -174,17 +177,16 @@ impl<'a> Rerun<'a> {
 
         let (head, word) = (chain.head(), if role == Role::Test { "red" } else { "green" });
         self.listener.note(&format!("{id}: running {word} again, at {}", head.short()));
-        let before = measure(bench, &chain.tip, stop)?.results;
+        let trial = Trial { bench, item: then, proof, chain, stop };
+        let before = || Ok(measure(bench, &chain.tip, stop)?.results);
+        // The record may ask for the whole suite, and has no other say in what runs.
+        let at_least = |scope| if recorded.is_whole() { Scope::Whole } else { scope };
         let verdict = if role == Role::Test {
-            let now = measure_red(bench, head, &before, stop)?.results;
-            let red = git.with_diff(&chain.tip, head, |diff| {
-                rule::red(&bench.suites, proof.kind, diff, &before, &now)
-            })?;
-            red.map(|red| shown.red = Some(red))
+            trial.red(&at_least(trial.red_scope()?), before)?.map(|red| shown.red = Some(red))
         } else {
-            let red = shown.red.clone().unwrap_or_default();
-            let green = |now: &Results| rule::green(proof.kind, &before, &red, now);
-            measure_green(bench, head, stop, green)?.1.map(|proven| shown.proven = proven)
+            let red = shown.red.as_ref();
+            let scope = at_least(green_scope(proof.kind, red));
+            trial.green(red, &scope, before)?.1.map(|proven| shown.proven = proven)
         };
         shown
             .findings

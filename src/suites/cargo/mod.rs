@@ -4,6 +4,7 @@ mod manifest;
 mod output;
 mod source;
 mod split;
+mod targets;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -45,6 +46,10 @@ export EXEC_LEAD_RUNNER_KEY="CARGO_TARGET_${host}_RUNNER" PATH="$PATH:$EXEC_LEAD
 export "$EXEC_LEAD_RUNNER_KEY=exec-lead-record" CARGO_BUILD_BUILD_DIR="$CARGO_TARGET_DIR"
 "#;
 
+const WITHOUT_DOCTESTS: &str = r#"EXEC_LEAD_RUSTDOC=${RUSTDOC:-rustdoc}
+export EXEC_LEAD_RUSTDOC RUSTDOC="$EXEC_LEAD_RECORDS/exec-lead-rustdoc"
+"#;
+
 impl Runner for Cargo {
     fn conventions(&self) -> &Conventions {
         &self.0
@@ -62,6 +67,10 @@ impl Runner for Cargo {
         let mut command = run.suite.command.clone();
         if !command.contains("fail-fast") {
             command = command.replace("nextest run", "nextest run --no-fail-fast");
+        }
+        if run.selected.is_some() {
+            run.install("exec-lead-rustdoc", include_str!("rustdoc.sh"))?;
+            command.insert_str(0, WITHOUT_DOCTESTS);
         }
         let script = format!("{PRELUDE}{command}");
         // Cargo runs nothing while one target does not compile, so each of those is emptied.
@@ -98,6 +107,14 @@ impl Runner for Cargo {
 
     fn unit_of(&self, _file: &RepoPath) -> Option<RepoPath> {
         None
+    }
+
+    fn selected_by(&self, file: &RepoPath, files: &dyn Files) -> Option<RepoPath> {
+        targets::selected_by(file, files)
+    }
+
+    fn loads(&self, reader: &RepoPath, text: &str, file: &RepoPath) -> bool {
+        targets::loads(reader, text, file)
     }
 
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {

@@ -2,9 +2,15 @@
 # `go test` runs each test program through this script, which keeps its output for git exec-lead.
 case $1 in *.test) ;; *) exec "$@" ;; esac
 
+here=$(dirname "$0")
+if [ -f "$here/selected" ]; then
+    grep -qxF "$(pwd -P)/*_test.go" "$here/selected" || exit 0
+    [ ! -s "$here/names" ] || set -- "$@" -test.run "^($(grep -x '[[:alnum:]_]*' "$here/names" | paste -s -d '|' -))\$"
+fi
+
 # A `go` that one of the tests starts is no part of this run.
 export GOFLAGS="$EXEC_LEAD_GOFLAGS"
-record=$(mktemp "$(dirname "$0")/XXXXXXXX")
+record=$(mktemp "$here/XXXXXXXX")
 printf '%s\n%s\n' "$PWD" "$*" >"$record.program"
 
 "$@" -test.v -test.failfast=false >"$record.log" 2>&1

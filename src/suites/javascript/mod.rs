@@ -111,6 +111,10 @@ impl Runner for JavaScript {
         let takes_canary = |path: &&RepoPath| {
             self.0 != RunnerKind::Node
                 && run.suite.unit_of(path).is_some()
+                && run
+                    .selected
+                    .as_ref()
+                    .is_none_or(|all| all.iter().any(|it| run.path(path) == *it))
                 && !run.path(path).is_symlink()
                 && !source::defined(path, run.files).is_empty()
         };
@@ -118,10 +122,13 @@ impl Runner for JavaScript {
         with_canary.iter().for_each(|path| run.expect_patch(path));
         let files: Vec<_> =
             with_canary.iter().map(|path| run.path(path).display().to_string()).collect();
-        run.install(
-            "plan",
-            &json!({"runner": self.0, "canary": canary, "files": files}).to_string(),
-        )?;
+        let units = run.files.paths().iter().filter(|path| run.suite.unit_of(path).is_some());
+        let units: Vec<_> = units.map(|path| run.path(path).display().to_string()).collect();
+        let plan = json!({
+            "runner": self.0, "canary": canary, "files": files, "units": units, "selected": run.selected,
+        });
+        run.install("plan", &plan.to_string())?;
+        run.install("filter.cjs", include_str!("filter.cjs"))?;
         run.install("quiet.cjs", include_str!("quiet.cjs"))?;
         let quoted = |path: std::path::PathBuf| json!(path.to_string_lossy());
         let mut options = format!(
@@ -162,6 +169,17 @@ impl Runner for JavaScript {
         let is_test = [".test", ".spec"].iter().any(|ending| stem.ends_with(ending))
             || file.as_str().split('/').any(|part| part == folder);
         (is_test && NODE.sources.contains(&extension)).then(|| file.clone())
+    }
+
+    fn loads(&self, reader: &RepoPath, text: &str, file: &RepoPath) -> bool {
+        // An import may leave the extension out, or give that of the compiled file.
+        let stem = |path: &RepoPath| match path.as_str().rsplit_once('.') {
+            Some((stem, extension)) if NODE.sources.contains(&extension) => stem.to_owned(),
+            _ => path.to_string(),
+        };
+        let relative = text.split(['"', '\'', '`']).filter(|it| it.starts_with('.'));
+        let mut named = relative.filter_map(|it| reader.join(&format!("../{it}")).ok());
+        named.any(|it| [stem(&it), format!("{it}/index")].contains(&stem(file)))
     }
 
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {

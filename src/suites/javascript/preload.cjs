@@ -69,6 +69,16 @@ function explain(report) {
   }
 }
 
+/** The arguments that leave out the files which are not selected. */
+function selection(given) {
+  if (!plan.selected) return [];
+  if (plan.runner === "jest") return [`--filter=${path.join(__dirname, "filter.cjs")}`];
+  // Vitest would add a path to those that the command names, so then the others are excluded.
+  if (given.every((word) => word === "run" || word.startsWith("-"))) return plan.selected;
+  const others = plan.units.filter((file) => !plan.selected.includes(file));
+  return others.map((file) => `--exclude=${file.replace(/[()[\]{}!*?+@|]/g, "\\$&")}`);
+}
+
 function report() {
   const flags = ["--bail=0", "--passWithNoTests", `--outputFile=${own("json")}`];
   if (plan.runner === "jest") {
@@ -80,7 +90,7 @@ function report() {
   const takesValue = (flag, value) => /^--(outputFile|reporter)[^=]*$/.test(flag) || (/^(-b|--bail)$/.test(flag) && /^\d+$/.test(value));
   const given = process.argv.slice(2).filter((word, at, all) => !replaced.test(word) && !takesValue(all[at - 1] ?? "", word));
   const end = given.includes("--") ? given.indexOf("--") : given.length;
-  process.argv.splice(2, Infinity, ...given.slice(0, end), ...flags, ...given.slice(end));
+  process.argv.splice(2, Infinity, ...given.slice(0, end), ...flags, ...selection(given), ...given.slice(end));
 
   // Workers, and a runner that one of the tests starts, are no part of this.
   process.env.EXEC_LEAD_REPORTING = "1";
@@ -113,6 +123,7 @@ function watchAssertions() {
 if (!process.env.EXEC_LEAD_REPORTING && require("node:worker_threads").isMainThread) {
   if (plan.runner === "node") {
     if (process.env.NODE_TEST_CONTEXT) {
+      if (plan.selected && !plan.selected.includes(path.resolve(process.argv[1]))) process.exit(0);
       process.env.EXEC_LEAD_REPORTING = "1";
       watchAssertions();
     }

@@ -120,6 +120,14 @@ impl Runner for Pytest {
         (stem.starts_with("test_") || stem.ends_with("_test")).then(|| file.clone())
     }
 
+    fn loads(&self, _reader: &RepoPath, text: &str, file: &RepoPath) -> bool {
+        let module = file.file_name().trim_end_matches(".py");
+        let code = text.lines().filter(|line| !line.contains("def "));
+        let mut words =
+            code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        text.contains(module) && words.any(|word| word == module)
+    }
+
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
         settings::parts(path, files)
     }

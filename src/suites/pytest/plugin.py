@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -63,6 +64,28 @@ def unparsed(error: BaseException | None) -> str | None:
     return None
 
 
+def listed(name: str) -> set[str]:
+    file = HERE / name
+    return set(file.read_text(encoding="utf-8").splitlines()) if file.exists() else set()
+
+
+def place(config: pytest.Config, nodeid: str) -> tuple[str, str]:
+    file, _, name = nodeid.partition("::")
+    return os.path.normpath(config.rootpath / file), name
+
+
+def select(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """Every file has been collected, so what importing one does for the others still holds."""
+    files, names = listed("selected"), listed("names")
+
+    def is_wanted(item: pytest.Item) -> bool:
+        file, name = place(config, item.nodeid)
+        return file in files and (not names or re.split(r"[\[/]", name)[0] in names)
+
+    if files:
+        items[:] = filter(is_wanted, items)
+
+
 class Recorder:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
@@ -70,9 +93,8 @@ class Recorder:
         self.unfinished: set[str] = set()
 
     def add(self, event: str, nodeid: str, **more: object) -> None:
-        file, _, name = nodeid.partition("::")
-        path = os.path.normpath(self.config.rootpath / file)
-        self.events.append({"event": event, "file": path, "name": name, **more})
+        file, name = place(self.config, nodeid)
+        self.events.append({"event": event, "file": file, "name": name, **more})
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo and (file := unparsed(call.excinfo.value)):
@@ -136,6 +158,7 @@ def pytest_collection_modifyitems(
     if not os.environ["PYTEST_PLUGINS"]:
         del os.environ["PYTEST_PLUGINS"]
     yield
+    select(session.config, items)
     if items:
         canaries = pytest.Module.from_parent(session, path=CANARY_FILE, nodeid=CANARY_FILE.name)
         items.extend(session.genitems(canaries))

@@ -1,0 +1,107 @@
+//! Tries one proof's commits on their own tip, with as few tests as can be trusted to tell.
+
+use std::sync::Arc;
+
+use super::bench::Bench;
+use super::judge::{self, Extent, Measured};
+use crate::error::Result;
+use crate::model::evidence::Evidence;
+use crate::model::failure::Failure;
+use crate::model::item::Item;
+use crate::model::plan::TestsKind;
+use crate::model::proof::{Chain, Proof, RedProof};
+use crate::model::results::{Proven, Red, Results};
+use crate::model::scope::Scope;
+use crate::rules::proof::{self as rule, Known, selected};
+use crate::sys::stop::Stop;
+
+pub struct Trial<'a> {
+    pub bench: &'a Bench<'a>,
+    pub item: &'a Item,
+    pub proof: &'a Proof,
+    pub chain: &'a Chain,
+    pub stop: &'a Stop,
+}
+
+/// The tests that judge a proof's code before the queue does: those that judged its red. With no
+/// red there are none, since the queue asks all that there is to ask.
+pub fn green_scope(kind: TestsKind, red: Option<&RedProof>) -> Scope {
+    match red {
+        _ if kind == TestsKind::Bootstrap => Scope::Whole,
+        Some(red) => red.evidence.scope.clone(),
+        None => Scope::nothing(),
+    }
+}
+
+impl Trial<'_> {
+    /// The tests that the test commit concerns.
+    pub fn red_scope(&self) -> Result<Scope> {
+        let Self { bench, chain, .. } = self;
+        bench.git.with_diff(&chain.tip, chain.head(), |diff| bench.suites.concerned(diff))
+    }
+
+    /// `at_tip` gives the whole suite's results on the chain's tip.
+    pub fn red(
+        &self,
+        scope: &Scope,
+        at_tip: impl FnOnce() -> Result<Arc<Results>>,
+    ) -> Result<Result<RedProof, Failure>> {
+        let Self { bench, chain, stop, .. } = *self;
+        let before = at_tip()?;
+        let is_short = |now: &Results| selected::reaches_further(scope, &before, now);
+        let first = self.measure(scope, &before, Extent::Suites, is_short)?;
+        let before = before.within(&first.evidence.scope);
+        let (evidence, now) = judge::settle_red(bench, first, &chain.tip, &before, stop)?;
+        let set = bench.git.with_diff(&chain.tip, chain.head(), |diff| {
+            rule::red(&bench.suites, self.proof.kind, diff, &before, &now)
+        })?;
+        Ok(set.map(|set| RedProof { base: chain.tip.clone(), set, evidence }))
+    }
+
+    pub fn green(
+        &self,
+        red: Option<&RedProof>,
+        scope: &Scope,
+        at_tip: impl FnOnce() -> Result<Arc<Results>>,
+    ) -> Result<(Evidence, Result<Proven, Failure>)> {
+        let Self { bench, item, proof, chain, stop, .. } = *self;
+        if scope.is_nothing() {
+            let (commit, tree) = (chain.head().clone(), bench.git.tree_of(chain.head())?);
+            return Ok((Evidence::untested(commit, tree), Ok(Proven::default())));
+        }
+        let before = at_tip()?;
+        let first = self.measure(scope, &before, Extent::SuitesAndChecks, |_| false)?;
+        let (before, none) = (before.within(&first.evidence.scope), Red::default());
+        let set = red.map_or(&none, |red| &red.set);
+        let known = Known::at(&chain.tip, &before)
+            .and_red(red.map_or(&chain.tip, |red| &red.evidence.commit), set)
+            .granting(item.tasks_of(proof));
+        let verdict = |now: &Results| rule::green(proof.kind, &before, set, now);
+        let (measured, proven) = judge::settle_green(bench, first, &known, stop, verdict)?;
+        Ok((measured.evidence, proven))
+    }
+
+    /// Runs `scope`, and the whole suite after all if what it shows could be the selection's doing.
+    fn measure(
+        &self,
+        scope: &Scope,
+        before: &Results,
+        extent: Extent,
+        is_short: impl Fn(&Results) -> bool,
+    ) -> Result<Measured> {
+        let Self { bench, chain, stop, .. } = self;
+        if !scope.is_whole() && before.fault().is_none() {
+            let selected = |commit| judge::measure_in(bench, commit, scope, Extent::Suites, stop);
+            let measured = selected(chain.head())?;
+            let lapsed = |now: &Results| selected::has_lapsed(before, now);
+            // A test that needs the others' company fails alone on the tip as well.
+            if !(selected::is_upset(&measured.results)
+                || is_short(&measured.results)
+                || (lapsed(&measured.results) && lapsed(&selected(&chain.tip)?.results)))
+            {
+                return Ok(measured);
+            }
+        }
+        judge::measure_in(bench, chain.head(), &Scope::Whole, extent, stop)
+    }
+}
