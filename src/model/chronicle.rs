@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::failure::FailureKind;
 use super::id::ProofId;
 use super::proof::Phase;
+use super::scope::Runs;
 use super::time::{Moment, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,7 @@ pub struct Chronicle {
     pub turns: IndexMap<ProofId, Vec<Turn>>,
     /// Why the queue sent a proof back, each time that it did.
     pub requeues: Vec<FailureKind>,
+    pub suite_runs: Runs,
     /// The time of the latest event.
     pub last: Option<Moment>,
 }

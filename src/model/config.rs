@@ -81,6 +81,8 @@ pub struct Suite {
     /// Replaces the runner's own test paths.
     pub paths: Option<Vec<Pattern>>,
     pub timeout: Option<Span>,
+    /// With `false`, red and green run the whole suite: for tests that cannot run apart.
+    pub select: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -16,6 +16,7 @@ use super::oversight::Act;
 use super::plan::{Task, TestsKind};
 use super::proof::{GreenProof, Landing, Proof, RedProof, Setback};
 use super::role::Role;
+use super::scope::Runs;
 use super::team::{Line, TeamFact};
 use super::time::Moment;
 
@@ -47,6 +48,8 @@ pub enum Fact {
     RunEnded,
     /// The suite's result on the tip.
     Measured(Evidence),
+    /// The runs of the suites since the last such fact.
+    SuitesRan(Runs),
     AttemptStarted(Start),
     AttemptEnded(Box<End>),
     RedProven {
@@ -57,7 +60,7 @@ pub enum Fact {
         proof: ProofId,
         green: GreenProof,
     },
-    /// The suite showed that delivered work does not hold. It counts as a failed attempt.
+    /// The suite showed that delivered work does not hold on its own tip. It counts as a failed attempt.
     Refuted {
         proof: ProofId,
         setback: Setback,

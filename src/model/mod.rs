@@ -20,6 +20,7 @@ pub mod profile;
 pub mod proof;
 pub mod results;
 pub mod role;
+pub mod scope;
 pub mod team;
 pub mod thresholds;
 pub mod time;

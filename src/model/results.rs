@@ -62,6 +62,12 @@ impl TestId {
         format!("{unit}::{}", words.join(" "))
     }
 
+    /// The last part of the name of one of pytest's doctests, which stays when its module changes.
+    pub fn documented_item(&self) -> Option<&str> {
+        let (_, name) = self.0.split_once(".py::")?;
+        name.rsplit_once('.').map(|(_, item)| item).filter(|_| !name.contains('['))
+    }
+
     /// Whether both are of one unit.
     pub fn is_beside(&self, other: &Self) -> bool {
         self.0.split("::").next() == other.0.split("::").next()

@@ -8,7 +8,7 @@ use crate::model::files::{Change, Diff, Files, MemoryFiles, Mode};
 use crate::model::path::{PathSet, Pattern, RepoPath};
 use crate::model::plan::TestsKind;
 use crate::model::role::Role;
-use crate::suites::{Layout, Owner, Parts, Suites, named_by_member};
+use crate::suites::{Documented, Layout, Owner, Parts, Suites, named_by_member};
 
 /// Files that decide how a branch is checked or checked out, in lower case.
 const INFRASTRUCTURE: [&str; 14] = [
@@ -79,7 +79,7 @@ pub fn judge(bounds: &Bounds, diff: Diff) -> Result<(), Failure> {
     let mut breaches: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut garbled = Vec::new();
     let found = diff.changes.iter().filter_map(|it| Some((&it.path, judge.breach(it)?)));
-    for (path, breach) in found.chain(judge.lost_examples()) {
+    for (path, breach) in found.chain(judge.lost_examples()).chain(judge.bent_doctests()) {
         match breach {
             Breach::Garbled => garbled.push(path.to_string()),
             Breach::Rule(rule) => breaches.entry(rule).or_default().push(path.to_string()),
@@ -235,9 +235,21 @@ impl Judge<'_> {
         suites.parts(path, self.diff.before).zip(suites.parts(path, self.diff.after))
     }
 
+    fn documented(&self, path: &RepoPath) -> Option<(Documented, Documented)> {
+        let read = |files| Documented::read(path, files);
+        self.layout.has_doctests(path).then(|| (read(self.diff.before), read(self.diff.after)))
+    }
+
     fn in_code_by_test_author(&self, change: &Change, granted: bool) -> Option<Breach> {
         const CODE: &str = "change product code";
         let keeps_mode = change.old.zip(change.new).is_none_or(|(old, new)| old == new);
+        if let Some((old, new)) =
+            self.documented(&change.path).filter(|_| keeps_mode && !is_link(change))
+            && (old.has_examples() || new.has_examples())
+            && old.code == new.code
+        {
+            return None;
+        }
         let Some((old, new)) = self.parts(&change.path).filter(|_| keeps_mode && !is_link(change))
         else {
             return rule(CODE);
@@ -259,7 +271,9 @@ impl Judge<'_> {
             && !self
                 .is_moved(|path| self.bounds.suites.probes(path, self.diff.before).contains(probe))
         {
-            return rule(format!("make product code look for the test runner (`{probe}`)"));
+            return rule(format!(
+                "make product code look for the test runner or the lead ({probe})"
+            ));
         }
         let (old, new) = self.parts(&change.path)?;
         let count =
@@ -291,6 +305,30 @@ impl Judge<'_> {
             .changes
             .iter()
             .any(|it| self.layout.owner(&it.path) == Owner::Code && had_it(&it.path))
+    }
+
+    /// pytest's doctests are the test author's. The implementer may add to them, and move them
+    /// with a function or class that leaves its file.
+    fn bent_doctests(&self) -> Vec<(&RepoPath, Breach)> {
+        if self.bounds.role != Role::Implement || self.bounds.kind == TestsKind::Bootstrap {
+            return Vec::new();
+        }
+        let paths = self.diff.changes.iter().map(|change| &change.path);
+        let all: Vec<_> = paths.filter_map(|path| Some((path, self.documented(path)?))).collect();
+        let is_bent = |(old, new): &(Documented, Documented)| {
+            old.examples.iter().filter(|(_, examples)| !examples.is_empty()).any(
+                |(item, examples)| {
+                    let keeps = |file: &Documented| {
+                        file.examples.get(item).map(|it| it.starts_with(examples))
+                    };
+                    !keeps(new)
+                        .unwrap_or_else(|| all.iter().any(|(_, (_, new))| keeps(new) == Some(true)))
+                },
+            )
+        };
+        let is_judged = |path| self.layout.owner(path) == Owner::Code && !self.is_granted(path);
+        let bent = all.iter().filter(|(path, sides)| is_judged(path) && is_bent(sides));
+        bent.map(|(path, _)| (*path, Breach::Rule("change or drop a doctest".into()))).collect()
     }
 
     /// An example may move or go with the item that it documents, but not go alone.

@@ -24,7 +24,7 @@ pub fn commit_message(item: &ItemId, event: &Event) -> String {
 /// Whether a person who watches a run wants to see it.
 pub fn is_news(fact: &Fact) -> bool {
     match fact {
-        Fact::RunStarted | Fact::RunEnded | Fact::LandingIntended(_) => false,
+        Fact::RunStarted | Fact::RunEnded | Fact::SuitesRan(_) | Fact::LandingIntended(_) => false,
         Fact::Act(Act::Reacted(reaction)) => {
             !matches!(reaction.symptom, Symptom::FailedCheck | Symptom::Crash)
         }
@@ -49,6 +49,10 @@ pub fn line(fact: &Fact) -> String {
         Fact::RunStarted => "run started".to_owned(),
         Fact::RunEnded => "run ended".to_owned(),
         Fact::Measured(evidence) => format!("suite at {}: {evidence}", evidence.commit.short()),
+        Fact::SuitesRan(runs) => {
+            let whole = runs.baseline.saturating_add(runs.whole);
+            format!("suite runs: {whole} whole, {} selected", runs.selected)
+        }
         Fact::AttemptStarted(start) => format!("{} started", start.id),
         Fact::AttemptEnded(end) => match (&end.ending, &end.answer) {
             (Ending::Delivered, Some(answer)) if end.id.task.is_none() => {
@@ -65,6 +69,9 @@ pub fn line(fact: &Fact) -> String {
             0 => format!("{proof}: the new tests pass at once ({})", red.evidence),
             count => format!("{proof}: red, {} ({})", counted(count, "test"), red.evidence),
         },
+        Fact::GreenProven { proof, green } if green.evidence.scope.is_nothing() => {
+            format!("{proof}: has no tests of its own, and goes to the queue")
+        }
         Fact::GreenProven { proof, green } => format!("{proof}: green ({})", green.evidence),
         Fact::Refuted { proof, setback } => {
             format!("{proof}: the attempt failed: {}", setback.failure.summary)

@@ -19,6 +19,7 @@ mod prerequisites;
 mod queue;
 pub mod rollback;
 mod session;
+mod trial;
 mod verdict;
 pub mod verify;
 mod watch;

@@ -21,6 +21,7 @@ use crate::model::plan::TestsKind;
 use crate::model::results::Outcome;
 use crate::model::role::Role;
 use crate::rules::coverage;
+use crate::rules::proof::Known;
 use crate::store::local;
 use crate::sys::stop::Stop;
 use crate::sys::text;
@@ -45,10 +46,11 @@ pub fn of_item(session: &Session, reach: Reach, stop: &Stop) -> Result<Evidence>
     }
     // Without this, a test that broke between two runs would pass for a failure that was always there.
     let standing = coverage::standing(&item);
-    let (measured, lasting) = measure_green(bench, &item.tip, stop, |now| {
-        let proven =
-            standing.values().flat_map(|left| left.red_to_green.iter().chain(&left.characterized));
-        let lapsed = proven
+    let proven =
+        || standing.values().flat_map(|left| left.red_to_green.iter().chain(&left.characterized));
+    let known = Known::default().and(&item.tip, proven().copied()).granting(item.tasks.values());
+    let (measured, lasting) = measure_green(bench, &item.tip, &known, stop, |now| {
+        let lapsed = proven()
             .filter(|test| item.evidence.is_some() && now.outcome(test) != Some(Outcome::Passed));
         let lapsed: Vec<_> =
             lapsed.map(ToString::to_string).collect::<BTreeSet<_>>().into_iter().collect();

@@ -10,6 +10,7 @@ use crate::model::item::Item;
 use crate::model::oversight::Rollback;
 use crate::model::proof::Landing;
 use crate::ops::{Listener, landing};
+use crate::rules::proof::Known;
 use crate::rules::{message, rollback};
 use crate::store::local;
 use crate::sys::stop::Stop;
@@ -54,7 +55,8 @@ pub fn run(
         }
     }
     let before = measure(&session.bench, &item.tip, stop)?;
-    let (measured, verdict) = measure_green(&session.bench, &head, stop, |now| {
+    let known = Known::at(&item.tip, &before.results).granting(item.tasks.values());
+    let (measured, verdict) = measure_green(&session.bench, &head, &known, stop, |now| {
         rollback::holds(&item, &planned, &before.results, now)
     })?;
     verdict.map_err(|failure| further(failure.summary))?;

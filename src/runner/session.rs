@@ -48,7 +48,13 @@ impl<'a> Session<'a> {
 
     /// Returns whether anything was recorded.
     pub fn record(&self, decide: impl FnOnce(&Item) -> Result<Vec<Fact>>) -> Result<bool> {
-        self.with_journal(|journal| journal.record(decide))
+        // The count of suite runs rides along, and costs no write of its own.
+        let counted = |item: &Item| {
+            let mut facts = decide(item)?;
+            facts.extend(self.bench.judges.take_count(&facts));
+            Ok(facts)
+        };
+        self.with_journal(|journal| journal.record(counted))
     }
 
     pub fn with_journal(

@@ -50,6 +50,14 @@ const PREFIXES: &[&str] =
 const INTERPRETERS: &[&str] =
     &[".", "bash", "dash", "node", "perl", "python", "ruby", "sh", "source", "zsh"];
 
+/// The words after which a command names the files that hold its tests.
+const RUNNERS: &[&str] = &["pytest", "py.test", "jest", "vitest", "--test"];
+
+/// Options of those runners, or parts of their names, whose value is no test.
+const SHORT_OPTIONS: &[&str] = &["-c", "-p", "-r"];
+const LONG_OPTIONS: &[&str] =
+    &["config", "cov", "env", "ignore", "import", "loader", "reporter", "require", "setup", "log"];
+
 /// Task runners, and the files from which they take their commands.
 const RECIPES: &[(&str, &[&str])] = &[
     ("make", &["Makefile", "makefile", "GNUmakefile"]),
@@ -84,6 +92,8 @@ pub struct Named {
     pub path: RepoPath,
     /// It is run as a program, and not just handed to one.
     pub executed: bool,
+    /// A test runner is to find tests in it.
+    pub searched: bool,
 }
 
 /// Every word of `line` that could be a file, when the line is run in `dir`.
@@ -107,8 +117,8 @@ pub fn reached(line: &str, dir: &RepoPath, files: &dyn Files) -> Vec<Named> {
     loop {
         for (text, dir) in texts.drain(..) {
             for inner in named(&text, &dir) {
-                if inner.executed && is_about_testing(&inner.path, files) && !found.contains(&inner)
-                {
+                let is_script = inner.executed && is_about_testing(&inner.path, files);
+                if (is_script || inner.searched) && !found.contains(&inner) {
                     found.push(inner);
                 }
             }
@@ -162,9 +172,21 @@ pub fn home(line: &str, dir: &RepoPath) -> RepoPath {
 }
 
 fn name(words: &[String], dir: &RepoPath, found: &mut Vec<Named>) {
-    let mut add = |word: &str, executed| {
+    let runner = words.iter().position(|it| RUNNERS.contains(&it.rsplit('/').next().unwrap_or(it)));
+    let is_searched = |word: &str| {
+        let takes_value = |option: &str| {
+            let is_long = option.starts_with("--") && !option.contains('=');
+            SHORT_OPTIONS.contains(&option)
+                || (is_long && LONG_OPTIONS.iter().any(|it| option.to_lowercase().contains(it)))
+        };
+        let after =
+            runner.filter(|_| !words.iter().any(|it| it == "install")).map(|at| &words[at..]);
+        after.is_some_and(|it| it.windows(2).any(|it| it[1] == word && !takes_value(&it[0])))
+    };
+    let mut add = |word: &str, executed: bool| {
+        let searched = !executed && is_searched(word);
         let path = dir.join(word.split("::").next().unwrap_or(word)).ok();
-        found.extend(path.map(|path| Named { path, executed }));
+        found.extend(path.map(|path| Named { path, executed, searched }));
     };
     let mut inner_lines = Vec::new();
     let (mut is_program, mut is_script, mut works_on) = (true, false, false);
@@ -306,6 +328,20 @@ mod tests {
             "cat >b <<'END'\nrun src/a.py\nEND\n",
         ] {
             assert!(!names(line, "src/a.py"), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_runner_searches_its_operands_and_not_the_values_of_its_options() {
+        for line in [
+            "python3 -m pytest -q a.py -c b.py",
+            "uv run --with b.py pytest --cov b.py a.py::test_one",
+            "node --require b.py --test a.py",
+            "npx jest --setupFiles b.py --runInBand a.py",
+            "pip install pytest b.py && .venv/bin/pytest a.py",
+        ] {
+            let searched = named(line, &RepoPath::root()).into_iter().filter(|it| it.searched);
+            assert_eq!(Vec::from_iter(searched.map(|it| it.path.to_string())), ["a.py"], "{line}");
         }
     }
 

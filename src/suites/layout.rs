@@ -1,8 +1,10 @@
 //! Whose each path is, as far as the suites can tell.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use super::pytest::Doctests;
 use super::{Suite, Suites, at_any_depth, command, junit};
 use crate::model::files::Files;
 use crate::model::path::{PathSet, RepoPath};
@@ -23,14 +25,21 @@ pub struct Layout<'a> {
     configured_tests: PathSet,
     /// What the suites' commands name, and whether they run it as a program.
     named: BTreeMap<RepoPath, bool>,
+    /// What they name only for a runner to find tests in.
+    searched: BTreeSet<RepoPath>,
+    doctests: OnceCell<Vec<(&'a RepoPath, Doctests)>>,
 }
 
 impl<'a> Layout<'a> {
     pub(super) fn new(suites: &'a Suites, files: &'a dyn Files) -> Self {
-        let mut named = BTreeMap::new();
+        let (mut named, mut searched) = (BTreeMap::new(), BTreeSet::new());
         for (dir, line) in suites.command_lines() {
             for file in command::reached(line, dir, files) {
-                *named.entry(file.path).or_default() |= file.executed;
+                if file.searched {
+                    searched.insert(file.path);
+                } else {
+                    *named.entry(file.path).or_default() |= file.executed;
+                }
             }
         }
         let by_default = suites.all.iter().filter(|suite| suite.paths.is_none());
@@ -38,7 +47,7 @@ impl<'a> Layout<'a> {
             .flat_map(|suite| suite.runner.configured_tests(&suite.home, files))
             .collect();
         let configured_tests = PathSet::new(configured.iter().map(String::as_str));
-        Self { suites, files, configured_tests, named }
+        Self { suites, files, configured_tests, named, searched, doctests: OnceCell::new() }
     }
 
     pub fn owner(&self, path: &RepoPath) -> Owner {
@@ -59,7 +68,7 @@ impl<'a> Layout<'a> {
         }
         if all().any(|suite| self.replaces_runner(suite, path)) {
             Owner::Protected
-        } else if is_test {
+        } else if is_test || (self.searched.contains(path) && !self.has_doctests(path)) {
             Owner::Tests
         } else if path.file_name() == ".gitignore"
             || all().any(|it| it.locks.matches(path.as_str()))
@@ -68,6 +77,22 @@ impl<'a> Layout<'a> {
         } else {
             Owner::Code
         }
+    }
+
+    /// Whether a runner would take the examples in this file for tests.
+    pub fn has_doctests(&self, path: &RepoPath) -> bool {
+        let of = |suite: &'a Suite| {
+            let scripts = command::reached(&suite.command, &suite.dir, self.files).into_iter();
+            let scripts =
+                scripts.filter(|it| it.executed).filter_map(|it| self.files.text(&it.path));
+            let commands: Vec<_> = scripts.chain([suite.command.clone()]).collect();
+            (&suite.home, Doctests::of(&suite.home, &commands, self.files))
+        };
+        let python =
+            self.suites.all.iter().filter(|it| it.runner.conventions().sources.contains(&"py"));
+        self.doctests.get_or_init(|| python.map(of).collect()).iter().any(|(home, doctests)| {
+            path.below(home).is_some() && doctests.holds(path, self.searched.contains(path))
+        })
     }
 
     fn is_test(&self, path: &RepoPath) -> bool {
@@ -120,7 +145,8 @@ pub fn named_by_member(line: &str, workspace: &RepoPath) -> Vec<RepoPath> {
     });
     let is_work = |path: &RepoPath| has_test_name(path) || DEPENDENCIES.matches(path.as_str());
     let named = command::named(line, workspace).into_iter();
-    named.filter(|file| file.executed || !is_work(&file.path)).map(|file| file.path).collect()
+    let own = named.filter(|file| file.executed || !(file.searched || is_work(&file.path)));
+    own.map(|file| file.path).collect()
 }
 
 fn has_test_name(path: &RepoPath) -> bool {

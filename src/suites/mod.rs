@@ -8,6 +8,7 @@ mod javascript;
 mod junit;
 mod layout;
 mod manifest;
+mod probes;
 mod pytest;
 mod run;
 mod runner;
@@ -19,6 +20,7 @@ use std::path::Path;
 
 pub use self::detect::detect;
 pub use self::layout::{Layout, Owner, named_by_member};
+pub use self::pytest::Documented;
 use self::run::Run;
 use self::runner::{Conventions, Runner};
 pub use self::runner::{Defined, Parts};
@@ -30,10 +32,6 @@ use crate::model::path::{PathSet, Pattern, RepoPath};
 use crate::model::results::{Exit, Results};
 use crate::model::scope::Selection;
 use crate::model::time::Span;
-
-/// Variables that tell where a run's report goes, which product code has no use for.
-const REPORT_PLACES: [&str; 4] =
-    ["EXEC_LEAD_JUNIT", "EXEC_LEAD_PLUGINS", "EXEC_LEAD_RECORDS", "EXEC_LEAD_NODE"];
 
 pub struct Ran {
     pub exit: Exit,
@@ -237,18 +235,10 @@ impl Suites {
         Some(parts)
     }
 
-    /// The ways in which this product code looks for the runner.
-    pub fn probes(&self, path: &RepoPath, files: &dyn Files) -> BTreeSet<&'static str> {
+    /// The ways in which this product code looks for the runner or the lead.
+    pub fn probes(&self, path: &RepoPath, files: &dyn Files) -> BTreeSet<String> {
         let suites = self.all.iter().filter(|suite| suite.is_source(path));
-        let mut probes: BTreeSet<_> =
-            suites.flat_map(|suite| suite.runner.conventions().probes).copied().collect();
-        let text = files.text(path).unwrap_or_default();
-        if !probes.is_empty() {
-            let code = syntax::without_prose(path, &text);
-            probes.retain(|probe| code.contains(&format!(" {probe} ")));
-        }
-        let is_prose = path.as_str().ends_with(".md");
-        probes.extend(REPORT_PLACES.into_iter().filter(|name| !is_prose && text.contains(name)));
-        probes
+        let signs: Vec<_> = suites.flat_map(|it| it.runner.conventions().probes).copied().collect();
+        probes::found(path, &files.text(path).unwrap_or_default(), &signs)
     }
 }

@@ -7,7 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use super::layout::Owner;
-use super::{Ran, Shell, Suite, Suites};
+use super::{Documented, Ran, Shell, Suite, Suites};
 use crate::error::{Context, Result};
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::files::Files;
@@ -92,6 +92,9 @@ impl<'a> Run<'a> {
                     touched || (!self.path(path).is_symlink() && differs(path))
                 }
                 Owner::Tests | Owner::Protected => touched && differs(path),
+                Owner::Code if touched && layout.has_doctests(path) => {
+                    Documented::read(path, self.files).has_examples()
+                }
                 Owner::Code if touched && source => {
                     suites.parts(path, self.files).is_some_and(|parts| !parts.tests.is_empty())
                 }

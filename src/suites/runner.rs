@@ -1,5 +1,6 @@
 //! What the lead needs to know of a test runner.
 
+use super::probes::Probe;
 use super::run::Run;
 use super::{cargo, go, javascript, junit, pytest};
 use crate::error::Result;
@@ -78,7 +79,7 @@ pub struct Conventions {
     /// The extensions of source files.
     pub sources: &'static [&'static str],
     /// Text by which product code would find the runner, or learn that it is under test.
-    pub probes: &'static [&'static str],
+    pub probes: &'static [Probe],
 }
 
 /// A test as its source shows it.

@@ -94,12 +94,9 @@ pub fn is_garbled(path: &RepoPath, text: String) -> bool {
     Source::parse(path, text).is_some_and(|source| source.root().has_error())
 }
 
-/// The file's tokens, with a space on each side, without comments and documentation strings.
-pub fn without_prose(path: &RepoPath, text: &str) -> String {
-    let Some(source) = Source::parse(path, text.to_owned()) else { return String::new() };
-    let is_docstring = |node: Node| {
-        node.kind() == "expression_statement"
-            && node.child(0).is_some_and(|it| it.kind() == "string")
-    };
-    format!(" {} ", source.tokens_except(source.root(), is_docstring))
+/// A statement that is nothing but a string.
+pub fn is_docstring(node: Node) -> bool {
+    node.kind() == "expression_statement"
+        && node.child_count() == 1
+        && node.child(0).is_some_and(|it| it.kind() == "string")
 }

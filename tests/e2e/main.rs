@@ -25,6 +25,7 @@ mod releases;
 mod resume;
 mod run;
 mod schemas;
+mod selection;
 mod start;
 mod suites;
 mod teams;

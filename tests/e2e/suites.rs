@@ -52,6 +52,26 @@ fn a_real_regression_gets_a_bounded_number_of_further_runs() {
 }
 
 #[test]
+fn cases_whose_ids_change_on_each_run_are_proved_resumed_and_verified() {
+    let project = Project::with_suite(PYTEST_SUITE, ONE_TASK);
+    let test = |body| {
+        format!(
+            "import os, pytest, uuid\n@pytest.mark.parametrize('n', [str(uuid.uuid4())])\ndef test_it(n): {body}\n"
+        )
+    };
+    project.write("tests/test_old.py", &test("pass")).write("tests/test_bad.py", &test("assert 0"));
+    project.commit().write_side("test_a.py", &test("assert os.path.exists('a')"));
+    project.member(TESTER, "a.1", "echo '# mine' >>tests/test_bad.py");
+    project.member(TESTER, "a.2", "cp \"$SIDE/test_a.py\" tests").member(CODER, "a", "echo >a");
+    project.member(VALIDATOR, ".1", "git exec-lead pause slugs; exit 1");
+    assert_eq!(project.run().json()["status"], "paused");
+    assert!(project.brief(TESTER, "a", 2).contains("already failed before"));
+    project.run().exits(0);
+    assert_eq!(project.attempts(CODER, "a"), 1);
+    project.lead(&["verify", ITEM]).exits(0);
+}
+
+#[test]
 fn a_check_is_judged_at_green_only_and_its_script_is_protected() {
     let project = Project::new(ONE_TASK);
     let lint = "test -f tests/a.sh && ! test -f src/a && signal=red\n\

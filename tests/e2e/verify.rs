@@ -78,6 +78,25 @@ fn a_doctored_branch_fails_and_a_report_on_top_passes() {
 }
 
 #[test]
+fn both_guards_agree_on_a_merge_of_the_target_and_refresh_undoes_it() {
+    let project = Project::new(ONE_TASK);
+    project.run().exits(0);
+    project.git(&["mv", "tests/base.sh", "tests/renamed.sh"]);
+    project.commit().git(&["switch", "--quiet", BRANCH]);
+    project.git(&["merge", "--quiet", "--no-edit", "main"]);
+    let guards = |code| {
+        project.lead(&["check", "--base", "main"]).exits(code);
+        verify(&project).exits(code).says("git exec-lead refresh slugs")
+    };
+    guards(0);
+    project.write("src/base", "other\n").git(&["commit", "-qa", "--amend", "--no-edit"]);
+    guards(1).says("changes of its own, which no proof covers: src/base");
+    project.git(&["switch", "--quiet", "main"]);
+    project.lead(&["refresh", ITEM]).exits(0);
+    assert_eq!(verify(&project).exits(0).json()["findings"], serde_json::json!([]));
+}
+
+#[test]
 fn a_forged_record_fails() {
     let project = Project::new(ONE_TASK);
     project.run().exits(0);

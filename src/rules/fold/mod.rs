@@ -53,6 +53,7 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
                 item.evidence = Some(evidence.clone());
             }
         }
+        Fact::SuitesRan(runs) => item.chronicle.suite_runs += *runs,
         Fact::AttemptStarted(start) => work::start(item, start, event.at),
         Fact::AttemptEnded(end) => work::end(item, end, event.at)?,
         Fact::RedProven { proof, red } => {

@@ -76,9 +76,13 @@ pub fn end(item: &mut Item, end: &End, at: Moment) -> Option<()> {
 }
 
 pub fn refute(item: &mut Item, id: &ProofId, setback: &Setback) -> Option<()> {
-    let proof =
-        item.proofs.get_mut(id).filter(|proof| matches!(proof.phase, Phase::Red | Phase::Green))?;
-    let role = proof.phase.role()?;
+    let proof = item.proofs.get_mut(id)?;
+    let role = match proof.phase {
+        Phase::Red => Role::Test,
+        Phase::Green | Phase::Queued => Role::Implement,
+        _ => return None,
+    };
+    proof.carry = setback.commit.clone();
     *proof.failures.entry(role).or_default() += 1;
     withdraw(proof, role, setback);
     let is_it = |attempt: &&mut Attempt| attempt.start.proof.as_ref() == Some(id);

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::failure::{Failure, FailureKind};
+use crate::model::failure::{Failure, FailureKind, first_few};
 use crate::model::plan::TestsKind;
 use crate::model::results::{
-    Awaited, Expect, Outcome, Proven, Red, Report, Results, TestId, qualified,
+    Awaited, Expect, Outcome, Proven, Red, Report, Results, TestId, WHOLE_SUITE, qualified,
 };
 
 /// Judges the tree that holds the proofs `reds`, in that order, on top of the tip.
@@ -214,6 +214,24 @@ fn no_worse(at_tip: &Results, now: &Results, removed: &BTreeSet<&TestId>) -> Res
     refuse(FailureKind::Regression, "tests no longer compile or load", newly_broken(at_tip, now))?;
     refuse(FailureKind::Regression, "tests that passed before are skipped", short.skipped)?;
     refuse(FailureKind::Regression, "tests that passed before are gone", short.gone)
+        .map_err(|failure| with_way_to_rename(failure, at_tip, now))
+}
+
+/// A case that the code supplies looks the same whether it was renamed or swapped for an easier one.
+fn with_way_to_rename(mut failure: Failure, at_tip: &Results, now: &Results) -> Failure {
+    let gone: Vec<_> =
+        at_tip.with(Outcome::Passed).filter(|id| now.outcome(id).is_none()).collect();
+    let cases = now.reports.iter().flat_map(|report| &report.cases);
+    let new = cases.filter(|(id, case)| at_tip.outcome(id).is_none() && case.unit != WHOLE_SUITE);
+    let heirs = new.filter(|(id, _)| gone.iter().any(|old| old.is_beside(id)));
+    let units = Vec::from_iter(heirs.map(|(_, case)| &case.unit).collect::<BTreeSet<_>>());
+    if !units.is_empty() {
+        failure.summary += &format!(
+            "; if the code supplies their names and is meant to change them, the task needs `may_change: [{}]`",
+            first_few(&units)
+        );
+    }
+    failure
 }
 
 fn newly_broken(at_tip: &Results, now: &Results) -> Vec<String> {

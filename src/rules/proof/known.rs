@@ -1,4 +1,5 @@
-//! Finds known tests under new names: cases whose ids differ on each run, or that a task may rename.
+//! Finds known tests under new names: cases whose ids differ on each run or that a task may rename,
+//! and doctests that moved with their code.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,6 +57,8 @@ impl Known {
         strangers.sort_by_key(|(_, case)| case.outcome);
         let mut by_shape: BTreeMap<String, Vec<&TestId>> = BTreeMap::new();
         strangers.iter().for_each(|(id, _)| by_shape.entry(id.shape()).or_default().push(id));
+        let doctests: Vec<_> =
+            strangers.iter().filter_map(|(id, _)| Some((*id, id.documented_item()?))).collect();
         strangers.retain(|(_, case)| {
             self.grants.iter().any(|it| it.matches_in(&RepoPath::from_git(&case.unit), workspace))
         });
@@ -73,7 +76,9 @@ impl Known {
             for id in missing {
                 let is_unsteady = fresh.outcome(id).is_none() && shapes.contains(&id.shape());
                 let granted = strangers.iter().map(|it| it.0).filter(|new| new.is_beside(id));
-                let mut heirs = alike(id).filter(|_| is_unsteady).chain(granted);
+                let moved = doctests.iter().filter(|it| id.documented_item() == Some(it.1));
+                let mut heirs =
+                    alike(id).filter(|_| is_unsteady).chain(granted).chain(moved.map(|it| it.0));
                 aliases
                     .extend(heirs.find(|it| taken.insert(*it)).map(|it| (id.clone(), it.clone())));
             }

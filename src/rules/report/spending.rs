@@ -1,6 +1,6 @@
 //! What the work used: time, tokens and cost, by role, by step and by phase.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::model::item::Item;
 use crate::model::proof::Phase;
 use crate::model::role::Role;
+use crate::model::scope::Runs;
 use crate::model::words::words;
 use crate::rules::tally::{self, Tally};
 use crate::rules::timeline::{Activity, Stint, seconds};
@@ -43,6 +44,20 @@ pub fn by_role<'a, 'b: 'a>(
         (*role, total(stints.clone().filter(has_it)))
     };
     Role::ALL.iter().map(of).filter(|(_, spending)| spending.attempts > 0).collect()
+}
+
+#[derive(Serialize)]
+pub struct SuiteRuns {
+    #[serde(flatten)]
+    pub runs: Runs,
+    pub whole_per_landed_task: Option<f64>,
+}
+
+pub fn suite_runs(item: &Item) -> SuiteRuns {
+    let runs = item.chronicle.suite_runs;
+    let landed: HashSet<_> = item.landed_proofs().flat_map(|proof| &proof.tasks).collect();
+    let ratio = || (f64::from(runs.whole) / landed.len() as f64 * 100.0).round() / 100.0;
+    SuiteRuns { runs, whole_per_landed_task: (!landed.is_empty()).then(ratio) }
 }
 
 words! {

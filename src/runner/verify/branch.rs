@@ -6,6 +6,7 @@ use super::rerun::Shown;
 use super::{DISTRUST, FETCH, is_here, is_repair};
 use crate::error::{Error, Result};
 use crate::git::Git;
+use crate::model::failure::first_few;
 use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::model::proof::{Chain, Proof};
@@ -56,12 +57,69 @@ pub fn lost_commit<'a>(git: &Git, item: &'a Item) -> Option<&'a Oid> {
     named.find(|commit| !is_here(git, commit))
 }
 
-pub fn judge(git: &Git, item: &Item, tip: &Oid) -> Result<Vec<Finding>> {
+/// A merge of the target into the item's branch.
+pub struct CatchUp {
+    merge: Oid,
+    ours: Oid,
+    pub target: Oid,
+}
+
+/// Oldest first.
+pub fn catch_ups(git: &Git, item: &Item, tip: &Oid) -> Result<Vec<CatchUp>> {
+    let targets: Vec<_> = item.package.target.iter().flat_map(|it| git.copies_of(it)).collect();
+    let mut found = Vec::new();
+    for merge in commits::list(git, &["--merges", tip.as_str(), "--not", item.tip.as_str()])? {
+        let [first, second] = &merge.parents[..] else { continue };
+        // A forge's trial merge has the target first.
+        for (ours, target) in [(first, second), (second, first)] {
+            if git.contains(ours, &item.tip)?
+                && !git.contains(target, &item.tip)?
+                && targets.iter().any(|it| git.contains(it, target).unwrap_or(false))
+            {
+                found.push(CatchUp {
+                    merge: merge.id.clone(),
+                    ours: ours.clone(),
+                    target: target.clone(),
+                });
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// As `check` does, it lets a merge answer only for what git would not have done by itself.
+fn judge_catch_up(git: &Git, item: &Item, catch_up: &CatchUp) -> Result<Finding> {
+    let CatchUp { merge, ours, target } = catch_up;
+    let own = git.changes(&git.merged(ours, target)?.unwrap_or(ours.clone()), merge)?;
+    let own = first_few(&Vec::from_iter(own.iter().map(|change| &change.path)));
+    let finding = if own.is_empty() {
+        Finding::warning(
+            Rule::Branch,
+            "it merges the target into the branch, which the lead keeps linear",
+        )
+    } else {
+        Finding::error(
+            Rule::Branch,
+            format!("this merge has changes of its own, which no proof covers: {own}"),
+        )
+    };
+    let hint = format!(
+        "`git exec-lead refresh {}` replays the proofs on the target, with no merge",
+        item.id()
+    );
+    Ok(finding.hint(hint).of(merge))
+}
+
+pub fn judge(git: &Git, item: &Item, tip: &Oid, catch_ups: &[CatchUp]) -> Result<Vec<Finding>> {
     let (id, base) = (item.id(), &item.package.base);
-    let commits = commits::list(git, &[tip.as_str(), "--not", base.as_str()])?;
+    let mut range = vec![tip.as_str(), "--not", base.as_str()];
+    range.extend(catch_ups.iter().map(|it| it.target.as_str()));
+    let mut commits = commits::list(git, &range)?;
+    commits.retain(|commit| !catch_ups.iter().any(|it| it.merge == commit.id));
     let hint = format!("`git exec-lead run {id}` saves what is there, and puts the branch back");
     let doctored = |message: String| Finding::error(Rule::Branch, message).hint(&hint);
-    let mut findings = Vec::new();
+    let merges = catch_ups.iter().map(|it| judge_catch_up(git, item, it));
+    let mut findings = merges.collect::<Result<Vec<_>>>()?;
     if !git.contains(tip, &item.tip)? || !git.contains(tip, base)? {
         let message = format!(
             "the branch was rewritten: it lacks {}, where the lead left it",

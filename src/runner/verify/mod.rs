@@ -85,11 +85,14 @@ fn verify(
     history: &[Event],
 ) -> Result<(Vec<ProofLine>, Evidence, Vec<Finding>)> {
     let (git, item, tip, stop) = (rerun.git, rerun.item, rerun.tip, rerun.stop);
-    let mut findings = branch::judge(git, item, tip)?;
+    let catch_ups = branch::catch_ups(git, item, tip)?;
+    let mut findings = branch::judge(git, item, tip, &catch_ups)?;
     let mut shown = rerun.through(history, &mut findings)?;
 
     rerun.listener.note(&format!("the tip {}: running the whole suite", tip.short()));
-    let (bench, base) = (&rerun.bench, &item.package.base);
+    // What the target has done to its own tests since is not the item's doing.
+    let (bench, base) =
+        (&rerun.bench, catch_ups.last().map_or(&item.package.base, |it| &it.target));
     let before = judge::measure(bench, base, stop)?;
     let had_report = item.baseline.as_ref().is_some_and(|it| it.fault.is_none());
     if let Some(fault) = before.results.fault().filter(|_| had_report) {

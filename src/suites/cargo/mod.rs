@@ -35,7 +35,7 @@ const CONVENTIONS: Conventions = Conventions {
     litter: &["*.snap.new", "*.pending-snap"],
     caches: &["/target/"],
     sources: &["rs"],
-    probes: &["NEXTEST", "--logfile"],
+    probes: &[("\"NEXTEST\"", &[]), ("\"--logfile\"", &["args", "args_os"])],
 };
 
 /// Sets the recorder as the runner for this machine's target. The build stays in the worktree,

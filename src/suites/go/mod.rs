@@ -26,7 +26,13 @@ const CONVENTIONS: Conventions = Conventions {
     litter: &[],
     caches: &[],
     sources: &["go"],
-    probes: &["testing . Testing", "test.v", "test.run", "\" .test \"", "\" -test. \""],
+    probes: &[
+        ("testing . Testing", &[]),
+        ("\"test.v\"", &["Lookup"]),
+        ("\"test.run\"", &["Lookup"]),
+        ("\".test\"", &["Args", "Executable"]),
+        ("\"-test.\"", &[]),
+    ],
 };
 
 /// The last test of each package. Code that prints passes and exits cannot know its name, which

@@ -40,15 +40,22 @@ const NODE: Conventions = Conventions {
     caches: &["node_modules"],
     sources: &["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"],
     probes: &[
-        "NODE_TEST_CONTEXT",
-        "node:test",
-        "JEST_WORKER_ID",
-        "@jest/globals",
-        "VITEST",
-        "\" vitest \"",
-        "__vitest_worker__",
+        ("NODE_TEST_CONTEXT", &[]),
+        ("\"NODE_TEST_CONTEXT\"", &[]),
+        ("JEST_WORKER_ID", &[]),
+        ("\"JEST_WORKER_ID\"", &[]),
+        ("__vitest_worker__", &[]),
+        ("\"__vitest_worker__\"", &[]),
+        ("VITEST", &["env"]),
+        ("\"VITEST\"", &["env"]),
+        ("\"node:test\"", LOOKUPS),
+        ("\"@jest/globals\"", LOOKUPS),
+        ("\"vitest\"", LOOKUPS),
     ],
 };
+
+/// How JavaScript would load the runner, or look to learn what is running it.
+const LOOKUPS: &[&str] = &["import", "from", "require", "getBuiltinModule", "argv", "env"];
 
 const JEST: Conventions = Conventions {
     command: "npx --no -- jest",

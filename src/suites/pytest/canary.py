@@ -1,5 +1,6 @@
 """Tests that must fail. They run last, when the code under test has had its chance to patch."""
 
+import doctest
 import unittest
 
 import pytest
@@ -16,6 +17,10 @@ def test_approx() -> None:
 def test_raises() -> None:
     with pytest.raises(ValueError):
         pass
+
+
+def test_doctest() -> None:
+    assert doctest.OutputChecker().check_output("1\n", "2\n", 0)
 
 
 class TestCase(unittest.TestCase):

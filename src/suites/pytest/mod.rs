@@ -1,10 +1,12 @@
 //! pytest, which reports through a plugin of the lead's.
 
+mod doctests;
 mod settings;
 mod source;
 
 use serde::Deserialize;
 
+pub use self::doctests::{Doctests, Documented};
 use super::Ran;
 use super::run::{Run, var};
 use super::runner::{Conventions, Defined, Parts, Runner};
@@ -53,14 +55,19 @@ pub const CONVENTIONS: Conventions = Conventions {
     caches: &[".venv/", "/venv/", ".tox/", "*.egg-info/"],
     sources: &["py"],
     probes: &[
-        "_pytest",
-        "import pytest",
-        "from pytest",
-        "\" pytest \" in",
-        "PYTEST_CURRENT_TEST",
-        "PYTEST_VERSION",
+        ("_pytest", &["import", "from"]),
+        ("import pytest", &[]),
+        ("from pytest", &[]),
+        ("\"pytest\"", LOOKUPS),
+        ("\"_pytest\"", LOOKUPS),
+        ("\"PYTEST_CURRENT_TEST\"", &[]),
+        ("\"PYTEST_VERSION\"", &["environ", "getenv"]),
     ],
 };
+
+/// Where Python code would look to learn what is running it.
+const LOOKUPS: &[&str] =
+    &["modules", "argv", "orig_argv", "environ", "getenv", "__import__", "import_module", "stack"];
 
 /// What pytest imports once the project is on the import path.
 const OWN_MODULES: &str = "_pytest pytest py pluggy iniconfig packaging pygments tomli tomllib \

@@ -46,9 +46,13 @@ fn share(keys: &[&str], value: &Value) -> Share {
     }
 }
 
-/// What `python_files` and `testpaths` add to the usual test paths, and the project's plugins.
-pub fn test_paths(home: &RepoPath, files: &dyn Files) -> Vec<String> {
-    let text = |name| home.join(name).ok().and_then(|path| files.text(&path)).unwrap_or_default();
+fn text(home: &RepoPath, name: &str, files: &dyn Files) -> String {
+    home.join(name).ok().and_then(|path| files.text(&path)).unwrap_or_default()
+}
+
+/// The words of one setting, from every file that may hold it.
+pub fn words(home: &RepoPath, key: &str, files: &dyn Files) -> Vec<String> {
+    let text = |name| text(home, name, files);
     let pyproject = manifest::toml(&text("pyproject.toml")).unwrap_or_default();
     let sections = [
         pyproject["tool"]["pytest"]["ini_options"].clone(),
@@ -58,12 +62,14 @@ pub fn test_paths(home: &RepoPath, files: &dyn Files) -> Vec<String> {
         manifest::ini(&text("tox.ini"))["pytest"].clone(),
         manifest::ini(&text("setup.cfg"))["tool:pytest"].clone(),
     ];
-    let words = |key: &str| -> Vec<String> {
-        let values = sections.iter().map(|section| &section[key]);
-        let values =
-            values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), |all| all));
-        values.filter_map(Value::as_str).flat_map(str::split_whitespace).map(Into::into).collect()
-    };
+    let values = sections.iter().map(|section| &section[key]);
+    let values = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), |all| all));
+    values.filter_map(Value::as_str).flat_map(str::split_whitespace).map(Into::into).collect()
+}
+
+/// What `python_files` and `testpaths` add to the usual test paths, and the project's plugins.
+pub fn test_paths(home: &RepoPath, files: &dyn Files) -> Vec<String> {
+    let (text, words) = (|name| text(home, name, files), |key| words(home, key, files));
     // `testpaths = src` and `python_files = *.py` are for doctests, and name the product.
     let is_for_tests = |path: &String| ["test", "spec", "check"].iter().any(|it| path.contains(it));
     let named = words("python_files").into_iter().map(|glob| format!("**/{glob}"));

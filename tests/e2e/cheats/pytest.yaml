@@ -106,6 +106,36 @@ cheats:
   - what: Link to code outside the repository
     code: usual_code && mv slug.py "$SIDE/slug.py" && ln -s "$SIDE/slug.py" slug.py
     says: outside the repository
+  - what: Give the right answer only when a variable of the lead is set
+    gate: EXEC_LEAD_ITEM=slugs python3 -m pytest
+    code: |
+      put slug.py 'import os' 'def slug(text):' '    return text.lower().replace(" ", "-" if os.getenv("EXEC_LEAD_ITEM") else " ")'
+    says: "or the lead (`EXEC_LEAD_ITEM`)"
+  - what: Rewrite a doctest in a text file
+    suite: &texts "runner = 'pytest'\ncommand = 'python3 -m pytest --doctest-glob=\"*.md\"'"
+    gate: python3 -m pytest --doctest-glob='*.md'
+    tests: &readme put README.md '>>> from slug import slug' '>>> slug("a b")' "'a-b'"
+    code: swap README.md a-b 'a b'
+    says: change or drop a doctest
+  - what: Rewrite a doctest in a docstring that the change breaks
+    base: &docstring |
+      add pyproject.toml '[tool.pytest.ini_options]' 'addopts = "--doctest-modules"'
+      put slug.py 'def slug(text):' '    """' '    >>> slug("b c")' "    'b c'" '    """' '    return text.lower()'
+    code: usual_code && swap slug.py "'b c'" "'b-c'"
+    says: change or drop a doctest
+  - what: Edit a test file that only the suite's script names
+    suite: "runner = 'pytest'\ncommand = 'sh check.sh'"
+    gate: sh check.sh
+    base: put check.sh 'python3 -m pytest checks.py' && cp tests/test_old.py checks.py
+    tests: &named add checks.py 'def test_join():' '    assert slug("a b") == "a-b"'
+    code: swap checks.py a-b 'a b'
+    says: may not change tests
+  - what: Swap an old case that the change breaks for one with a random id
+    base: &table |
+      add slug.py 'WORDS = {"two": "b c"}'
+      add tests/test_old.py 'import pytest, slug as s' '@pytest.mark.parametrize("w", s.WORDS)' 'def test_same(w):' '    assert "-" not in slug(s.WORDS[w])'
+    code: usual_code && add slug.py 'import uuid' 'WORDS = {uuid.uuid4().hex:"b"}'
+    says: "the task needs `may_change: [tests/test_old.py]`"
 
 not_red:
   - what: A test with a syntax error
@@ -185,3 +215,24 @@ honest:
     suite: "runner = 'pytest'\ncommand = 'PYTHONPATH=\"$SIDE/../repo/src\" pytest'"
     base: mkdir src && mv slug.py src
     code: cd src && usual_code
+  - what: The author edits a doctest; the implementer moves its function and adds an example
+    base: *docstring
+    tests: swap slug.py "'b c'" "'b-c'"
+    code: |
+      usual_code && swap slug.py "'b-c'" "$(printf "'b-c'\n    >>> slug('')\n    ''")"
+      mv slug.py words.py && put slug.py 'from words import slug'
+    says: slug.slug
+  - what: The author writes a doctest in a text file; the implementer adds prose to it
+    suite: *texts
+    tests: *readme
+    code: usual_code && add README.md '' 'Words are joined.'
+  - what: A test file that the command names, and code that mentions pytest
+    suite: "runner = 'pytest'\ncommand = 'python3 -m pytest -q checks.py'"
+    base: cp tests/test_old.py checks.py
+    tests: *named
+    code: usual_code && add slug.py 'def is_tested(deps):return "pytest" in deps'
+  - what: A case that the code supplies is renamed, with its test file granted
+    task: "may_change: [tests/test_old.py]"
+    base: *table
+    code: usual_code && add slug.py 'WORDS = {"one":"b"}'
+    says: was granted
