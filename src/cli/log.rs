@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::{ItemId, TaskId};
 use crate::ops::look::{self, AttemptFiles};
-use crate::sys::text;
+use crate::ops::watch::last_words;
 
 /// Of each attempt's output, this much of the end is shown.
 const SHOWN_BYTES: u64 = 2000;
@@ -56,14 +56,14 @@ impl Args {
 
 fn describe(files: &AttemptFiles) -> String {
     let mut text = format!("\n{}\n", files.attempt);
-    for (name, path, is_shown) in [
-        ("brief", &files.brief, false),
-        ("output", &files.output, true),
-        ("suite", &files.suite_output, true),
+    for (name, path, is_shown, agent) in [
+        ("brief", &files.brief, false, None),
+        ("output", &files.output, true, files.agent),
+        ("suite", &files.suite_output, true, None),
     ] {
         let Some(path) = path else { continue };
         text += &format!("  {name}: {}\n", path.display());
-        let tail = text::tail(path, SHOWN_BYTES).filter(|_| is_shown).unwrap_or_default();
+        let tail = last_words(path, agent, SHOWN_BYTES).filter(|_| is_shown).unwrap_or_default();
         text.extend(plain(&tail).lines().map(|line| format!("    | {line}\n")));
     }
     text

@@ -45,9 +45,10 @@ impl Args {
         }
         let item = look::item(&git, &self.item)?;
         let checkpoints = &item.oversight.checkpoints;
-        let rows = checkpoints
-            .iter()
-            .map(|(commit, proofs)| [commit.short().to_owned(), first_few(proofs)]);
+        let rows = checkpoints.iter().map(|(commit, proofs)| match proofs[..] {
+            [] if *commit == item.package.base => [commit.short().into(), "(the base)".into()],
+            _ => [commit.short().to_owned(), first_few(proofs)],
+        });
         let listed: Vec<_> = checkpoints
             .iter()
             .map(|(commit, proofs)| json!({"commit": commit, "landed": proofs}))

@@ -8,13 +8,14 @@ use super::live::{self, TICK};
 use super::output::{message, plain};
 use super::progress::Progress;
 use crate::error::{Error, Result};
+use crate::formats::agent;
 use crate::git::Git;
 use crate::model::attempt::AttemptId;
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::Item;
 use crate::ops::steer::proof_of;
 use crate::ops::{Listener, watch};
-use crate::rules::breaker;
+use crate::rules::{breaker, casting};
 use crate::store::{Journal, local};
 use crate::sys::clock;
 use crate::sys::stop::Stop;
@@ -58,6 +59,9 @@ pub fn attempt(git: &Git, id: &ItemId, task: Option<&TaskId>, stream: Stream) ->
     let Some(attempt) = find(git, &mut journal, task, stream)? else { return Ok(()) };
     message(&attempt.to_string());
     let path = watch::output_path(git, id, &attempt);
+    let item = journal.item()?;
+    let taken = item.attempts.iter().rfind(|it| it.start.id == attempt);
+    let agent = taken.and_then(|it| casting::agent(&item, &it.start));
     let (mut file, mut pending) = (None, Vec::new());
     loop {
         let is_running = local::is_running(git, id);
@@ -69,8 +73,9 @@ pub fn attempt(git: &Git, id: &ItemId, task: Option<&TaskId>, stream: Stream) ->
 
         // More output may complete a character or an escape code, so a line waits a tick for its end.
         let lines = pending.iter().rposition(|byte| b"\n\r".contains(byte)).map_or(0, |at| at + 1);
-        let whole = if is_over || read == 0 { pending.len() } else { lines };
-        let text = plain(&String::from_utf8_lossy(pending.drain(..whole).as_slice()));
+        let whole = if is_over || (read == 0 && agent.is_none()) { pending.len() } else { lines };
+        let text = String::from_utf8_lossy(pending.drain(..whole).as_slice()).into_owned();
+        let text = plain(&agent.map(|agent| agent::in_words(agent, &text)).unwrap_or(text));
         if is_over && file.is_none() {
             message("its output is not on this machine");
         }

@@ -151,6 +151,8 @@ pub struct AttemptFiles {
     pub output: Option<PathBuf>,
     /// The output of the suite run that refuted it.
     pub suite_output: Option<PathBuf>,
+    /// The program whose events `output` holds.
+    pub agent: Option<crate::model::member::Agent>,
 }
 
 /// The history of the item, or of one of its tasks.
@@ -182,6 +184,7 @@ pub fn log(git: &Git, id: &ItemId, task: Option<&TaskId>) -> Result<Log> {
                         brief,
                         output,
                         suite_output: None,
+                        agent: crate::rules::casting::agent(&item, start),
                     });
                 }
                 Fact::Refuted { proof, setback } | Fact::Requeued { proof, setback, .. } => {

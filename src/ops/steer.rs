@@ -42,8 +42,10 @@ pub fn proof_of<'a>(item: &'a Item, task: &TaskId) -> Result<&'a Proof> {
 
 pub fn defect_of<'a>(item: &'a Item, id: &str) -> Result<&'a Defect> {
     item.defects.get(id).ok_or_else(|| {
+        let mut near = item.defects.keys().map(|known| suggestion(id, &[known]));
+        let list = || format!("git exec-lead defect list {}", item.id());
         Error::input(format!("{} has no defect `{id}`", item.id()))
-            .hint(format!("git exec-lead defect list {}", item.id()))
+            .hint(near.find(|hint| hint.starts_with("did you mean")).unwrap_or_else(list))
     })
 }
 

@@ -4,17 +4,22 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::formats::agent;
 use crate::git::Git;
 use crate::model::attempt::{Attempt, AttemptId};
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::Item;
+use crate::model::member::Agent;
 use crate::model::proof::Phase;
 use crate::model::time::{Moment, Span};
+use crate::rules::casting;
 use crate::store::local;
 use crate::sys::text;
 
 /// A member's last line is looked for in this much of the end of its output.
 const TAIL_BYTES: u64 = 4096;
+/// One event of an agent's may hold a whole file.
+const AGENT_TAIL_BYTES: u64 = 128 << 10;
 
 #[derive(Default, Serialize)]
 pub struct Activity<'a> {
@@ -51,7 +56,10 @@ pub fn activity<'a>(git: &Git, item: &'a Item, is_running: bool, now: Moment) ->
         slot: start.slot,
         by_hand: start.claim.is_some(),
         time: Span::measured(now.since(*started)),
-        last_output: last_line(&output_path(git, item.id(), &start.id)),
+        last_output: last_line(
+            &output_path(git, item.id(), &start.id),
+            casting::agent(item, start),
+        ),
     };
     let mut activity = Activity { attempts: open.map(working).collect(), ..Activity::default() };
     for proof in item.proofs.values().filter(|proof| is_running && proof.chain.is_some()) {
@@ -71,9 +79,16 @@ pub fn output_path(git: &Git, item: &ItemId, attempt: &AttemptId) -> PathBuf {
     local::attempt_dir(git, item, attempt).join("output.log")
 }
 
+/// The end of a member's output, which for an agent is put in words.
+pub fn last_words(output: &Path, agent: Option<Agent>, bytes: u64) -> Option<String> {
+    let Some(agent) = agent else { return text::tail(output, bytes) };
+    let mut words = agent::in_words(agent, &text::tail(output, AGENT_TAIL_BYTES)?);
+    Some(words.split_off(words.ceil_char_boundary(words.len().saturating_sub(bytes as usize))))
+}
+
 /// A progress bar that redraws itself after a carriage return counts as lines.
-fn last_line(output: &Path) -> Option<String> {
-    let tail = text::tail(output, TAIL_BYTES)?;
+fn last_line(output: &Path, agent: Option<Agent>) -> Option<String> {
+    let tail = last_words(output, agent, TAIL_BYTES)?;
     let tail = console::strip_ansi_codes(&tail);
     let mut lines = tail.rsplit(['\n', '\r']).map(crate::formats::template::one_line);
     lines.find(|line| !line.is_empty())

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::formats::amount::length;
 use crate::model::attempt::{Attempt, Ending};
 use crate::model::config::{Appetite, Config};
 use crate::model::defect::{Defect, Origin};
@@ -58,8 +59,13 @@ pub fn spent(item: &Item, now: Option<Moment>) -> Spent {
         time: Span::measured(item.time_spent + running),
         attempts: item.attempts.iter().filter(counts).count() as u64,
         tokens: usages().filter_map(|usage| usage.tokens).reduce(u64::saturating_add),
-        cost: usages().filter_map(|usage| usage.cost).reduce(|sum, cost| sum + cost),
+        cost: usages().filter_map(|usage| usage.cost).reduce(add_costs),
     }
+}
+
+/// Without the digits that adding binary fractions leaves behind.
+pub fn add_costs(one: f64, other: f64) -> f64 {
+    ((one + other) * 1e6).round() / 1e6
 }
 
 /// Each limit that is used up, in words, with its name.
@@ -75,7 +81,11 @@ pub fn used_up(item: &Item, now: Option<Moment>) -> Vec<(&'static str, String)> 
     let (spent, limits) = (spent(item, now), appetite(item));
     let cents = |cost: f64| (cost * 1e4).round() / 1e4;
     let all = [
-        over("time", Some(spent.time), limits.time),
+        over("time", Some(spent.time), limits.time).map(|(name, _)| {
+            let [spent, limit] =
+                [spent.time, limits.time.unwrap_or_default()].map(|it| length(it.0));
+            (name, format!("{name} ({spent} of {limit})"))
+        }),
         over("attempts", Some(spent.attempts), limits.attempts),
         over("tokens", spent.tokens.or(Some(0)), limits.tokens),
         over("cost", spent.cost.map(cents).or(Some(0.0)), limits.cost),

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use crate::model::attempt::Start;
 use crate::model::item::Item;
-use crate::model::member::Member;
+use crate::model::member::{Agent, Member};
 use crate::model::oversight::{Reaction, Symptom};
 use crate::model::path::PathSet;
 use crate::model::profile::Pace;
@@ -66,6 +67,32 @@ pub fn choose<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Option<C
     };
     let passed = item.oversight.reactions.iter().filter(is_abandoned).count();
     candidates(item, proof, role).into_iter().cycle().nth(passed)
+}
+
+/// The member who took an attempt, unless that was a person.
+pub fn of<'a>(item: &'a Item, start: &Start) -> Option<&'a Member> {
+    let config = item.config();
+    let member = config.members.get(&start.member).or(config.roles.get(&start.id.role));
+    member.filter(|_| start.claim.is_none())
+}
+
+pub fn agent(item: &Item, start: &Start) -> Option<Agent> {
+    of(item, start)?.agent
+}
+
+/// Who took an attempt, for people: `Ada (by hand)`, `web (gemini)`, `claude opus`.
+pub fn who(item: &Item, start: &Start) -> String {
+    let Some(member) = of(item, start) else { return format!("{} (by hand)", start.member) };
+    let program = member.agent.map(|agent| match &member.model {
+        Some(model) => format!("{agent} {model}"),
+        None => agent.to_string(),
+    });
+    match (program, start.member == start.id.role.as_str()) {
+        (Some(program), true) => program,
+        (Some(program), false) => format!("{} ({program})", start.member),
+        (None, true) => "the role's command".to_owned(),
+        (None, false) => start.member.clone(),
+    }
 }
 
 /// A layer's pace, or else the role's.

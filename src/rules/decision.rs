@@ -98,7 +98,10 @@ fn renewed(item: &Item) -> Appetite {
             .tokens
             .filter(|_| is_used("tokens"))
             .map(|more| more.saturating_add(spent.tokens.unwrap_or(0))),
-        cost: first.cost.filter(|_| is_used("cost")).map(|more| more + spent.cost.unwrap_or(0.0)),
+        cost: first
+            .cost
+            .filter(|_| is_used("cost"))
+            .map(|more| breaker::add_costs(more, spent.cost.unwrap_or(0.0))),
     }
 }
 
@@ -165,6 +168,9 @@ pub struct Packet<'a> {
     pub time_left: Span,
     pub nice_to_haves: Vec<RequirementId>,
     pub must_haves_only: Outlook,
+    /// What an attempt has used so far, on average. The options are priced by it.
+    pub tokens_each: Option<u64>,
+    pub cost_each: Option<f64>,
     pub landed: Vec<&'a TaskId>,
     pub left: Vec<&'a TaskId>,
     pub unknowns: Vec<String>,
@@ -188,11 +194,14 @@ pub fn packet(item: &Item) -> Packet<'_> {
     });
     let likely =
         forecast::time_left(item, item.config().run.max_parallel.get() as usize, None).likely;
+    let spent = breaker::spent(item, None);
     Packet {
+        tokens_each: spent.tokens.and_then(|tokens| tokens.checked_div(spent.attempts)),
+        cost_each: spent.cost.map(|cost| cost / spent.attempts.max(1) as f64),
         item_id: item.id(),
         question: question(item),
         appetite: breaker::appetite(item),
-        spent: breaker::spent(item, None),
+        spent,
         renewed: renewed(item),
         everything: breaker::outlook(item, item.proofs.values()),
         time_left: Span(Duration::from_secs(likely.0.as_secs())),

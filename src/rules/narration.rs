@@ -1,6 +1,7 @@
 //! A fact in one line, for progress, for `log` and for the state's commit messages.
 
 use crate::formats::template::one_line;
+use crate::model::answer::Answer;
 use crate::model::attempt::Ending;
 use crate::model::event::Grouping;
 use crate::model::event::{Event, Fact};
@@ -62,6 +63,9 @@ pub fn line(fact: &Fact) -> String {
                 format!("{} delivered {}", end.id, counted(end.files.len(), "file"))
             }
             (Ending::Failed(failure), _) => format!("{} failed: {}", end.id, failure.summary),
+            (Ending::Parked, answer) if end.files.is_empty() && !answer.iter().any(objects) => {
+                format!("{} found nothing to change, and does not count", end.id)
+            }
             (Ending::Parked, _) => format!("{} raised an objection, and does not count", end.id),
             (Ending::Interrupted, _) => format!("{} was interrupted, and does not count", end.id),
         },
@@ -105,6 +109,11 @@ pub fn line(fact: &Fact) -> String {
         Fact::DefectChanged { id, status, note } => format!("defect {id} is {status}: {note}"),
         Fact::Delivered { target, commit } => format!("{} is on {target}", commit.short()),
     })
+}
+
+fn objects(answer: &Answer) -> bool {
+    let words = [&answer.dispute, &answer.untestable, &answer.already_done];
+    !answer.defects.is_empty() || words.iter().any(|reason| reason.is_some())
 }
 
 fn of_act(act: &Act) -> String {

@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::graph::{DEFAULT_ESTIMATE, Graph};
-use super::lineup;
+use super::{forecast, lineup};
 use crate::model::id::TaskId;
 use crate::model::path::PathSet;
-use crate::model::plan::{Plan, Task};
+use crate::model::plan::{Plan, Task, TestsKind};
 use crate::model::time::Span;
 
 #[derive(Serialize)]
@@ -37,8 +37,8 @@ pub struct Estimate {
     pub work: Span,
     pub critical_path: Span,
     pub jobs: NonZeroUsize,
-    /// With that many jobs. Retries and shared files only add to it.
-    pub at_least: Span,
+    /// As the scheduler would run it with that many jobs, if no attempt fails.
+    pub likely: Span,
     /// Open tasks that state no estimate, and count as `assumed_each`.
     pub assumed: usize,
     pub assumed_each: Span,
@@ -51,7 +51,12 @@ pub fn of(plan: &Plan, jobs: NonZeroUsize) -> Outlook<'_> {
     let has_order = !Graph::of_tasks(&tasks).order().is_empty() && !graph.order().is_empty();
     let members =
         |unit: usize| units[unit].iter().map(|&at| tasks[at]).filter(|task| task.is_open());
-    let length = |unit| members(unit).map(|task| task.estimate.unwrap_or(DEFAULT_ESTIMATE).0).sum();
+    // As in the forecast, a check and a person take no time.
+    let timed = |unit| {
+        let has_member = members(unit).any(|task| task.tests < TestsKind::Check);
+        members(unit).filter(move |_| has_member)
+    };
+    let length = |unit| timed(unit).map(|task| task.estimate.unwrap_or(DEFAULT_ESTIMATE).0).sum();
     let open = || (0..units.len()).filter(|&unit| members(unit).next().is_some());
 
     let mut depth = vec![0; units.len()];
@@ -72,7 +77,6 @@ pub fn of(plan: &Plan, jobs: NonZeroUsize) -> Outlook<'_> {
         std::iter::successors(first, |&unit| dependents[unit].iter().copied().max_by_key(rank));
     let longest = first.map_or(Duration::ZERO, |unit| remaining[unit]);
     let work: Duration = open().map(length).sum();
-    let shared = Duration::from_secs(work.as_secs() / jobs.get() as u64);
     Outlook {
         waves: waves.into_values().collect(),
         critical_path: path.flat_map(members).map(|task| &task.id).collect(),
@@ -82,8 +86,8 @@ pub fn of(plan: &Plan, jobs: NonZeroUsize) -> Outlook<'_> {
             work: Span(work),
             critical_path: Span(longest),
             jobs,
-            at_least: Span(longest.max(shared)),
-            assumed: open().flat_map(members).filter(|task| task.estimate.is_none()).count(),
+            likely: if has_order { forecast::of_plan(&plan.tasks, jobs.get()) } else { Span(work) },
+            assumed: open().flat_map(timed).filter(|task| task.estimate.is_none()).count(),
             assumed_each: DEFAULT_ESTIMATE,
         },
     }

@@ -72,6 +72,7 @@ pub struct Notes<'a> {
     pub by_hand: BTreeMap<Role, &'a str>,
     /// One person wrote both its tests and its code, or did either and then the review.
     pub one_person_two_roles: bool,
+    pub in_two_roles: Option<&'a str>,
     /// The time that its attempts took, beside an estimate.
     pub effort: Option<Span>,
 }
@@ -224,9 +225,13 @@ fn notes(item: &Item, now: Option<Moment>) -> IndexMap<&TaskId, Notes<'_>> {
     let notes = item.tasks.values().filter_map(|task| {
         let (proof, tracker) = (item.proof_for(&task.id)?, item.oversight.mirrors.get(&task.id));
         let hands = of(Some(proof.lead())).chain(of(None)).filter(is_by_hand);
-        let by_hand: BTreeMap<_, _> =
+        let hands: Vec<_> =
             hands.map(|attempt| (attempt.start.id.role, attempt.start.member.as_str())).collect();
-        let people: std::collections::BTreeSet<_> = by_hand.values().collect();
+        // Also where somebody else has had one of those roles since, as in a repair.
+        let in_two_roles = hands
+            .iter()
+            .find(|(role, person)| hands.iter().any(|other| other.0 != *role && other.1 == *person))
+            .map(|(_, person)| *person);
         let worked: Duration = of(Some(proof.lead()))
             .filter_map(|attempt| Some(attempt.ended?.since(attempt.started)))
             .sum();
@@ -243,8 +248,9 @@ fn notes(item: &Item, now: Option<Moment>) -> IndexMap<&TaskId, Notes<'_>> {
             tracker_is_stale: now.zip(tracker).is_some_and(|(now, tracker)| {
                 now.since(tracker.synced) > item.config().health.mirror_stale_after.0
             }),
-            one_person_two_roles: people.len() < by_hand.len(),
-            by_hand,
+            one_person_two_roles: in_two_roles.is_some(),
+            in_two_roles,
+            by_hand: hands.into_iter().collect(),
             effort: task.estimate.filter(|_| !worked.is_zero()).map(|_| Span::measured(worked)),
         };
         (notes != Notes::default()).then_some((&task.id, notes))

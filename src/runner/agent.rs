@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::bench::Bench;
 use super::member::{Launch, Launched};
 use crate::error::{Context, Error, Result};
 use crate::formats::agent::{self, Call, Permit, Transcript, Trouble};
@@ -24,9 +25,16 @@ use crate::sys::text;
 
 const BACKOFF_SECONDS: [u64; 5] = [2, 10, 30, 120, 300];
 
+/// In an attempt's folder while the lead waits for the provider, which is no silence of the member's.
+pub const PAUSE_FILE: &str = "paused";
+
+/// Agents guard the git directory, where the attempt's own folder is, against their own tools.
+pub fn exchange(bench: &Bench, worktree: u32) -> PathBuf {
+    bench.folder.join(format!("exchange-{worktree}"))
+}
+
 pub fn run(launch: &Launch, agent: Agent, stop: &Stop) -> Launched {
-    // Agents guard the git directory, where the attempt's own folder is, against their own tools.
-    let exchange = launch.session.bench.folder.join(format!("exchange-{}", launch.lease.number));
+    let exchange = exchange(&launch.session.bench, launch.lease.number);
     let mut errand = Errand { launch, agent, exchange, usage: Usage::default() };
     let finished = errand.prepare().and_then(|command| errand.persist(&command, stop));
     let fetched = errand.fetch_result();
@@ -114,10 +122,20 @@ impl Errand<'_, '_> {
                 self.agent,
                 one_line(words)
             ));
-            // A command ends the moment that the lead is stopped, which a sleeping thread would not.
-            let sleep = format!("exec sleep {}", pause.0.as_secs() + 1);
-            self.launch.execute(&sleep, Vec::new(), pause, stop)?;
+            self.pause(pause, stop)?;
         }
+    }
+
+    /// Commands do the waiting, since they end the moment that the lead is stopped. What they
+    /// print shows on the board, and the silence of the next start counts from the second.
+    fn pause(&self, pause: Span, stop: &Stop) -> Result<()> {
+        let file = self.launch.folder.join(PAUSE_FILE);
+        text::write(&file, "")?;
+        let seconds = pause.0.as_secs() + 1;
+        let sleep = format!("echo 'the provider is busy; waiting {pause}'; exec sleep {seconds}");
+        self.launch.execute(&sleep, Vec::new(), pause, stop)?;
+        self.launch.execute("echo 'starting again'", Vec::new(), Span::minutes(1), stop)?;
+        std::fs::remove_file(file).cannot("end a pause")
     }
 
     fn once(

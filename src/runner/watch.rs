@@ -4,15 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
-use super::conclusion;
 use super::pool::Pool;
 use super::session::Session;
+use super::{agent, conclusion};
 use crate::error::Result;
 use crate::model::attempt::Attempt;
 use crate::model::item::Item;
 use crate::model::oversight::Symptom;
 use crate::model::time::{Moment, Span};
-use crate::rules::{breaker, forecast, health};
+use crate::rules::{breaker, casting, forecast, health};
 use crate::store::local;
 use crate::sys::{clock, descendants};
 
@@ -38,7 +38,7 @@ impl Watch {
             let (mut since, mut used) =
                 self.signs.get(&key).copied().unwrap_or((attempt.started, Duration::ZERO));
             if !health::after_silence(&item, attempt, now.since(since)).is_empty() {
-                (since, used) = last_sign(session, attempt, since, used, now);
+                (since, used) = last_sign(session, &item, attempt, since, used, now);
                 self.signs.insert(key, (since, used));
                 session
                     .record(|item| Ok(health::after_silence(item, attempt, now.since(since))))?;
@@ -95,9 +95,10 @@ impl Watch {
     }
 }
 
-/// The latest output or changed file or, if a child is working, now.
+/// The latest output or changed file or, if a child is working or the lead itself has paused it, now.
 fn last_sign(
     session: &Session,
+    item: &Item,
     attempt: &Attempt,
     since: Moment,
     used: Duration,
@@ -105,10 +106,14 @@ fn last_sign(
 ) -> (Moment, Duration) {
     let folder = local::attempt_dir(session.git, &session.bench.item, &attempt.start.id);
     let worktree = Pool::of(&attempt.start).worktree(&session.bench, attempt.start.worktree);
-    let using = descendants::processor_time(&format!(
-        "EXEC_LEAD_BRIEF={}",
-        folder.join("brief.md").display()
-    ));
+    if folder.join(agent::PAUSE_FILE).exists() {
+        return (now, Duration::ZERO);
+    }
+    let brief = match casting::agent(item, &attempt.start) {
+        Some(_) => agent::exchange(&session.bench, attempt.start.worktree).join("brief.md"),
+        None => folder.join("brief.md"),
+    };
+    let using = descendants::processor_time(&format!("EXEC_LEAD_BRIEF={}", brief.display()));
     if using.saturating_sub(used) * WORKING_SHARE > now.since(since) {
         return (now, using);
     }

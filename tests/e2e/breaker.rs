@@ -75,6 +75,24 @@ fn tokens_and_cost_are_enforced_on_what_members_report_and_continue_grants_the_b
 }
 
 #[test]
+fn the_packet_prices_its_options_in_round_figures() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}");
+    project.member(TESTER, "a", "usual; result '{status: PASS, cost: 0.1}'");
+    project.member(CODER, "a", "usual; result '{status: PASS, cost: 0.2}'");
+    assert_eq!(
+        project.configure("[appetite]\ncost = 0.25").run().exits(3).json()["spent"]["cost"],
+        0.3
+    );
+    project
+        .lead(&["decide", ITEM])
+        .says("attempts 2, cost 0.30\n")
+        .says("takes 1 to 3 more attempts (a cost of about 0.15 to 0.45)")
+        .says("`cut-scope` would save nothing");
+    decide(&project, &["continue"]).exits(0);
+    project.lead(&["report", ITEM]).says("the appetite is now cost 0.55\n");
+}
+
+#[test]
 fn members_are_ended_when_time_is_up_and_waiting_for_a_person_is_not_charged() {
     let project = Project::new("- {id: a, title: A, covers: [R1]}");
     project.configure("[run]\nmax_attempts = 1\n[health]\nflag_after = '9days'\nalert_after = '9days'\nend_after = '9days'");

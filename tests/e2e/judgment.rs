@@ -176,6 +176,43 @@ fn a_person_raises_a_defect_that_reopens_the_task_that_caused_it() {
 }
 
 #[test]
+fn a_repair_that_is_skipped_leaves_the_landed_work_as_the_cover() {
+    let project = Project::new("- {id: a, title: A, covers: [R1], files: [src/a, tests/a.sh]}");
+    project.member(CODER, "a.1", "usual; touch src/stray").member(CODER, "a", "exit 1");
+    project.member(
+        VALIDATOR,
+        ".1",
+        "result '{status: FAIL, defects: [{class: execution, summary: Too short}]}'",
+    );
+    project.configure("[run]\nmax_attempts = 2").run().exits(1).says("\"undeclared-files\"");
+    let id = first_defect(&project)["id"].as_str().unwrap().to_owned();
+    project.lead(&["defect", "defer", ITEM, &id[..8]]).exits(2).says(&format!("mean `{id}`"));
+
+    project.lead(&["task", "skip", ITEM, "a", "--reason", "Good enough"]).exits(0);
+    let report = project.run().exits(0).says("its repair is skipped: Good enough").json();
+    assert_eq!(report["coverage_map"]["R1"]["grade"], "red-to-green");
+    assert_eq!(project.states(), "a:landed");
+    assert_eq!(report["tasks"][0]["usage"]["attempts"], 5);
+    project.lead(&["land", ITEM]).exits(0);
+}
+
+#[test]
+fn a_task_may_change_nothing_only_if_its_own_words_allow_for_that() {
+    let project = Project::new(
+        "- {id: lint, title: Run the linter and fix what it finds, covers: [R1], tests: existing}
+         - {id: docs, title: Update the README, tests: existing}",
+    );
+    project.member(CODER, "lint", "result 'status: PASS'").member(CODER, "docs", "true");
+    let run = project.run().exits(1).says("found nothing to change").says("--tests check");
+    assert_eq!(project.states(), "lint:landed docs:blocked");
+    assert_eq!(run.json()["deviations"][0]["kind"], "waived");
+    assert_eq!(project.attempts(CODER, "lint"), 1);
+
+    project.lead(&["task", "group", ITEM, "docs", "--tests", "check"]).exits(0);
+    project.run().exits(0);
+}
+
+#[test]
 fn discovered_tasks_run_and_those_that_serve_no_requirement_wait_for_approval() {
     let project = Project::new(ONE);
     let found = "[{id: trim, title: Trim, covers: [R1]}, {id: extra, title: Extra}, {id: sly, title: Sly, covers: [R1], may_change: [suite.sh]}]";

@@ -21,14 +21,13 @@ fn a_plan_shows_its_waves_critical_path_shared_files_and_estimate() {
     );
     let estimate = &plan["estimate"];
     assert_eq!(
-        (&estimate["critical_path"], &estimate["at_least"]),
+        (&estimate["critical_path"], &estimate["likely"]),
         (&json!("1h 20m"), &json!("1h 25m"))
     );
-    project
-        .lead(&["plan", "docs"])
-        .exits(0)
-        .says("a > b > end")
-        .says("at least 1h 20m with 5 jobs");
+    project.lead(&["plan", "docs"]).exits(0).says("a > b > end").says("about 1h 25m with 5 jobs");
+    // With no file in common, b and c go side by side.
+    project.edit("docs/plan.yaml", "src/*.py", "web/*.js");
+    project.lead(&["plan", "docs"]).exits(0).says("about 1h 20m with 5 jobs");
 }
 
 #[test]

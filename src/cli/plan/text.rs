@@ -100,11 +100,11 @@ fn joined<'a>(ids: impl IntoIterator<Item = &'a TaskId>, between: &str) -> Strin
 }
 
 fn estimate(estimate: &Estimate) -> String {
-    let Estimate { proofs, work, critical_path, jobs, at_least, assumed, assumed_each } = estimate;
+    let Estimate { proofs, work, critical_path, jobs, likely, assumed, assumed_each } = estimate;
     let guess =
         format!("  {} with no estimate, taken as {assumed_each} each\n", counted(*assumed, "task"));
     format!(
-        "  {work} of work in {}; the critical path takes {critical_path}\n  at least {at_least} with {}\n{}",
+        "  {work} of work in {}; the critical path takes {critical_path}\n  about {likely} with {}, if no attempt fails\n{}",
         counted(*proofs, "proof"),
         counted(jobs.get(), "job"),
         if *assumed > 0 { &guess } else { "" },

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens};
+use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens, tool_use};
 use crate::model::member::Usage;
 use crate::model::results::Exit;
 
@@ -65,6 +65,20 @@ impl Preset for Claude {
             found.usage = messages.into_values().fold(found.usage, |sum, next| sum + next);
         }
         found
+    }
+
+    fn step(&self, event: &Value) -> Option<String> {
+        match event["type"].as_str()? {
+            "assistant" => {
+                let block = event["message"]["content"].as_array()?.last()?;
+                let said = block.get("text").map(text);
+                said.or_else(|| Some(tool_use(&block["name"], block.get("input")?)))
+            }
+            "system" if event["subtype"] == "api_retry" => {
+                Some(format!("retrying: {}", text(&event["error"])))
+            }
+            _ => None,
+        }
     }
 
     fn login(&self) -> &'static str {

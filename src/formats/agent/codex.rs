@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens};
+use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens, tool_use};
 use crate::formats::pattern::pattern;
 use crate::model::results::Exit;
 
@@ -42,6 +42,20 @@ impl Preset for Codex {
             }
         }
         found
+    }
+
+    fn step(&self, event: &Value) -> Option<String> {
+        let item = &event["item"];
+        match (event["type"].as_str()?, item["type"].as_str()) {
+            ("item.started", Some("command_execution")) => Some(tool_use(&"$".into(), item)),
+            ("item.completed", Some("file_change")) => {
+                let file = serde_json::json!({"file_path": item["changes"][0]["path"]});
+                Some(tool_use(&item["changes"][0]["kind"], &file))
+            }
+            ("item.completed", _) => item.get("text").or(item.get("message")).map(text),
+            ("error", _) => Some(text(&event["message"])),
+            _ => None,
+        }
     }
 
     fn login(&self) -> &'static str {

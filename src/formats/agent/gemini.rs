@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens};
+use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens, tool_use};
 use crate::model::results::Exit;
 
 pub struct Gemini;
@@ -79,6 +79,14 @@ impl Preset for Gemini {
             found.complaint = Some(Complaint { status, message });
         }
         found
+    }
+
+    fn step(&self, event: &Value) -> Option<String> {
+        match event["type"].as_str()? {
+            "message" if event["role"] == "assistant" => Some(text(&event["content"])),
+            "tool_use" => Some(tool_use(&event["tool_name"], &event["parameters"])),
+            _ => event["error"].get("message").or(event.get("message")).map(text),
+        }
     }
 
     fn login(&self) -> &'static str {

@@ -76,6 +76,9 @@ pub trait Preset {
     /// `events` are the lines of its output that are JSON.
     fn read(&self, events: &[Value], exit: Exit) -> Transcript;
 
+    /// What `event` tells a person who looks on, if anything.
+    fn step(&self, event: &Value) -> Option<String>;
+
     /// What a person does to log in.
     fn login(&self) -> &'static str;
 
@@ -119,6 +122,26 @@ pub fn read(agent: Agent, output: &str, exit: Exit) -> Transcript {
         }
     }
     transcript
+}
+
+/// `output` for a person: what the agent says and does, in place of its program's JSON.
+pub fn in_words(agent: Agent, output: &str) -> String {
+    let line = |line: &str| match serde_json::from_str(line) {
+        Ok(event @ Value::Object(_)) => preset(agent).step(&event),
+        // The end of a log may start or stop in the middle of an event.
+        _ if line.starts_with("{\"") || (line.ends_with('}') && line.contains("\":")) => None,
+        _ => Some(line.to_owned()),
+    };
+    let lines = output.lines().filter_map(line).filter(|line| !line.trim().is_empty());
+    lines.map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
+/// A tool's name and what it is used on. A file's folders are the same long way to the worktree.
+fn tool_use(name: &Value, input: &Value) -> String {
+    let first = |keys: &[&str]| keys.iter().find_map(|key| input[key].as_str());
+    let file = first(&["file_path", "filePath"]).and_then(|path| path.rsplit('/').next());
+    let object = first(&["command", "pattern"]).or(file).unwrap_or_default();
+    format!("{} {}", text(name), super::template::one_line(object))
 }
 
 impl Transcript {
@@ -176,6 +199,13 @@ mod tests {
         assert_eq!(trouble(Agent::Claude, &recovered, Exit::TimedOut), None);
         let repeated = format!("{answer}\n{answer}");
         assert_eq!(read(Agent::Claude, &repeated, Exit::TimedOut).usage.tokens, Some(7));
+    }
+
+    #[test]
+    fn a_cut_event_is_left_out_and_a_plain_line_is_kept() {
+        let said = r#"{"type":"item.completed","item":{"type":"agent_message","text":"Done."}}"#;
+        let output = format!("{}\nwarning: old\n{said}\n{}", &said[9..], &said[..20]);
+        assert_eq!(in_words(Agent::Codex, &output), "warning: old\nDone.\n");
     }
 
     #[test]

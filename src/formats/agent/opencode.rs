@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens};
+use super::{Call, Complaint, Permit, Preset, Transcript, text, tokens, tool_use};
 use crate::model::member::Usage;
 use crate::model::results::Exit;
 
@@ -58,6 +58,15 @@ impl Preset for OpenCode {
             }
         }
         found
+    }
+
+    fn step(&self, event: &Value) -> Option<String> {
+        let part = &event["part"];
+        match event["type"].as_str()? {
+            "text" => Some(text(&part["text"])),
+            "tool_use" => Some(tool_use(&part["tool"], &part["state"]["input"])),
+            _ => event["error"]["data"].get("message").map(text),
+        }
     }
 
     fn login(&self) -> &'static str {

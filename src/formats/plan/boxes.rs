@@ -33,6 +33,13 @@ pub fn numbered(text: &str) -> Option<(&str, &str)> {
     Some((found.get(1)?.as_str().trim_end_matches(['.', ')', ':']), &text[found[0].len()..]))
 }
 
+/// The key that opens `text`, as in `**AUTH-12**: Title`, and the words after it.
+pub fn keyed(text: &str) -> Option<(&str, &str)> {
+    let key = pattern!(r"^[*\[`]*([A-Z][A-Z0-9]*-\d+)[*\]`:.]*\s+(?:[-–—:]\s+)?");
+    let found = key.captures(text)?;
+    Some((found.get(1)?.as_str(), &text[found[0].len()..]))
+}
+
 /// `item` as a task called `id`, with everything that its own lines say.
 pub fn entry(draft: &Draft, document: &Document, item: &Item, id: &str, title: &str) -> Entry {
     let unpaired = title.matches("**").count() % 2 == 1 && !title.contains("/**");
@@ -63,9 +70,13 @@ pub fn heading_over(document: &Document, item: &Item) -> Option<String> {
 /// Reads `items`, numbered or not, as tasks under their headings.
 pub fn read(mut draft: Draft, document: &Document, items: &[&Item]) -> Draft {
     let is_mixed = items.iter().any(|item| numbered(&item.text).is_some());
+    // One title that starts with "UTF-8" has no key.
+    let has_keys =
+        items.iter().filter(|item| keyed(&item.text).is_some()).count() * 2 > items.len().max(2);
     for (at, item) in items.iter().enumerate() {
         let position = format!("{}{}", if is_mixed { "item-" } else { "" }, at + 1);
-        let (id, title) = numbered(&item.text).unwrap_or((&position, &item.text));
+        let own = numbered(&item.text).or_else(|| keyed(&item.text).filter(|_| has_keys));
+        let (id, title) = own.unwrap_or((&position, &item.text));
         if title.trim().is_empty() {
             draft.warn(item.lines.start, "this checkbox has no text, and is dropped".to_owned());
             continue;
@@ -73,8 +84,8 @@ pub fn read(mut draft: Draft, document: &Document, items: &[&Item]) -> Draft {
         let mut entry = entry(&draft, document, item, id, title);
         entry.task.phase = heading_over(document, item);
         let text = format!("{title}\n{}", entry.task.description);
-        entry.declared =
-            mentions::after_depends_on(&text).flat_map(mentions::task_numbers).collect();
+        let named = if has_keys { mentions::keys } else { mentions::task_numbers };
+        entry.declared = mentions::after_depends_on(&text).flat_map(named).collect();
         draft.add(entry);
     }
     if items.iter().all(|item| numbered(&item.text).is_some()) {

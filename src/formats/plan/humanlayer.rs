@@ -48,7 +48,7 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
                 format!("only manual checks are open in phase {}, and it will run", section.id);
             draft.warn(section.lines.start, message);
         }
-        draft.add(entry);
+        numbered::add(&mut draft, document, &section, entry);
     }
     draft.check_numbering();
     Some(draft)

@@ -50,10 +50,23 @@ pub fn is_none(value: &str) -> bool {
 /// The tasks that a dependency line's value names: a bare list, or numbers after the word "task".
 pub fn task_numbers(value: &str) -> Vec<String> {
     let list = pattern!(
-        r"(?i)(?:^|\b(?:task|phase)s?\s*#?)\d[\d.]*[a-z]?\b(?:\s*(?:[-–,&+]|and|to|through|, and)\s*(?:task )?\d[\d.]*[a-z]?\b)*"
+        r"(?i)(?:^|\b(?:task|phase|step)s?\s*#?)\d[\d.]*[a-z]?\b(?:\s*(?:[-–,&+]|and|to|through|, and)\s*(?:task )?\d[\d.]*[a-z]?\b)*"
     );
     let value = pattern!("(?i)parallel").split(value).next().filter(|value| !is_none(value));
     list.find_iter(value.unwrap_or_default()).flat_map(|list| ids(list.as_str())).collect()
+}
+
+/// The keys in `text` that a tracker would give, such as `AUTH-12`.
+pub fn keys(text: &str) -> Vec<String> {
+    pattern!(r"\b[A-Z][A-Z0-9]*-\d+\b").find_iter(text).map(|key| key.as_str().to_owned()).collect()
+}
+
+/// Whether a title or a line says that its task is finished, as in `Parser ✅` or `Status: done`.
+pub fn says_done(text: &str) -> bool {
+    pattern!(
+        r"^[✅✔✓]|[✅✔✓]\W*$|(?i:[(\[](?:done|completed?)[)\]]|^\W*status\W+(?:done|completed?)\b)|\b(?:DONE|COMPLETED?)\W*$"
+    )
+    .is_match(text)
 }
 
 /// The ids after each "depends on" in running text, up to the end of its clause.

@@ -16,6 +16,7 @@ mod native;
 mod numbered;
 mod openspec;
 mod order;
+mod outline;
 mod paths;
 mod prp;
 mod ralph;
@@ -97,6 +98,7 @@ fn read_markdown(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan>
         prp::read,
         humanlayer::read,
         superpowers::read,
+        outline::read,
         openspec::read,
         checklist::read,
     ];
@@ -114,7 +116,7 @@ fn read_markdown(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan>
 
 fn no_plan(file: &str) -> Error {
     Error::input("this is no plan: no task was found in it").at(Place::new(file, 1)).hint(
-        "name a Markdown checklist (`- [ ] task`), a YAML file with `tasks:`, or the task file of a planning tool",
+        "name a Markdown checklist (`- [ ] task`), a plan with a numbered list under `## Steps`, a YAML file with `tasks:`, or the task file of a planning tool",
     )
 }
 

@@ -46,10 +46,14 @@ pub fn sections(draft: &mut Draft, document: &Document, opening: &Regex) -> Vec<
         .filter_map(|heading| Section::opened_by(opening, &heading.text, heading.lines.clone()))
         .collect();
     rescue(draft, document, opening, level, &mut found);
-    for at in 1..found.len() {
-        found[at - 1].lines.end = found[at - 1].lines.end.min(found[at].lines.start);
-    }
+    end_each_at_the_next(&mut found);
     found
+}
+
+pub fn end_each_at_the_next(sections: &mut [Section]) {
+    for at in 1..sections.len() {
+        sections[at - 1].lines.end = sections[at - 1].lines.end.min(sections[at].lines.start);
+    }
 }
 
 /// Adds the headings that a broken fence hides: those that carry a number missing at their place.
@@ -118,6 +122,28 @@ pub fn entry(draft: &Draft, document: &Document, section: &Section) -> Entry {
     let values = prose(section.body()).filter_map(mentions::dependency_line);
     entry.declared = values.flat_map(mentions::task_numbers).collect();
     entry
+}
+
+/// Whether `section` says in its heading or a status line that it is finished.
+pub fn says_done(document: &Document, section: &Section) -> bool {
+    let mut status = document.prose(section.body()).take(6).map(|(_, line)| line);
+    let status = status.find(|line| pattern!(r"(?i)^\W*status\b").is_match(line));
+    [document.lines[section.lines.start].trim_start_matches(['#', ' '])]
+        .into_iter()
+        .chain(status)
+        .any(mentions::says_done)
+}
+
+/// Adds `entry`. In these formats only checkboxes finish a task, so other words get a warning.
+pub fn add(draft: &mut Draft, document: &Document, section: &Section, entry: Entry) {
+    if entry.task.is_open() && says_done(document, section) {
+        let id = &entry.task.id;
+        let message = format!(
+            "task {id} says that it is done but is not ticked, so it will run; the handoff's `tasks: {{{id}: {{mark: done}}}}` ticks it"
+        );
+        draft.warn(section.lines.start, message);
+    }
+    draft.add(entry);
 }
 
 /// Keeps the success criteria of `entry`, and the commands in them.

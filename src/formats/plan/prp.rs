@@ -50,7 +50,7 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
                 entry.task.verify.extend(draft.commands_in(at, check, Mark::Open));
             }
         }
-        draft.add(entry);
+        numbered::add(&mut draft, document, &section, entry);
     }
     draft.check_numbering();
     Some(draft)

@@ -9,8 +9,12 @@ use crate::model::plan::{Format, Mark, Priority};
 const NEEDS: &[&str] = &["dependsOn", "depends_on", "dependencies", "blockedBy"];
 
 pub fn read(file: &str, values: &[Value]) -> Option<Draft> {
-    let [root] = values else { return None };
-    let stories = root.field(&["userStories", "user_stories", "stories"])?.as_array()?;
+    // The first loops kept a bare list, whose entries have neither an id nor a title.
+    let (root, stories) = match values {
+        [first, ..] if first["passes"].is_boolean() => (&Value::Null, values),
+        [root] => (root, &root.field(&["userStories", "user_stories", "stories"])?.as_array()?[..]),
+        _ => return None,
+    };
     let mut draft = Draft::new(Format::Ralph, file);
     draft.plan.goal = root.text(&["description"]);
     draft.plan.constraints = root.texts(&["constraints", "rules"]).join("\n");
@@ -19,8 +23,14 @@ pub fn read(file: &str, values: &[Value]) -> Option<Draft> {
     let is_ordered = stories.iter().all(|story| story.field(NEEDS).is_none());
     let mut ranks = Vec::new();
     for story in stories.iter().filter(|story| story.is_object()) {
+        let mut story = story.clone();
+        if root.is_null() {
+            story["id"] = story.field(&["id"]).cloned().unwrap_or((ranks.len() + 1).into());
+            story["title"] = story.text(&["title", "name", "description"]).into();
+        }
         let id = story.text(&["id"]);
-        let mut entry = json::entry(&mut draft, story, &id, &["description", "notes"]);
+        let mut entry = json::entry(&mut draft, &story, &id, &["description", "notes"]);
+        entry.task.criteria.extend(story.texts(&["steps"]));
         entry.follows = is_ordered;
         entry.declared = story.texts(NEEDS);
         let status = story.text(&["passes", "status"]).to_lowercase();

@@ -14,18 +14,21 @@ use crate::model::plan::{Mark, Plan};
 pub fn keep(document: &Document, draft: &mut Draft) {
     let mut tasks: Vec<Lines> = draft.entries.iter().map(|entry| entry.lines.clone()).collect();
     tasks.sort_by_key(|lines| lines.start);
-    let is_plan_wide = |part: &Lines| {
+    let plan_wide = |part: Lines| {
         let next = tasks.partition_point(|task| task.end <= part.start);
-        let is_clear = tasks.get(next).is_none_or(|task| task.start >= part.end);
+        // Tasks often follow a section with no heading of their own, and so lie under its one.
+        let end = tasks.get(next).map_or(part.end, |task| task.start.min(part.end));
+        let over = document.headings_over(end.min(document.lines.len() - 1));
+        let over = over.map(|heading| heading.lines.start).filter(|at| *at > part.start);
+        let end = over.min().filter(|_| end < part.end).unwrap_or(end);
         // The "Goal" of one phase is not the plan's.
         let phase = pattern!(r"(?i)^[^a-z]*(?:phase|chunk|wave)\s*\d");
         let is_closing = next > 0 && document.lines[part.start].ends_with("Summary");
-        is_clear
-            && !is_closing
-            && !document.headings_over(part.start).any(|over| phase.is_match(&over.text))
+        let is_own = document.headings_over(part.start).any(|over| phase.is_match(&over.text));
+        (part.start < end && !is_closing && !is_own).then_some(part.start..end)
     };
-    keep_words(document, &is_plan_wide, &mut draft.plan);
-    let parts = |name| document.parts(document.all(), name).into_iter().filter(is_plan_wide);
+    keep_words(document, &plan_wide, &mut draft.plan);
+    let parts = |name| document.parts(document.all(), name).into_iter().filter_map(plan_wide);
     let success = pattern!(
         r"(?i)^[^a-z]*(?:(?:success|acceptance) (?:criteria|definition)|definition of done|verification:?$)"
     );
@@ -51,14 +54,14 @@ pub fn keep_from_siblings(files: &dyn Files, path: &RepoPath, plan: &mut Plan) {
     for name in ["spec.md", "requirements.md", "proposal.md", "plan.md", "design.md"] {
         let sibling = path.join(&format!("../{name}")).ok().filter(|sibling| sibling != path);
         if let Some(text) = sibling.and_then(|sibling| files.text(&sibling)) {
-            keep_words(&Document::parse(&text), &|_| true, plan);
+            keep_words(&Document::parse(&text), &Some, plan);
         }
     }
 }
 
-fn keep_words(document: &Document, is_wanted: &dyn Fn(&Lines) -> bool, plan: &mut Plan) {
+fn keep_words(document: &Document, wanted: &dyn Fn(Lines) -> Option<Lines>, plan: &mut Plan) {
     let words = |name: &Regex| -> Vec<String> {
-        let parts = document.parts(document.all(), name).into_iter().filter(is_wanted);
+        let parts = document.parts(document.all(), name).into_iter().filter_map(wanted);
         parts.map(|part| body(document, part)).filter(|text| !text.is_empty()).collect()
     };
     if plan.goal.is_empty() {
@@ -72,17 +75,21 @@ fn keep_words(document: &Document, is_wanted: &dyn Fn(&Lines) -> bool, plan: &mu
     let constraints = pattern!(
         r"(?i)^[^a-z]*(?:(?:global |technical |key )?constraints|(?:known )?(?:implementation )?gotchas|anti-patterns|territory$|merge order$)"
     );
-    let out_of_scope = pattern!(
-        r"(?i)^[^a-z]*(?:out[ -]of[ -]scope|non-?goals|not (?:in scope|building)|what we.{1,4}re not doing)"
-    );
     for (kept, name) in
-        [(&mut plan.constraints, constraints), (&mut plan.out_of_scope, out_of_scope)]
+        [(&mut plan.constraints, constraints), (&mut plan.out_of_scope, out_of_scope())]
     {
         for text in words(name) {
             kept.push_str(if kept.is_empty() { "" } else { "\n\n" });
             kept.push_str(&text);
         }
     }
+}
+
+/// The headings of what is not to be done.
+pub fn out_of_scope() -> &'static Regex {
+    pattern!(
+        r"(?i)^[^a-z]*(?:out[ -]of[ -]scope|non-?goals|not (?:in scope|building)|what we.{1,4}re not doing)"
+    )
 }
 
 /// A part's text without the heading or label that opens it.

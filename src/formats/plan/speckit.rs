@@ -54,6 +54,12 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
             phase = own;
         }
         task.phase = phase.map(|phase| phase.text.clone());
+        // Some authors mark the story once, in its phase's heading.
+        let story = pattern!(r"(?i)\buser story 0*(\d+)\s*(?:$|[-–—:(])");
+        let story = phase.and_then(|phase| story.captures(&phase.text));
+        if let Some(story) = story.filter(|_| task.covers.is_empty()) {
+            task.covers.extend(format!("US{}", &story[1]).parse());
+        }
         let stated = phase.and_then(|phase| mentions::stated_priority(&phase.text));
         task.priority = stated.unwrap_or(task.priority);
         draft.add(entry);

@@ -49,7 +49,7 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
             }
             since = at;
         }
-        draft.add(entry);
+        numbered::add(&mut draft, document, &section, entry);
     }
     draft.check_numbering();
     Some(draft)

@@ -215,6 +215,90 @@ fn phases_are_the_tasks_unless_they_hold_the_checkboxes() {
 }
 
 #[test]
+fn a_section_is_kept_up_to_the_tasks_that_lie_under_its_heading() {
+    let head = "# P\n## Constraints\nNo network.\n## Out of scope\n- Fines\n";
+    for tasks in ["### Task 1: a\n### Task 2: b\n", "### Core\n- [ ] a\n- [ ] b\n"] {
+        let plan = attempt("a.md", &format!("{head}{tasks}")).unwrap();
+        assert_eq!(
+            (&*outline(&plan), &*plan.constraints, &*plan.out_of_scope),
+            ("1 2<1", "No network.", "- Fines")
+        );
+    }
+    let own = attempt("a.md", "# P\n### Task 1: a\n#### Out of scope\n- Fines\n").unwrap();
+    assert_eq!(own.out_of_scope, "");
+}
+
+#[test]
+fn a_checklist_runs_nothing_that_its_author_has_set_aside() {
+    let text = "# To do\n- [ ] a\n## Out of scope\n- [ ] b\n## Future work\n- [ ] c\n- [ ] d\n\
+        ## Optional arguments\n- [ ] e\n";
+    let plan = attempt("a.md", text).unwrap();
+    assert_eq!((&*outline(&plan), &*plan.out_of_scope), ("1 ~2<1 ~3<2 4<3", "- [ ] b"));
+    assert_eq!(
+        warnings(&plan),
+        ["5: the tasks under \"Future work\" are skipped; `--only ID` opens one"]
+    );
+    assert_eq!(outline(&attempt("a.md", "# Later\n- [ ] a\n").unwrap()), "1");
+}
+
+#[test]
+fn a_checklist_keeps_a_trackers_keys() {
+    let text = "- [ ] **LIB-1**: a (depends on LIB-3)\n- [ ] [LIB-2] b\n- [ ] LIB-3 - c\n";
+    let plan = attempt("a.md", text).unwrap();
+    assert_eq!((&*outline(&plan), &*plan.tasks[2].title), ("LIB-1<LIB-3 LIB-2<LIB-1 LIB-3", "c"));
+    assert_eq!(outline(&attempt("a.md", "- [ ] UTF-8 names\n").unwrap()), "1");
+}
+
+#[test]
+fn a_plan_without_checkboxes_gives_its_numbered_steps() {
+    for steps in [
+        "## Implementation Steps\n### 1. Parse ✅\n### 2. Print\nIn `src/p.rs`.\n",
+        "## Steps\n1. Parse (done)\n1. **Print**\n   1. in `src/p.rs`\n",
+        "## Milestone 1: Parse\n**Status:** Complete\n## Milestone 2: Print\nIn `src/p.rs`.\n",
+        "**Step 1: Parse (DONE)**\n\n**Step 2: Print**\nIn `src/p.rs`.\n",
+        "|#|Task|Files|Status|\n|-|-|-|-|\n|1|Parse||Done|\n|2|Print|src/p.rs|Not done|\n",
+    ] {
+        let text =
+            format!("## Context\n1. It is slow\n\n{steps}\n## Verification\n- [ ] It prints\n");
+        let plan = attempt("a.md", &format!("# Plan: a printer\n{text}")).unwrap();
+        let last = &plan.tasks[plan.tasks.len() - 1];
+        assert_eq!(
+            (&*outline(&plan), &*last.title, &*joined(&last.files)),
+            ("+1 2<1", "Print", "src/p.rs"),
+            "{steps}"
+        );
+        assert_eq!(plan.criteria, ["It prints"]);
+        assert!(attempt("README.md", &format!("# Printer\n{steps}")).is_err(), "{steps}");
+    }
+}
+
+#[test]
+fn a_phase_that_is_done_only_in_words_gets_a_warning() {
+    let plan = attempt("a.md", "# P\n## Phase 1: a ✅\n## Phase 2: Mark it complete\n").unwrap();
+    assert_eq!((&*outline(&plan), plan.warnings.len()), ("1 2<1", 1));
+    assert!(warnings(&plan)[0].starts_with("2: task 1 says that it is done"));
+}
+
+#[test]
+fn ralph_may_be_a_bare_list() {
+    let list = r#"[{"description": "Lend", "passes": true},
+        {"description": "Return", "steps": ["The loan is gone"], "passes": false}]"#;
+    let plan = attempt("prd.json", list).unwrap();
+    assert_eq!((plan.format, &*outline(&plan)), (Format::Ralph, "+1 2<1"));
+    assert_eq!((&*plan.tasks[1].title, plan.warnings.len()), ("Return", 0));
+    assert_eq!(plan.tasks[1].criteria, ["The loan is gone"]);
+}
+
+#[test]
+fn spec_kit_links_a_story_that_only_the_phase_names() {
+    let text =
+        "## Phase 3: User Story 2 - Fines\n- [ ] T1 a\n- [ ] T2 [US1] b\n## Phase 4\n- [ ] T3 c";
+    let plan = attempt("a.md", text).unwrap();
+    let links: Vec<_> = plan.tasks.iter().map(|task| joined(&task.covers)).collect();
+    assert_eq!(links, ["US2", "US1", ""]);
+}
+
+#[test]
 fn prose_names_files_and_not_products_links_or_references() {
     let text = "Edit `src/a.rs:12-30`, `app/[id]/page.tsx` and (lib/b.py). Use Node.js per plan.md, \
         https://example.org/x.html, pkg/repo.Scan(), /api/v1/ and/or ../up.c. Run `ls c.txt`. 設定はconf/d.tomlへ";

@@ -87,6 +87,7 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
                 lineup::rebuild(item, &HashSet::new());
             }
         }
+        Fact::Skipped { proof, .. } if acts::drop_repair(item, proof).is_some() => {}
         Fact::Skipped { proof, reason } => {
             let proof = item.proofs.get_mut(proof).filter(|proof| !proof.phase.is_settled())?;
             (proof.phase, proof.skipped) = (Phase::Skipped, Some(reason.clone()));

@@ -3,6 +3,7 @@
 
 mod pace;
 mod rehearsal;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 
@@ -11,6 +12,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::model::item::Item;
+use crate::model::plan::Task;
 use crate::model::time::{Moment, Span};
 use pace::Pace;
 pub use pace::worked;
@@ -39,6 +41,11 @@ pub fn time_left(item: &Item, jobs: usize, now: Option<Moment>) -> Forecast {
     let longest = left.iter().copied().fold(0.0, f64::max);
     let spread = pace.spread(if longest > 0.0 { tasks / longest } else { 1.0 });
     Forecast { low: span(likely / spread), likely: span(likely), high: span(likely * spread) }
+}
+
+/// How long `tasks` take by their estimates, if they are handed over as they are.
+pub fn of_plan(tasks: &[Task], jobs: usize) -> Span {
+    time_left(&stand_in::item(tasks.to_vec()), jobs, None).likely
 }
 
 /// Whole seconds, and no more than a span can be read back with.

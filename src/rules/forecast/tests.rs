@@ -5,9 +5,8 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::formats;
 use crate::model::event::Event;
-use crate::model::plan::{Plan, Task, TestsKind};
+use crate::model::plan::TestsKind;
 use crate::model::proof::Phase;
 use crate::rules::fold;
 use crate::rules::schedule::{self, Step};
@@ -24,19 +23,7 @@ fn record(item: Option<Item>, at: f64, facts: Value) -> Item {
 }
 
 fn started(tasks: Vec<Task>) -> Item {
-    let handoff = formats::handoff::read("h.yaml", "item_id: it").unwrap();
-    let anyone = json!({"command": "true"});
-    let package = json!({
-        "base": COMMIT, "scope_digest": "", "policy_digest": "", "text": "", "handoff": handoff,
-        "plan": Plan { tasks, ..Plan::default() }, "config": {"roles": {"test-implementer": anyone, "implement-plan": anyone, "validate-plan": anyone}},
-    });
-    let acknowledgment = json!({
-        "item_id": "it", "round": 1, "receipt_confirmed": true, "sufficiency_for_execution": true,
-        "blocking_gaps": [], "owner_of_each_gap": [], "first_execution_step": "", "warnings": [],
-        "response_sla": "1h", "next_update_due": moment(0.0), "base": COMMIT,
-    });
-    let round = json!({"acknowledgment": acknowledgment, "package": package, "contained": []});
-    record(None, 0.0, json!([{"intake": round}, "run-started"]))
+    record(Some(stand_in::item(tasks)), 0.0, json!(["run-started"]))
 }
 
 fn task(number: usize, minutes: u64) -> Task {

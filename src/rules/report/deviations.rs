@@ -46,11 +46,12 @@ pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>], seen: &Progress) -> Vec<
         };
         let is_cut = planned.covers.iter().any(|id| item.oversight.cut.contains(id));
         let left_out = if is_cut { Kind::Cut } else { Kind::Skipped };
+        let twice = notes.and_then(|notes| notes.in_two_roles);
         let marks = [
             (Kind::Unplanned, planned.place.is_none(), notes.and_then(|notes| notes.unplanned)),
             (left_out, task.state == TaskState::Skipped, task.skipped),
             (Kind::Partial, task.partial, None),
-            (Kind::OnePersonTwoRoles, notes.is_some_and(|notes| notes.one_person_two_roles), None),
+            (Kind::OnePersonTwoRoles, twice.is_some(), twice),
         ];
         for (kind, _, reason) in marks.into_iter().filter(|(_, is_so, _)| *is_so) {
             found.push(because(task.id, kind, reason.map(str::to_owned)));
@@ -58,7 +59,7 @@ pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>], seen: &Progress) -> Vec<
         let lists = [
             (Kind::UndeclaredFiles, names(&task.undeclared_files)),
             (Kind::UntouchedFiles, names(&task.untouched_files)),
-            (Kind::RemovedTests, names(task.removed_tests)),
+            (Kind::RemovedTests, names(&task.removed_tests)),
             (Kind::FlakyTests, names(&task.flaky_tests)),
             (Kind::GrantedFiles, names(task.may_change)),
         ];

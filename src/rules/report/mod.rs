@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::breaker::{self, Spent};
 use super::coverage::{self, Coverage};
+use super::gate::TaskState;
 use super::metrics::{self, Metrics};
 use super::progress::{self, Progress};
 use super::tally::{self, Tally};
@@ -26,8 +27,8 @@ use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use deviations::Deviation;
 use spending::{PlanPhase, Spending, Step};
-use tasks::TaskReport;
 pub use tasks::remarks;
+use tasks::{Cast, TaskReport};
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -53,6 +54,8 @@ pub struct Report<'a> {
     pub accepted_risks: &'a [String],
     pub handoff_rounds: &'a [Acknowledgment],
     pub progress: Tally,
+    /// Ticked in the plan at the base. The lead has proved nothing of them.
+    pub claimed: Vec<&'a TaskId>,
     /// What has landed changes these, each with the tasks that did.
     pub files_changed: BTreeMap<&'a RepoPath, IndexSet<&'a TaskId>>,
     pub deviations: Vec<Deviation<'a>>,
@@ -60,6 +63,8 @@ pub struct Report<'a> {
     pub spent: Spent,
     pub usage: Spending,
     pub usage_by_role: BTreeMap<Role, Spending>,
+    /// Who had an attempt in each role.
+    pub filled_by: Cast,
     pub phases: IndexMap<&'a str, PlanPhase>,
     pub seconds_by_step: BTreeMap<Step, f64>,
     pub critical_path: Vec<&'a TaskId>,
@@ -111,6 +116,8 @@ pub fn of(item: &Item) -> Report<'_> {
         validation: item.review.verdict.as_ref(),
         coverage_map: coverage::of(item),
         commit_map: commit_map(item),
+        claimed: tasks.iter().filter(|it| it.state == TaskState::Claimed).map(|it| it.id).collect(),
+        filled_by: tasks::cast(item, item.attempts.iter()),
         deviations: deviations::of(item, &tasks, &oversight),
         tasks,
         unresolved_defects,

@@ -11,6 +11,7 @@ use crate::model::proof::Phase;
 use crate::model::role::Role;
 use crate::model::scope::Runs;
 use crate::model::words::words;
+use crate::rules::breaker;
 use crate::rules::tally::{self, Tally};
 use crate::rules::timeline::{Activity, Stint, seconds};
 
@@ -29,11 +30,9 @@ pub fn total<'a, 'b: 'a>(stints: impl Iterator<Item = &'a Stint<'b>>) -> Spendin
         let usage = attempt.usage();
         (sum.attempts, time) = (sum.attempts + 1, time + stint.length());
         sum.tokens = sum.tokens.into_iter().chain(usage.tokens).reduce(u64::saturating_add);
-        sum.cost = sum.cost.into_iter().chain(usage.cost).reduce(|sum, cost| sum + cost);
+        sum.cost = sum.cost.into_iter().chain(usage.cost).reduce(breaker::add_costs);
     }
-    // Without the digits that adding binary fractions leaves behind.
-    let cost = sum.cost.map(|cost| (cost * 1e6).round() / 1e6);
-    Spending { seconds: seconds(time), cost, ..sum }
+    Spending { seconds: seconds(time), ..sum }
 }
 
 pub fn by_role<'a, 'b: 'a>(

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::spending::{self, Spending};
 use crate::model::answer::Claim;
 use crate::model::attempt::{Attempt, Ending};
-use crate::model::id::{ProofId, TaskId};
+use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::path::{PathSet, Pattern, RepoPath};
 use crate::model::plan::{Task, TestsKind};
@@ -17,9 +18,19 @@ use crate::model::role::Role;
 use crate::model::time::Span;
 use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
-use crate::rules::overlap;
 use crate::rules::progress::Progress;
 use crate::rules::timeline::Stint;
+use crate::rules::{casting, overlap};
+
+pub type Cast = BTreeMap<Role, IndexSet<String>>;
+
+pub fn cast<'a>(item: &Item, attempts: impl Iterator<Item = &'a Attempt>) -> Cast {
+    let mut cast = Cast::new();
+    for Attempt { start, .. } in attempts {
+        cast.entry(start.id.role).or_default().insert(casting::who(item, start));
+    }
+    cast
+}
 
 #[derive(Serialize)]
 pub struct TaskReport<'a> {
@@ -37,14 +48,15 @@ pub struct TaskReport<'a> {
     /// A member called its own landed work partial.
     pub partial: bool,
     pub skipped: Option<&'a str>,
-    pub undeclared_files: Vec<RepoPath>,
+    pub undeclared_files: BTreeSet<RepoPath>,
     /// It declared them, and landed without changing them.
     pub untouched_files: Vec<&'a Pattern>,
     pub may_change: &'a [Pattern],
-    pub removed_tests: &'a [TestId],
+    pub removed_tests: Vec<&'a TestId>,
     pub flaky_tests: BTreeSet<&'a TestId>,
     /// Its unknowns, who did or attested it, and what its tracker says.
     pub remarks: Vec<String>,
+    pub filled_by: Cast,
     pub test_first: TestFirst,
     /// A group's is on its first task, so that the tasks add up to the whole.
     pub usage: Spending,
@@ -71,13 +83,16 @@ pub fn of<'a>(item: &'a Item, stints: &[Stint<'a>], seen: &Progress) -> Vec<Task
     for proof in item.proofs.values() {
         proof.tasks.iter().for_each(|task| proofs.entry(task).or_default().push(proof));
     }
-    let mut work: HashMap<&ProofId, Vec<&Stint>> = HashMap::new();
-    for stint in stints.iter().filter(|stint| stint.attempt.is_some()) {
-        stint.proof.iter().for_each(|proof| work.entry(proof).or_default().push(stint));
+    // By task, since an attempt outlives a proof that is regrouped or a repair that is dropped.
+    let mut work: HashMap<&TaskId, Vec<&Stint>> = HashMap::new();
+    for stint in stints {
+        let task = stint.attempt.and_then(|attempt| attempt.start.id.task.as_ref());
+        task.iter().for_each(|task| work.entry(task).or_default().push(stint));
     }
     let report = |task: &'a Task| {
         let proofs = proofs.get(&task.id)?;
-        let work = proofs.iter().filter_map(|proof| work.get(&proof.id)).flatten();
+        let leads: BTreeSet<_> = proofs.iter().map(|it| it.lead()).chain([&task.id]).collect();
+        let work = leads.into_iter().filter_map(|lead| work.get(lead)).flatten();
         let mut work: Vec<&Stint> = work.copied().collect();
         work.sort_by_key(|stint| stint.from);
         one(item, &holds, task, proofs, &work, seen)
@@ -89,7 +104,7 @@ fn one<'a>(
     item: &'a Item,
     holds: &Holds,
     task: &'a Task,
-    proofs: &[&Proof],
+    proofs: &[&'a Proof],
     work: &[&Stint],
     seen: &Progress,
 ) -> Option<TaskReport<'a>> {
@@ -105,6 +120,7 @@ fn one<'a>(
         let is_own = |attempt: &Attempt| attempt.start.id.task.as_ref() == Some(&task.id);
         work.iter().copied().filter(move |stint| stint.attempt.is_some_and(is_own))
     };
+    let landed = || proofs.iter().flat_map(|proof| &proof.landed).map(|landed| &landed.proven);
     Some(TaskReport {
         id: &task.id,
         title: &task.title,
@@ -120,22 +136,21 @@ fn one<'a>(
         requeues: proof.requeues,
         partial: is_partial(Role::Test) || is_partial(Role::Implement),
         skipped: proof.skipped.as_deref(),
-        undeclared_files: overlap::undeclared(item, proof),
+        undeclared_files: proofs.iter().flat_map(|it| overlap::undeclared(item, it)).collect(),
         untouched_files: task
             .files
             .iter()
             .filter(|file| proof.phase == Phase::Landed && !is_touched(item, proofs, file))
             .collect(),
         may_change: &task.may_change,
-        removed_tests: proof.landed.as_ref().map_or(&[], |landed| &landed.proven.removed),
-        flaky_tests: proof
-            .green
-            .iter()
+        removed_tests: landed().flat_map(|proven| &proven.removed).collect(),
+        flaky_tests: (proofs.iter().flat_map(|proof| &proof.green))
             .map(|green| &green.proven)
-            .chain(proof.landed.iter().map(|landed| &landed.proven))
+            .chain(landed())
             .flat_map(|proven| &proven.flaky)
             .collect(),
         remarks: remarks(seen, &task.id),
+        filled_by: cast(item, attempts.iter().copied()),
         test_first: test_first(proofs, &attempts),
         usage: spending::total(own()),
         usage_by_role: spending::by_role(own()),

@@ -134,7 +134,9 @@ pub fn recovery(kind: FailureKind) -> &'static str {
             "see whether the task contradicts earlier behaviour, whose tests must then change"
         }
         FailureKind::Timeout => "split the task, or raise the time limit",
-        FailureKind::NoChange => "read the member's log to see why it did nothing",
+        FailureKind::NoChange => {
+            "read the member's log to see why it did nothing (if nothing needs doing, `task group --tests check` says so)"
+        }
         FailureKind::Conflict => {
             "declare the task's `files`, or give it a dependency, so that it runs apart"
         }

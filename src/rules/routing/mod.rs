@@ -156,8 +156,13 @@ pub fn after_landing(item: &Item, proof: &Proof) -> Vec<Fact> {
 
 /// Leaves a proof out. What was raised against it stays in the report, and holds nothing.
 pub fn skip(item: &Item, proof: &Proof, reason: &str) -> Vec<Fact> {
-    let own = item.defects.values().filter(|defect| is_blocking(defect) && is_about(defect, proof));
-    let deferred = own.map(|defect| changed(defect, DefectStatus::Deferred, "its task is skipped"));
+    let own = item.defects.values().filter(|defect| {
+        (is_blocking(defect) && is_about(defect, proof))
+            || (defect.is_live() && proof.repairs.contains(&defect.id))
+    });
+    let what = if proof.repairs.is_empty() { "task" } else { "repair" };
+    let note = format!("its {what} is skipped: {reason}");
+    let deferred = own.map(|defect| changed(defect, DefectStatus::Deferred, &note));
     [Fact::Skipped { proof: proof.id.clone(), reason: reason.to_owned() }]
         .into_iter()
         .chain(deferred)

@@ -9,10 +9,11 @@ use crate::model::failure::{Failure, FailureKind, first_few};
 use crate::model::item::Item;
 use crate::model::oversight::{Act, Symptom};
 use crate::model::path::PathSet;
+use crate::model::plan::TestsKind;
 use crate::model::proof::{Proof, Setback};
 use crate::model::role::Role;
-use crate::rules::health;
 use crate::rules::holds::is_blocking;
+use crate::rules::{health, shaping};
 
 /// Parks `end` if its member has objected, and gives the facts that follow. `defects` are those
 /// that it stated.
@@ -28,6 +29,7 @@ pub fn hear(
         return Vec::new();
     }
     let facts = dispute(item, proof, end, defects, desk)
+        .or_else(|| nothing_needed(item, proof, end, defects))
         .or_else(|| proposal(proof, end, desk))
         .or_else(|| trespass(item, attempt, end, desk));
     let is_elsewhere =
@@ -119,6 +121,18 @@ fn dispute(
             .chain(last)
             .collect(),
     )
+}
+
+/// A task such as "Run the linter and fix what it finds" is done if its member finds nothing. The
+/// plan has allowed for that, so it needs no person, and the suite on the tip is its proof.
+fn nothing_needed(item: &Item, proof: &Proof, end: &End, defects: &[Defect]) -> Option<Vec<Fact>> {
+    let is_idle = matches!(&end.ending, Ending::Failed(it) if it.kind == FailureKind::NoChange);
+    let is_allowed = proof.kind == TestsKind::Existing
+        && proof.repairs.is_empty()
+        && item.tasks_of(proof).all(shaping::is_conditional);
+    let by = "the plan, which asks for a change only if one is needed".to_owned();
+    (is_idle && is_allowed && !defects.iter().any(is_blocking))
+        .then(|| vec![Act::Waived { proof: proof.id.clone(), kind: TestsKind::Check, by }.into()])
 }
 
 /// Once tests are red, nobody can say that there is nothing to do.

@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::handoff::{Handoff, Override, Selected};
 use crate::model::plan::{Format, Mark, Plan, Task};
+pub use nature::is_conditional;
 
 /// Shapes `plan` as `handoff` says, and returns the entries of its `select` that name nothing.
 pub fn for_handoff(plan: &mut Plan, handoff: &Handoff) -> Vec<Selected> {

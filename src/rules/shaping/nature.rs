@@ -41,6 +41,8 @@ pub fn of(task: &Task, format: Format) -> Nature {
         Nature::Foundation
     } else if is_check(&title) {
         Nature::Check
+    } else if is_conditional(task) && pattern!("^(?:fix|resolve|address) ").is_match(&title) {
+        Nature::Upkeep
     } else if is_test(&title) || all_files(test_file) && !is_upkeep(&title) {
         Nature::Test
     } else if is_upkeep(&title) || all_files(inert_file) && !title.starts_with("implement") {
@@ -55,11 +57,23 @@ pub fn is_written_first(task: &Task) -> bool {
     pattern!(r"(?i)\bfailing\b|must fail|\(red\)").is_match(&task.title)
 }
 
+/// Whether a task asks for a change only if one turns out to be needed.
+pub fn is_conditional(task: &Task) -> bool {
+    pattern!(
+        r"(?xi)\b(?:if|as|where|when)\ (?:needed|necessary|required|applicable|any)\b
+        | \b(?:fix|resolve|address|remove|clean\ up)\ any\b
+        | ^\W*(?:run|re-?run|check|verify|review|audit|ensure)\b.*(?:\band|\bthen|&|,)\ (?:fix|resolve|address)\b"
+    )
+    .is_match(&task.title)
+}
+
 fn is_manual(title: &str) -> bool {
     pattern!(
         r"(?x)^(?:manually|manual\ (?:test|verif|check|qa|review|smoke|valid)|publish\ |deploy\ (?:\S+\ ){0,3}to\b|announce|decide|monitor\ )
         | ^(?:run|test|verify|validate|perform|check|confirm|conduct|review)\b.*
           (?:\bmanual|by\ hand|quickstart|user\ testing|in\ (?:a\ |the\ )?browser|real\ device|on\ (?:staging|production))
+        | ^(?:commit\ and\ |push\ and\ )?(?:open|create|submit|raise)\ (?:an?\ |the\ )?(?:pr|pull\ request|merge\ request)(?:$|\ (?:to|against|with|and)\b)
+        | ^(?:code|peer)\ review$ | ^test\ (?:\S+\ ){0,3}on\ (?:ios|android|mobile|safari|devices?)\b
         | ^(?:get|obtain|request)\ .*(?:approval|sign-off) | 수동\ 테스트 | 手動テスト | 手动测试"
     )
     .is_match(title)
@@ -82,19 +96,27 @@ fn is_check(title: &str) -> bool {
     let checks = pattern!(
         r"(?x)^(?:(?:final|full)\ )?(?:checkpoint(?:$|\ *[-–—:])|verification\b|validation$) | ^(?:end-to-end|e2e|overall)\ verification
         | ^(?:verify|confirm|validate\ (?:full|that|all\ (?:fixes|changes|tests)))\b | ^final\ (?:validation|check|commit)
-        | ^(?:run|re-?run|ensure|check)\b.*(?:\btests\b|\bsuite\b|lint|\bvet\b|clippy|type.?check|\bpass(?:es)?\b|to\ (?:verify|validate|confirm))"
+        | ^(?:run|re-?run|ensure|check)\b.*(?:\btests\b|\bsuite\b|lint|\bvet\b|clippy|type.?check|\bpass(?:es)?\b|to\ (?:verify|validate|confirm))
+        | ^(?:(?:make\ sure|ensure)\ (?:that\ )?)?(?:all\ |the\ |existing\ )*(?:\S+\ )?(?:tests|suite|build|ci|lint|_)\ (?:still\ )?(?:pass(?:es)?|succeeds|(?:is|are)\ green)\.?$
+        | ^commit(?:\ (?:all|the))?(?:\ changes)?$"
+    );
+    // No regression ever lands, so that leaves nothing to mend.
+    let regressions = pattern!(
+        r"(?x)(?:^(?:run|re-?run)\b.*\b(?:tests|suite)\b.*\b|^)(?:fix|resolve|address)\ (?:any\ |all\ |the\ )?(?:remaining\ |new\ )?
+          (?:regressions?|breakages?)(?:\ found)?\.?$
+        | ^(?:run|re-?run)\b.*\b(?:tests|suite)\b.*\b(?:fix|resolve|address)\ (?:any\ |all\ |the\ )?(?:(?:test\ )?failures|failing\ tests)\.?$"
     );
     let mends = pattern!(
         r"\b(?:and|then|&) (?:fix|resolve|address|update|add|packag)|\bensure .* (?:is|are|has)\b"
     );
-    checks.is_match(title) && !mends.is_match(title)
+    regressions.is_match(title) || checks.is_match(title) && !mends.is_match(title)
 }
 
 fn is_test(title: &str) -> bool {
     let tests = pattern!(
         r"(?x)^(?:write|add|create|update|extend|implement|build|fix)\ (?:[^\s,]+\ ){0,4}(?:tests?|testing\ suite)(?:$|[:,]|\ \(|\ (?:for|in|to|that|of|with|covering|verifying|suite|cases?|coverage|file)\b)
         | ^(?:(?:unit|integration|contract|e2e|end-to-end|property|regression|smoke|performance)\ )?(?:tests?|testing)\b
-        | ^create\ \S+[._](?:test|spec)\.[a-z]+\b | test(?:ing)?\ suite$ | テスト(?:の(?:実装|作成|追加))?$ | 테스트\ (?:작성|추가) | ^[測测][試试]"
+        | ^create\ \S+[._](?:test|spec)\.[a-z]+\b | ^(?:ensure|increase|improve|reach|achieve)\ (?:\S+\ ){0,2}(?:test|code)\ coverage | test(?:ing)?\ suite$ | テスト(?:の(?:実装|作成|追加))?$ | 테스트\ (?:작성|추가) | ^[測测][試试]"
     );
     let with_code = pattern!(r"(?:\band|\bwith|&|\+) (?:\S+ ){0,2}tests?\b");
     let only_tests = pattern!(r"^\S+ (?:unit|integration|e2e) and ");

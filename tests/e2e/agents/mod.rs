@@ -1,6 +1,7 @@
 //! The agent presets, with the makers' own programs. Only the model's server is a mock.
 
 mod model;
+mod silence;
 mod wire;
 
 use std::process::Command;
@@ -83,6 +84,13 @@ fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
     if program != Program::Codex {
         outcome.says("was not allowed to run `touch ");
     }
+
+    let said = project.lead(&["log", ITEM, "a", "--follow"]).exits(0).stdout;
+    let lines: Vec<_> = said.lines().collect();
+    let is_the_write =
+        |line: &&str| line.to_lowercase().starts_with("write") || line.contains("src/a");
+    assert!(lines.iter().any(is_the_write) && lines.contains(&"Done."), "{said}");
+    assert!(!said.contains("{\""), "{said}");
 
     let record = model.record.lock();
     assert_eq!(record.strays, [""; 0]);

@@ -88,6 +88,37 @@ fn the_report_tells_what_strayed_what_was_seen_and_what_it_cost() {
 }
 
 #[test]
+fn the_report_says_who_filled_each_role_and_what_is_only_claimed() {
+    let project = Project::new(
+        "- {id: old, title: O, covers: [R2], mark: done}
+         - {id: a, title: A, covers: [R1]}
+         - {id: b, title: B, covers: [R1], tags: [ui]}",
+    );
+    project.configure(
+        "[members.web]\nrole = 'implement-plan'\ntags = ['ui']\ncommand = 'sh \"$SIDE/member.sh\"'",
+    );
+    project.lead(&["intake", HANDOFF]).exits(0);
+    for (file, text) in [("tests/a.sh", "test -f src/a"), ("src/a", "a")] {
+        let claim = project.lead(&["claim", ITEM, "a", "--by", "owner", "--json"]).exits(0).json();
+        let worktree = std::path::Path::new(claim["worktree"].as_str().unwrap());
+        std::fs::write(worktree.join(file), text).unwrap();
+        Outcome::of(project.lead_command(&["submit"]).current_dir(worktree)).exits(0);
+    }
+    let report = project.run().exits(0).json();
+    assert_eq!(report["filled_by"][CODER], json!(["owner (by hand)", "web"]));
+    assert_eq!(
+        report["tasks"][2]["filled_by"],
+        json!({TESTER: ["the role's command"], CODER: ["web"]})
+    );
+    for (format, claimed) in
+        [("markdown", "not proven: `old`"), ("html", "proven</dt><dd><code>old<")]
+    {
+        let shown = project.lead(&["report", ITEM, "--format", format]).exits(0).says(claimed);
+        shown.says("owner (by hand), web").says("had one person in two roles: owner");
+    }
+}
+
+#[test]
 fn metrics_add_up_over_items() {
     let project = eventful();
     let handoff = project.read(HANDOFF).replace("item_id: slugs", "item_id: next");

@@ -1,0 +1,39 @@
+//! An item that has nothing but tasks, so that a plan is ranked and played by a real one's rules.
+
+use std::time::SystemTime;
+
+use serde_json::json;
+
+use crate::formats;
+use crate::model::event::{Event, FORMAT, Fact};
+use crate::model::item::Item;
+use crate::model::plan::{Plan, Task};
+use crate::model::role::Role;
+use crate::model::time::Moment;
+use crate::rules::fold;
+
+pub fn item(tasks: Vec<Task>) -> Item {
+    const FIXED: &str = "a test folds this intake, and no user's text is read with it";
+    let (at, base) = (Moment(SystemTime::UNIX_EPOCH), "1".repeat(40));
+    let anyone = |role: &Role| (role.to_string(), json!({"command": "true"}));
+    let package = json!({
+        "base": base, "scope_digest": "", "policy_digest": "", "text": "", "plan": Plan::default(),
+        "handoff": formats::handoff::read("it.yaml", "item_id: it").expect(FIXED),
+        "config": {"roles": Role::ALL.iter().map(anyone).collect::<serde_json::Map<_, _>>()},
+    });
+    let acknowledgment = json!({
+        "item_id": "it", "round": 1, "receipt_confirmed": true, "sufficiency_for_execution": true,
+        "blocking_gaps": [], "owner_of_each_gap": [], "first_execution_step": "", "warnings": [],
+        "response_sla": "1h", "next_update_due": at, "base": base,
+    });
+    let round = json!({"acknowledgment": acknowledgment, "package": package, "contained": []});
+    let event = json!({
+        "format": FORMAT, "id": "", "seq": 0, "after": [], "at": at, "by": "",
+        "facts": [{"intake": round}],
+    });
+    let mut event: Event = serde_json::from_value(event).expect(FIXED);
+    if let [Fact::Intake(round)] = &mut event.facts[..] {
+        round.package.plan.tasks = tasks;
+    }
+    fold::apply(None, &event).expect(FIXED)
+}

@@ -1,0 +1,41 @@
+//! What the lead makes of an agent that prints nothing. A script stands in for its program.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::harness::*;
+
+/// A run in which `claude`, the implementer, does `script` and then its task.
+fn start(keys: &str, script: &str) -> (Project, Running) {
+    let project = Project::new("- {id: a, title: A, covers: [R1], tests: existing}");
+    project.configure(&format!(
+        "[run]\nmax_attempts = 1\n[members.own]\nrole = '{CODER}'\nagent = 'claude'\n{keys}"
+    ));
+    project.write_side("bin/claude", &format!("#!/bin/sh\n{script}\ntouch src/a\n"));
+    let bin = project.side.join("bin");
+    std::fs::set_permissions(bin.join("claude"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = project.lead_command(&["run", HANDOFF]);
+    command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    (project, Running::start(command))
+}
+
+#[test]
+fn waiting_for_the_provider_is_no_silence() {
+    let busy = r#"echo '{"type":"result","is_error":true,"api_error_status":429}'; exit 1"#;
+    let (project, lead) = start("backoff = ['2h']\n[appetite]\ntime = '50m'", busy);
+    wait_until("the pause", || {
+        project.lead(&["status", ITEM]).stdout.contains("the provider is busy; waiting 2h")
+    });
+    // The lead looks for silence before it looks at the appetite, which is what ends this run.
+    project.set_clock("1h", Some(&lead));
+    lead.finish().exits(3);
+    assert_eq!(project.report()["oversight"]["reactions"], serde_json::json!([]));
+}
+
+#[test]
+fn an_agents_working_child_is_a_sign_of_life() {
+    let work = "python3 -c 'import time\nend = time.time() + 6\nwhile time.time() < end: pass'";
+    let (project, lead) =
+        start("[health]\nflag_after = '4s'\nalert_after = '4s'\nend_after = '4s'", work);
+    lead.finish().exits(0);
+    assert_eq!(project.report()["filled_by"][CODER][0], "own (claude)");
+}
