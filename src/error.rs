@@ -26,7 +26,7 @@ impl fmt::Display for Place {
 }
 
 /// Decides the exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// The request was understood, and the answer is no.
@@ -43,7 +43,7 @@ pub enum Kind {
     Interrupted,
 }
 
-#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{}{message}", place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default())]
 pub struct Error {
     pub kind: Kind,

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::output::Reply;
+use super::progress::Progress;
 use crate::error::Result;
 use crate::git::Git;
 use crate::runner::doctor::{self, Check};
@@ -14,7 +15,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let checks = doctor::examine(&Git::discover()?, &Stop::on_signal()?);
+        let checks = doctor::examine(&Git::discover()?, &Progress::start(), &Stop::on_signal()?);
         let ok = checks.iter().all(|check| check.ok);
         let text: String = checks.iter().map(line).collect();
         Ok(Reply::new(&json!({"ok": ok, "checks": checks}), text).exit(ok))

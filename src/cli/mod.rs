@@ -17,6 +17,7 @@ mod help;
 mod hooks;
 mod init;
 mod intake;
+mod job;
 mod land;
 mod live;
 mod log;
@@ -107,6 +108,7 @@ enum Command {
     Man(man::Args),
     Sync(sync::Args),
     Owner(owner::Args),
+    Job(job::Args),
 }
 
 impl Command {
@@ -146,6 +148,7 @@ impl Command {
             Self::Man(args) => args.run(),
             Self::Sync(args) => args.run(),
             Self::Owner(args) => args.run(),
+            Self::Job(args) => args.run(),
         }
     }
 }

@@ -39,6 +39,17 @@ pub fn read(text: &str) -> Result<Config> {
                 .hint("give it either a `command`, or an `agent` with its `model` and `args`"));
         }
     }
+    if let Some(launcher) = &config.launcher {
+        let copies = config.all_suites().any(|(_, suite)| !suite.copy.is_empty()).then_some((
+            "cannot bring `copy` files, since only git reaches a node",
+            "have `setup` make or fetch them",
+        ));
+        if let Some((flaw, remedy)) = launcher.flaw().or(copies) {
+            return Err(Error::input(format!("[launcher] {flaw}"))
+                .at(Place::new(CONFIG_PATH, line_of(text, "launcher")))
+                .hint(remedy));
+        }
+    }
     Ok(config)
 }
 

@@ -1,6 +1,7 @@
 //! The repository. `git2` reads objects and swaps refs; the `git` program does whatever the
 //! user's configuration and filters must apply to.
 
+pub mod carrier;
 mod checkout;
 mod commits;
 mod history;

@@ -85,7 +85,13 @@ impl Remote {
         self.call(git, "push", &flags, &refspecs.collect::<Vec<_>>())
     }
 
-    fn call(&self, git: &Git, verb: &str, flags: &[&str], refspecs: &[String]) -> Result<()> {
+    pub(super) fn call(
+        &self,
+        git: &Git,
+        verb: &str,
+        flags: &[&str],
+        refspecs: &[String],
+    ) -> Result<()> {
         let mut command = Command::new("git");
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);

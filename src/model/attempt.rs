@@ -37,6 +37,9 @@ pub struct Start {
     pub proof: Option<ProofId>,
     /// What the member finds checked out.
     pub on: Chain,
+    /// The proofs in `on.tip` that it builds on, and that still wait in the queue.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ahead: Vec<ProofId>,
     /// A configured member's name, or a person's.
     pub member: String,
     /// For a claim by hand, the branch that its worktree is on.

@@ -28,6 +28,7 @@ pub struct Config {
     pub members: BTreeMap<String, Member>,
     pub sync: super::team::Sharing,
     pub run: Limits,
+    pub launcher: Option<super::launcher::Launcher>,
     pub appetite: Appetite,
     pub attempts: Attempts,
     pub breaker: Breaker,
@@ -89,6 +90,10 @@ pub struct Suite {
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub max_parallel: NonZeroU32,
+    /// Suite runs at once on this machine. With none, each proof in flight may have one.
+    pub max_suites: Option<NonZeroU32>,
+    /// Where the suite takes this long, tasks start on work that still waits in the queue.
+    pub build_ahead: Span,
     /// Per role and task.
     pub max_attempts: NonZeroU32,
     pub max_requeues: u32,
@@ -104,6 +109,8 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             max_parallel: const { NonZeroU32::new(5).unwrap() },
+            max_suites: None,
+            build_ahead: Span(std::time::Duration::from_secs(1)),
             max_attempts: const { NonZeroU32::new(3).unwrap() },
             max_requeues: 3,
             flaky_reruns: 2,

@@ -14,7 +14,7 @@ use super::id::{Oid, ProofId};
 use super::item::Item;
 use super::oversight::Act;
 use super::plan::{Task, TestsKind};
-use super::proof::{GreenProof, Landing, Proof, RedProof, Setback};
+use super::proof::{Chain, GreenProof, Landing, Proof, RedProof, Setback};
 use super::role::Role;
 use super::scope::Runs;
 use super::team::{Line, TeamFact};
@@ -70,6 +70,11 @@ pub enum Fact {
         proof: ProofId,
         role: Role,
         setback: Setback,
+    },
+    /// It was proved on commits that did not land. Its own, replayed as `chain`, are judged anew.
+    Reproved {
+        proof: ProofId,
+        chain: Chain,
     },
     LandingIntended(Landing),
     LandingDone {
@@ -135,6 +140,7 @@ impl Fact {
             | Self::GreenProven { proof, .. }
             | Self::Refuted { proof, .. }
             | Self::Requeued { proof, .. }
+            | Self::Reproved { proof, .. }
             | Self::Skipped { proof, .. }
             | Self::Retried { proof: Some(proof) } => {
                 return item.proofs.get(proof).into_iter().collect();
@@ -170,6 +176,7 @@ impl Fact {
                 | Self::GreenProven { .. }
                 | Self::Refuted { .. }
                 | Self::Requeued { .. }
+                | Self::Reproved { .. }
                 | Self::LandingDone { .. }
         )
     }

@@ -12,6 +12,7 @@ pub mod files;
 pub mod handoff;
 pub mod id;
 pub mod item;
+pub mod launcher;
 pub mod member;
 pub mod oversight;
 pub mod path;

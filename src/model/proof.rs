@@ -142,7 +142,11 @@ pub struct Proof {
     pub claimed: bool,
     /// The next attempt moves to the item's tip first.
     pub stale: bool,
+    /// It was built on commits that had not landed, and that may never.
+    pub ahead: bool,
     pub chain: Option<Chain>,
+    /// The whole chain, which waits while its tests are shown to be red again.
+    pub kept: Option<Chain>,
     pub red: Option<RedProof>,
     pub green: Option<GreenProof>,
     pub landed: Option<Landed>,
@@ -183,7 +187,9 @@ impl Proof {
             at_work: false,
             claimed: false,
             stale: false,
+            ahead: false,
             chain: None,
+            kept: None,
             red: None,
             green: None,
             landed: None,

@@ -99,7 +99,7 @@ pub fn qualified(suite: &str, unit: &str) -> String {
 }
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Passed,
@@ -107,14 +107,14 @@ pub enum Outcome {
     Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Code(i32),
     Signal(i32),
     TimedOut,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Case {
     pub unit: String,
     pub name: String,
@@ -124,7 +124,7 @@ pub struct Case {
 }
 
 /// One run of one suite.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub suite: String,
     pub cases: BTreeMap<TestId, Case>,
@@ -187,7 +187,7 @@ pub fn holds(folder: &str, unit: &str) -> bool {
 }
 
 /// One run on one tree.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Results {
     pub reports: Vec<Report>,
     /// Why nothing could run.

@@ -55,7 +55,7 @@ impl Scope {
 }
 
 /// The tests that a run is after.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     pub scope: Scope,
     /// If there are any, a runner may leave out the tests of the scope that have other names.

@@ -144,7 +144,8 @@ impl<'a> Reserved<'a> {
             INFRASTRUCTURE.into_iter().chain(AGENTS_OWN.into_iter().filter(|_| has_agent)),
         );
         let commands = all.filter_map(|member| member.command.as_deref());
-        let own = [&config.commit.format, &config.notify.command];
+        let launcher = config.launcher.as_ref().and_then(|launcher| launcher.command.clone());
+        let own = [&config.commit.format, &config.notify.command, &launcher];
         let commands = commands.chain(own.into_iter().filter_map(Option::as_deref));
         let members = commands.flat_map(|line| named_by_member(line, workspace));
         Self { sources, members: members.collect(), infrastructure }

@@ -164,7 +164,11 @@ pub fn task_state(item: &Item, holds: &Holds, proof: &Proof) -> TaskState {
         Phase::Claimed => TaskState::Claimed,
         Phase::Skipped => TaskState::Skipped,
         _ if holds.holds(proof) => TaskState::Blocked,
-        _ if schedule::waits_for(item, proof).next().is_some() => TaskState::Waiting,
+        _ if schedule::waits_for(item, proof).next().is_some()
+            && !(proof.ahead && proof.engaged) =>
+        {
+            TaskState::Waiting
+        }
         Phase::Tests | Phase::Code if !proof.engaged => TaskState::Ready,
         Phase::Tests => TaskState::Tests,
         Phase::Red => TaskState::Red,

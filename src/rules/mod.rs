@@ -29,6 +29,7 @@ pub mod overlap;
 pub mod permit;
 pub mod progress;
 pub mod proof;
+pub mod queue;
 pub mod report;
 pub mod rollback;
 pub mod routing;

@@ -54,6 +54,9 @@ pub fn line(fact: &Fact) -> String {
             let whole = runs.baseline.saturating_add(runs.whole);
             format!("suite runs: {whole} whole, {} selected", runs.selected)
         }
+        Fact::AttemptStarted(start) if !start.ahead.is_empty() => {
+            format!("{} started ahead of the queue, on {}", start.id, first_few(&start.ahead))
+        }
         Fact::AttemptStarted(start) => format!("{} started", start.id),
         Fact::AttemptEnded(end) => match (&end.ending, &end.answer) {
             (Ending::Delivered, Some(answer)) if end.id.task.is_none() => {
@@ -82,6 +85,9 @@ pub fn line(fact: &Fact) -> String {
         }
         Fact::Requeued { proof, role, setback } => {
             format!("{proof}: back to {role} on the new tip: {}", setback.failure.summary)
+        }
+        Fact::Reproved { proof, .. } => {
+            format!("{proof}: what it was built on has changed, so it is proved again")
         }
         Fact::LandingIntended(Landing { rollback: Some(rollback), evidence, .. }) => {
             format!("rolling back {} ({evidence}): {}", first_few(&rollback.tasks), rollback.reason)

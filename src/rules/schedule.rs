@@ -1,11 +1,12 @@
 //! What may happen next. There are no waves: a proof starts as soon as its dependencies have
-//! landed, a slot is free and its files overlap those of no proof in flight.
+//! landed or can carry it, a slot is free and its files overlap those of no proof in flight.
 
 use std::collections::HashSet;
 
 use super::casting::{self, Cast};
 use super::holds::Holds;
 use super::overlap::Footprint;
+use super::queue::{self, batch};
 use crate::model::id::ProofId;
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
@@ -50,12 +51,18 @@ pub fn admits_members(item: &Item, holds: &Holds) -> bool {
 
 /// Whether `role` may start at this proof, or with none at the review, slots and files aside.
 pub fn may_start(item: &Item, proof: Option<&ProofId>, role: Role) -> bool {
+    may_start_on(item, proof, role, &[])
+}
+
+/// As [`may_start`], on top of these proofs of the queue.
+pub fn may_start_on(item: &Item, proof: Option<&ProofId>, role: Role, ahead: &[ProofId]) -> bool {
     let holds = Holds::of(item);
+    let is_there = |need: &Proof| need.phase == Phase::Queued && ahead.contains(&need.id);
     let is_due = match proof {
         None => is_review_due(item, &holds) && !is_review_claimed(item),
         Some(id) => item.proofs.get(id).is_some_and(|proof| {
             let is_free =
-                !proof.claimed && !holds.holds(proof) && waits_for(item, proof).next().is_none();
+                !proof.claimed && !holds.holds(proof) && waits_for(item, proof).all(is_there);
             is_free && role != Role::Validate && proof.phase == Phase::waiting_for(role)
         }),
     };
@@ -72,7 +79,8 @@ pub fn manual_checks(item: &Item) -> impl Iterator<Item = &Proof> {
 }
 
 /// The steps to start now, beside those that are `active`. At most `jobs` proofs are in flight,
-/// each from its first attempt to its landing, so one job means one task after another.
+/// each from its first attempt until it lands or can carry others. One job means one task after
+/// another.
 pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
     let holds = Holds::of(item);
     if is_halted(item, &holds) {
@@ -106,6 +114,7 @@ pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
         item,
         holds: &holds,
         busy: &busy,
+        carriers: if jobs > 1 { queue::carriers(item, &batch) } else { HashSet::new() },
         at_work: active.iter().filter_map(|step| step.member()).collect(),
         jobs,
     };
@@ -172,6 +181,7 @@ struct Floor<'a> {
     item: &'a Item,
     holds: &'a Holds<'a>,
     busy: &'a HashSet<&'a ProofId>,
+    carriers: HashSet<&'a ProofId>,
     at_work: Vec<&'a str>,
     jobs: usize,
 }
@@ -202,9 +212,14 @@ impl<'a> Floor<'a> {
 
     fn attempts(&mut self) -> Vec<Step> {
         let (item, holds, busy) = (self.item, self.holds, self.busy);
+        let carriers = std::mem::take(&mut self.carriers);
+        let is_clear = |proof: &Proof| {
+            let is_there = |need: &Proof| carriers.contains(&need.id);
+            waits_for(item, proof).all(is_there) && !holds.holds(proof)
+        };
         let is_in_flight = |proof: &Proof| {
-            let goes_on = || !holds.holds(proof) && waits_for(item, proof).next().is_none();
-            busy.contains(&proof.id) || proof.claimed || (proof.engaged && goes_on())
+            (proof.claimed || (proof.engaged && is_clear(proof)) || busy.contains(&proof.id))
+                && !carriers.contains(&proof.id)
         };
         let in_flight: Vec<&Proof> =
             item.proofs.values().filter(|proof| is_in_flight(proof)).collect();
@@ -223,10 +238,16 @@ impl<'a> Floor<'a> {
         }
         let mut taken: Vec<Footprint> =
             in_flight.iter().map(|proof| Footprint::of(item, proof)).collect();
-        for proof in ready(item, holds).filter(|proof| !is_in_flight(proof)) {
+        let is_ready = |proof: &&Proof| {
+            matches!(proof.phase, Phase::Tests | Phase::Code)
+                && is_clear(proof)
+                && !is_in_flight(proof)
+        };
+        for proof in item.proofs.values().filter(is_ready) {
             if is_bootstrap(proof) {
                 // It ranks first and runs alone, so nothing else begins while it waits.
-                steps.extend(taken.is_empty().then(|| self.attempt_at(proof)).flatten());
+                let is_quiet = taken.is_empty() && carriers.is_empty();
+                steps.extend(is_quiet.then(|| self.attempt_at(proof)).flatten());
                 break;
             }
             let footprint = Footprint::of(item, proof);
@@ -243,26 +264,4 @@ impl<'a> Floor<'a> {
         }
         steps
     }
-}
-
-/// The waiting proofs whose dependencies have landed or stand before them. Replays go first, and
-/// then the layers in their order. Nothing waits for a layer that is not finished.
-fn batch<'a>(item: &'a Item, holds: &Holds) -> Vec<&'a Proof> {
-    let is_waiting = |proof: &&Proof| {
-        proof.phase == Phase::Queued && (proof.replay.is_some() || !holds.holds(proof))
-    };
-    let mut waiting: Vec<&Proof> = item.proofs.values().filter(is_waiting).collect();
-    let layers = &item.config().run.layers;
-    let position =
-        |layer: &String| layers.iter().position(|known| known.eq_ignore_ascii_case(layer));
-    let layer =
-        |proof| item.tasks_of(proof).filter_map(|task| position(task.layer.as_ref()?)).min();
-    waiting.sort_by_key(|proof| {
-        (proof.replay.unwrap_or(usize::MAX), layer(proof).unwrap_or(usize::MAX))
-    });
-    let mut taken = HashSet::new();
-    waiting.retain(|proof| {
-        waits_for(item, proof).all(|need| taken.contains(&need.id)) && taken.insert(&proof.id)
-    });
-    waiting
 }

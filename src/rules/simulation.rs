@@ -10,7 +10,7 @@ use super::holds::Holds;
 use super::intake::{self, Findings};
 use super::routing::{self, Desk};
 use super::schedule::{self, Step};
-use super::{breaker, fold, gate};
+use super::{breaker, fold, gate, queue};
 use crate::formats;
 use crate::model::attempt::{End, Ending, Start};
 use crate::model::config::Appetite;
@@ -48,7 +48,7 @@ impl World {
             (random.u64(2..60), random.u64(100..6000), random.u64(5..400));
         let config = json!({
             "roles": Role::ALL.iter().map(|role| (role.to_string(), json!({"command": "x"}))).collect::<serde_json::Map<_, _>>(),
-            "run": {"max_attempts": random.u32(1..=3), "max_requeues": random.u32(..3)},
+            "run": {"max_attempts": random.u32(1..=3), "max_requeues": random.u32(..3), "build_ahead": format!("{}s", random.u8(1..=2))},
             "appetite": {"attempts": attempts, "tokens": tokens, "time": format!("{minutes}m")},
         });
         let handoff = formats::handoff::read("it.yaml", text).unwrap();
@@ -118,7 +118,9 @@ impl World {
     /// As the runner does it. The appetite is checked here by sums of the simulation's own.
     fn begin(&mut self, proof: Option<&ProofId>, role: Role) -> Option<Start> {
         let item = self.item();
-        if !schedule::may_start(item, proof, role) {
+        let batch = queue::batch(item, &Holds::of(item));
+        let ahead = proof.map_or(Vec::new(), |id| queue::stands_on(item, &batch, &item.proofs[id]));
+        if !schedule::may_start_on(item, proof, role, &ahead) {
             return None;
         }
         if let Some(trip) = breaker::refusal(item, self.now()) {
@@ -143,6 +145,7 @@ impl World {
             id,
             proof: proof.cloned(),
             on,
+            ahead,
             member: String::new(),
             claim: None,
             slot: 0,

@@ -34,15 +34,15 @@ pub fn exchange(bench: &Bench, worktree: u32) -> PathBuf {
 }
 
 pub fn run(launch: &Launch, agent: Agent, stop: &Stop) -> Launched {
-    let exchange = exchange(&launch.session.bench, launch.lease.number);
+    let exchange = exchange(launch.bench, launch.lease.number);
     let mut errand = Errand { launch, agent, exchange, usage: Usage::default() };
     let finished = errand.prepare().and_then(|command| errand.persist(&command, stop));
     let fetched = errand.fetch_result();
     Launched { finished: finished.and_then(|it| fetched.map(|()| it)), usage: errand.usage }
 }
 
-struct Errand<'a, 'git> {
-    launch: &'a Launch<'a, 'git>,
+struct Errand<'a> {
+    launch: &'a Launch<'a>,
     agent: Agent,
     /// The one folder outside its worktree that the agent may read and write.
     exchange: PathBuf,
@@ -54,11 +54,11 @@ struct Command {
     env: Vec<(String, OsString)>,
 }
 
-impl Errand<'_, '_> {
+impl Errand<'_> {
     fn prepare(&self) -> Result<Command> {
-        let Launch { session, item, start, member, lease, folder } = *self.launch;
-        let kind = start.proof.as_ref().and_then(|id| item.proofs.get(id)).map(|proof| proof.kind);
-        let commands = Consent::of(item.config(), &session.bench.suites, member).commands(kind);
+        let Launch { bench, assignment, lease, folder, .. } = *self.launch;
+        let (member, kind) = (&assignment.member, assignment.kind);
+        let commands = Consent::of(&bench.config, &bench.suites, member).commands(kind);
         let Call { mut args, env, defaults, files } = agent::preset(self.agent).call(&Permit {
             worktree: &lease.worktree.path.to_string_lossy(),
             exchange: &self.exchange.to_string_lossy(),
@@ -105,10 +105,10 @@ impl Errand<'_, '_> {
 
     /// Starts the agent until its provider serves it to the end. Pauses are no part of its time.
     fn persist(&mut self, command: &Command, stop: &Stop) -> Result<Finished> {
-        let Launch { session, item, start, member, .. } = *self.launch;
+        let Launch { bench, listener, assignment, .. } = *self.launch;
         let usual = || BACKOFF_SECONDS.map(|seconds| Span(Duration::from_secs(seconds))).to_vec();
-        let mut pauses = member.backoff.clone().unwrap_or_else(usual).into_iter();
-        let mut left = item.config().run.attempt_timeout.0;
+        let mut pauses = assignment.member.backoff.clone().unwrap_or_else(usual).into_iter();
+        let mut left = bench.config.run.attempt_timeout.0;
         loop {
             let began = Instant::now();
             let (finished, transcript) = self.once(command, Span(left), stop)?;
@@ -116,9 +116,9 @@ impl Errand<'_, '_> {
             let Some((trouble, words)) = transcript.trouble() else { return Ok(finished) };
             let pause = pauses.next().filter(|_| trouble == Trouble::Busy && !left.is_zero());
             let pause = pause.ok_or_else(|| self.fault(trouble, words))?;
-            session.listener.note(&format!(
+            listener.note(&format!(
                 "{}: the provider of {} is busy; trying again in {pause} ({})",
-                start.id,
+                assignment.id,
                 self.agent,
                 one_line(words)
             ));
@@ -155,9 +155,9 @@ impl Errand<'_, '_> {
         self.usage = self.usage + transcript.usage;
         if !transcript.refused.is_empty() {
             let shown = |line: &String| format!("`{:.80}`", one_line(line));
-            self.launch.session.listener.note(&format!(
+            self.launch.listener.note(&format!(
                 "{}: {} was not allowed to run {}; `allow` in {CONFIG_PATH} grants a command",
-                self.launch.start.id,
+                self.launch.assignment.id,
                 self.agent,
                 first_few(&transcript.refused.iter().map(shown).collect::<Vec<_>>())
             ));
@@ -166,7 +166,7 @@ impl Errand<'_, '_> {
     }
 
     fn fault(&self, trouble: Trouble, words: &str) -> Error {
-        let (agent, Launch { item, start, folder, .. }) = (self.agent, self.launch);
+        let (agent, Launch { bench, assignment, folder, .. }) = (self.agent, self.launch);
         let login = agent::preset(agent).login();
         let (what, remedy) = match trouble {
             Trouble::Login => ("could not log in", login.to_owned()),
@@ -181,10 +181,10 @@ impl Errand<'_, '_> {
         };
         let words = Some(one_line(words)).filter(|words| !words.is_empty());
         let words = words.map(|words| format!(": {words:.600}")).unwrap_or_default();
-        Error::environment(format!("{agent}, the member for {}, {what}{words}", start.id.role))
+        Error::environment(format!("{agent}, the member for {}, {what}{words}", assignment.id.role))
             .hint(remedy)
             .hint(format!("its whole output is in {}", folder.join("output.log").display()))
-            .hint(format!("no attempt was used; to go on: git exec-lead run {}", item.id()))
+            .hint(format!("no attempt was used; to go on: git exec-lead run {}", bench.item))
     }
 
     fn fetch_result(&self) -> Result<()> {

@@ -1,13 +1,13 @@
 //! Starts an attempt: the commits that it stands on, its worktree and its brief.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::conclusion::{self, Outcome};
-use super::member::{Launch, Launched};
+use super::member::{Assignment, Launch, Launched};
 use super::pool::{Lease, Pool};
 use super::session::Session;
-use super::{brief, prerequisites, queue};
-use crate::error::{Error, Result};
+use super::{brief, queue, train};
+use crate::error::Result;
 use crate::git::refs::{self, Shelf};
 use crate::git::worktree::{self, Worktree};
 use crate::model::attempt::Start;
@@ -16,62 +16,122 @@ use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::proof::{Chain, Proof};
 use crate::model::role::Role;
-use crate::rules::{breaker, casting, schedule};
+use crate::rules::holds::Holds;
+use crate::rules::{self, breaker, casting, schedule};
 use crate::store::local;
 use crate::sys::stop::Stop;
 use crate::sys::{clock, text};
 
 /// With no proof, it is the review of the whole branch.
 pub fn run(session: &Session, id: Option<&ProofId>, role: Role, stop: &Stop) -> Result<()> {
-    let (git, item) = (session.git, session.item()?);
+    let item = session.item()?;
+    let is_it = |start: &&Start| start.proof.as_ref() == id && is_out(session, start);
+    let found = item.open_attempts().map(|open| &open.start).find(is_it).cloned();
+    drop(item);
+    match found {
+        Some(start) => rejoin(session, &start, stop),
+        None => match open(session, id, role, stop)? {
+            Some((start, lease)) => see_out(session, &start, &lease, stop),
+            None => Ok(()),
+        },
+    }
+}
+
+/// Whether a job on another machine has the attempt, and outlived the run that sent it.
+pub fn is_out(session: &Session, start: &Start) -> bool {
+    session.bench.for_attempts().is_some_and(|cluster| cluster.is_out(&session.bench, &start.id))
+}
+
+/// Takes up an attempt that [`is_out`]. If `stop` is set, its job is recalled.
+pub fn rejoin(session: &Session, start: &Start, stop: &Stop) -> Result<()> {
+    let lease = Lease::take(&session.bench, Pool::Members, &Vec::from_iter(0..start.worktree))?;
+    if !lease.worktree.exists() {
+        lease.worktree.reset(start.on.head(), &[])?;
+    }
+    see_out(session, start, &lease, stop)
+}
+
+/// Gets a worktree and a brief ready, and records the start. `None` if it is no longer due.
+fn open<'a>(
+    session: &'a Session,
+    id: Option<&ProofId>,
+    role: Role,
+    stop: &Stop,
+) -> Result<Option<(Start, Lease<'a>)>> {
+    let (bench, item) = (&session.bench, session.item()?);
     let proof = id.and_then(|id| item.proofs.get(id));
-    let Some(cast) =
-        casting::choose(&item, proof, role).filter(|_| schedule::may_start(&item, id, role))
-    else {
-        return Ok(());
+    let batch = rules::queue::batch(&item, &Holds::of(&item));
+    let ahead = proof.map_or(Vec::new(), |proof| rules::queue::stands_on(&item, &batch, proof));
+    let is_due = schedule::may_start_on(&item, id, role, &ahead);
+    let Some(cast) = casting::choose(&item, proof, role).filter(|_| is_due) else {
+        return Ok(None);
     };
-    let Some(on) = footing(session, &item, proof)? else { return Ok(()) };
+    let Some(tip) = train::carrying(session, &item, &ahead)? else { return Ok(None) };
+    let Some(on) = footing(session, &item, proof, &tip)? else { return Ok(None) };
 
     let unsaved = item.open_attempts().filter(|open| open.start.claim.is_none());
-    let lease = Lease::take(
-        &session.bench,
-        Pool::Members,
-        &unsaved.map(|open| open.start.worktree).collect::<Vec<_>>(),
-    )?;
-    let is_carried = furnish(session, &item, &lease, proof, on.head(), stop)?;
-    let start = Start {
-        id: item.next_attempt(proof.map(Proof::lead), role),
-        proof: id.cloned(),
-        on,
-        member: cast.name.to_owned(),
-        claim: None,
-        slot: lease.slot,
-        worktree: lease.number,
-    };
-    if stop.is_set() || !begin(session, proof, &start)? {
-        return Ok(());
-    }
-    let folder = write_brief(session, &start, is_carried)?;
+    let unsaved: Vec<_> = unsaved.map(|open| open.start.worktree).collect();
+    let lease = Lease::take(bench, Pool::Members, &unsaved)?;
+    let (attempt, member) = (item.next_attempt(proof.map(Proof::lead), role), cast.name.to_owned());
+    let (slot, worktree) = (lease.slot, lease.number);
+    let start =
+        Start { id: attempt, proof: id.cloned(), on, ahead, member, claim: None, slot, worktree };
+    // Each state that a thread holds on to is a copy of the plan.
+    let (proof, has_project) = (proof.cloned(), has_project(&item));
+    drop(item);
 
-    let target =
-        || item.package.target.as_ref().and_then(|target| git.resolve(&refs::branch(target)).ok());
-    let target_before = target();
+    if bench.for_attempts().is_some() && bench.config.commit.format.is_none() {
+        lease.worktree.reset(start.on.head(), &[])?;
+    } else {
+        lease.prepare_for_member(start.on.head(), has_project, stop)?;
+    }
+    let is_carried = carry_over(session, &lease.worktree, proof.as_ref(), start.on.head())?;
+    if stop.is_set() || !begin(session, proof.as_ref(), &start)? {
+        return Ok(None);
+    }
+    write_brief(session, &start, is_carried)?;
+    Ok(Some((start, lease)))
+}
+
+fn has_project(item: &Item) -> bool {
+    item.evidence.as_ref().is_none_or(|evidence| evidence.fault.is_none())
+}
+
+/// Has the member do its work, and records how that ended.
+fn see_out(session: &Session, start: &Start, lease: &Lease, stop: &Stop) -> Result<()> {
+    let (git, bench, item) = (session.git, &session.bench, session.item()?);
+    let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
+    let member =
+        bench.config.members.get(&start.member).filter(|it| it.role == Some(start.id.role));
+    let assignment = Assignment {
+        id: start.id.clone(),
+        member: member.or(bench.config.roles.get(&start.id.role)).cloned().unwrap_or_default(),
+        tasks: proof.map(|proof| proof.tasks.clone()).unwrap_or_default(),
+        kind: proof.map(|proof| proof.kind),
+        has_project: has_project(&item),
+    };
+    let branch = item.package.target.clone();
+    drop(item);
+
+    let target = || branch.as_ref().and_then(|target| git.resolve(&refs::branch(target)).ok());
+    let (target_before, folder) = (target(), local::attempt_dir(git, &bench.item, &start.id));
     let launch = Launch {
-        session,
-        item: &item,
-        start: &start,
-        member: cast.member,
-        lease: &lease,
+        bench,
+        listener: session.listener,
+        assignment: &assignment,
+        lease,
         folder: &folder,
     };
-    let Launched { finished, usage } = launch.run(stop);
-    let moved = item.package.target.as_deref().filter(|_| target() != target_before);
-    conclusion::conclude(
-        session,
-        &start,
-        &Outcome { finished: finished.as_ref().ok(), usage, moved, result: None },
-        stop,
-    )?;
+    let Launched { finished, usage } = match bench.for_attempts() {
+        Some(cluster) => cluster.attempt(&launch, start.on.head(), stop),
+        None => launch.run(stop),
+    };
+    // With the carrier out of reach, the outcome waits there for the next run.
+    if !is_out(session, start) {
+        let moved = branch.as_deref().filter(|_| target() != target_before);
+        let outcome = Outcome { finished: finished.as_ref().ok(), usage, moved, result: None };
+        conclusion::conclude(session, start, &outcome, stop)?;
+    }
     finished.map(drop)
 }
 
@@ -85,7 +145,9 @@ pub fn begin(session: &Session, seen: Option<&Proof>, start: &Start) -> Result<b
             && now.next_attempt(start.id.task.as_ref(), start.id.role) == start.id
             // A claim's worktree is numbered by its place among the attempts.
             && (start.claim.is_none() || start.worktree as usize == now.attempts.len());
-        if !is_as_seen || !schedule::may_start(now, start.proof.as_ref(), start.id.role) {
+        if !is_as_seen
+            || !schedule::may_start_on(now, start.proof.as_ref(), start.id.role, &start.ahead)
+        {
             return Ok(Vec::new());
         }
         let trip = breaker::refusal(now, clock::now());
@@ -106,12 +168,19 @@ pub fn write_brief(session: &Session, start: &Start, is_carried: bool) -> Result
     Ok(folder)
 }
 
-/// The commits that the member starts on. `None` if the proof had to go back to its tests.
-pub fn footing(session: &Session, item: &Item, proof: Option<&Proof>) -> Result<Option<Chain>> {
+/// The commits that the member starts on, where new work would start on `tip`. `None` if the
+/// proof had to go back to its tests.
+pub fn footing(
+    session: &Session,
+    item: &Item,
+    proof: Option<&Proof>,
+    tip: &Oid,
+) -> Result<Option<Chain>> {
     let Some((proof, chain)) = proof.and_then(|proof| Some((proof, proof.chain.as_ref()?))) else {
-        return Ok(Some(Chain::on(item.tip.clone())));
+        return Ok(Some(Chain::on(tip.clone())));
     };
-    let tip = if proof.stale { &item.tip } else { &chain.tip };
+    let moves = proof.stale || (proof.ahead && !session.git.descends(tip, &chain.tip));
+    let tip = if moves { tip } else { &chain.tip };
     match queue::replayed(session.git, Some(chain), tip)? {
         Ok(moved) => {
             if let Some(tests) = moved.tests.as_ref().filter(|_| moved != *chain) {
@@ -122,25 +191,6 @@ pub fn footing(session: &Session, item: &Item, proof: Option<&Proof>) -> Result<
         }
         Err((role, setback)) => queue::send_back(session, proof, role, setback).map(|()| None),
     }
-}
-
-/// Makes the worktree ready. Returns whether it holds an earlier attempt's files.
-fn furnish(
-    session: &Session,
-    item: &Item,
-    lease: &Lease,
-    proof: Option<&Proof>,
-    head: &Oid,
-    stop: &Stop,
-) -> Result<bool> {
-    let log: &Path =
-        &local::item_dir(session.git, item.id()).join(format!("setup-{}.log", lease.number));
-    worktree::remove(log)?;
-    let has_no_project = item.evidence.as_ref().is_some_and(|evidence| evidence.fault.is_some());
-    if let Some(failure) = lease.prepare(head, log, stop)?.filter(|_| !has_no_project) {
-        return Err(prerequisites::with_output(Error::environment(failure.summary), log));
-    }
-    carry_over(session, &lease.worktree, proof, head)
 }
 
 /// Lays the last attempt's files over `head`, if there are some and they still apply.

@@ -3,13 +3,16 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::cluster::Cluster;
 use super::judge::Judges;
 use super::pool::{self, Lease, Pool};
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::config::Config;
+use crate::model::id::Oid;
 use crate::model::id::{ItemId, digest};
 use crate::model::path::RepoPath;
+use crate::ops::Listener;
 use crate::store::local;
 use crate::suites::Suites;
 
@@ -20,6 +23,8 @@ pub struct Bench<'a> {
     pub workspace: RepoPath,
     pub suites: Suites,
     pub judges: Judges,
+    /// With none, everything runs on this machine.
+    pub cluster: Option<Cluster<'a>>,
     /// Starts the mark of every process of this bench.
     pub owner: String,
     pub folder: PathBuf,
@@ -34,9 +39,23 @@ impl<'a> Bench<'a> {
             workspace: workspace.clone(),
             suites: Suites::new(config, workspace),
             judges: Judges::default(),
+            cluster: None,
             owner: digest([local::repository_key(git).as_str(), item.as_str()]),
             folder: local::worktrees_dir(git).join(local::folder_name(item.as_str())),
         }
+    }
+
+    /// Sends work through the policy's launcher, if it has one.
+    pub fn sending(self, base: &Oid, listener: &'a dyn Listener) -> Self {
+        Self { cluster: Cluster::of(&self.config, base, listener), ..self }
+    }
+
+    pub fn for_attempts(&self) -> Option<&Cluster<'a>> {
+        self.cluster.as_ref().filter(|cluster| cluster.launcher.attempts)
+    }
+
+    pub fn for_suites(&self) -> Option<&Cluster<'a>> {
+        self.cluster.as_ref().filter(|cluster| cluster.launcher.suites)
     }
 
     /// What every command gets.

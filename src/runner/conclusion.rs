@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use super::attempt::{is_out, rejoin};
 use super::pool::{self, Pool};
 use super::session::Session;
+use crate::error::Error;
 use crate::error::Result;
 use crate::formats;
 use crate::git::refs::Shelf;
@@ -49,11 +51,25 @@ struct Left {
     breach: Option<Failure>,
 }
 
-/// Saves the work of attempts whose lead died, so that the next ones start from it.
+/// Saves the work of attempts whose lead died, so that the next ones start from it. Those that are
+/// on other machines go on.
 pub fn recover(session: &Session) -> Result<()> {
     let item = session.item()?;
-    let mut orphans = item.open_attempts().filter(|open| open.start.claim.is_none());
-    orphans.try_for_each(|open| interrupt(session, &open.start))
+    if let Some(cluster) = &session.bench.cluster {
+        cluster
+            .sweep(&session.bench, |id| item.open_attempts().any(|open| open.start.id == *id))?;
+    }
+    let starts = item.open_attempts().map(|open| &open.start);
+    let mut orphans = starts.filter(|start| start.claim.is_none() && !is_out(session, start));
+    orphans.try_for_each(|start| interrupt(session, start))
+}
+
+/// Ends the attempts on other machines that no step has taken up, and saves their work.
+pub fn recall(session: &Session) -> Result<()> {
+    let (item, stop) = (session.item()?, Stop::default());
+    stop.stop();
+    let mut out = item.open_attempts().filter(|open| is_out(session, &open.start));
+    out.try_for_each(|open| rejoin(session, &open.start, &stop).or_else(Error::unless_interrupted))
 }
 
 /// Ends an attempt that is not to count. No configured command runs.

@@ -134,7 +134,7 @@ fn perform(session: &Session, step: &Step, stop: &Stop) -> Result<()> {
     let job = || match step {
         Step::Attempt { proof, role, .. } => attempt::run(session, proof.as_ref(), *role, stop),
         Step::Judge(proof) => verdict::run(session, proof, stop),
-        Step::Land(proofs) => queue::run(session, proofs, stop),
+        Step::Land(_) => queue::run(session, stop),
     };
     // A job that died without a word would leave the dispatcher waiting for ever.
     let bug = |_| {

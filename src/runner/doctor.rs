@@ -14,6 +14,7 @@ use crate::model::config::{CONFIG_PATH, Config};
 use crate::model::id::{ItemId, Oid};
 use crate::model::path::RepoPath;
 use crate::model::role::Role;
+use crate::ops::Listener;
 use crate::ops::intake::Submission;
 use crate::ops::look;
 use crate::rules::narration::counted;
@@ -55,7 +56,7 @@ impl Checks {
     }
 }
 
-pub fn examine(git: &Git, stop: &Stop) -> Vec<Check> {
+pub fn examine(git: &Git, listener: &dyn Listener, stop: &Stop) -> Vec<Check> {
     let mut checks = Checks::default();
     checks.add("git", git_version(git), String::clone);
     checks.add("identity", git.identity(), |(name, email)| format!("{name} <{email}>"));
@@ -92,9 +93,11 @@ pub fn examine(git: &Git, stop: &Stop) -> Vec<Check> {
         );
     } else if let Some((commit, _)) = head {
         for workspace in workspaces(git) {
-            if let Err(fault) = try_bench(git, &config, &workspace, &commit, &mut checks, stop) {
-                checks.fail("worktrees", fault);
-            }
+            let tried = "=doctor".parse().map_err(Error::input).and_then(|name: ItemId| {
+                let bench = Bench::new(git, &name, &config, &workspace).sending(&commit, listener);
+                try_bench(&bench, &commit, &mut checks, stop)
+            });
+            tried.unwrap_or_else(|fault| checks.fail("worktrees", fault));
         }
     }
     checks.0
@@ -128,24 +131,15 @@ fn workspaces(git: &Git) -> BTreeSet<RepoPath> {
     if named.is_empty() { [RepoPath::root()].into() } else { named }
 }
 
-fn try_bench(
-    git: &Git,
-    config: &Config,
-    workspace: &RepoPath,
-    commit: &Oid,
-    checks: &mut Checks,
-    stop: &Stop,
-) -> Result<()> {
-    let name: ItemId = "=doctor".parse().map_err(Error::input)?;
-    let bench = Bench::new(git, &name, config, workspace);
-    let tried = prerequisites::missing_commands(&bench, commit, Role::ALL, true, stop).and_then(
-        |missing| {
+fn try_bench(bench: &Bench, commit: &Oid, checks: &mut Checks, stop: &Stop) -> Result<()> {
+    let workspace = &bench.workspace;
+    let tried =
+        prerequisites::missing_commands(bench, commit, Role::ALL, true, stop).and_then(|missing| {
             missing.into_iter().for_each(|fault| checks.fail("commands", fault));
-            let evidence = judge::measure(&bench, commit, stop)?.evidence;
-            let result = prerequisites::suite_fault(&bench, &evidence).map_or(Ok(evidence), Err);
+            let evidence = judge::measure(bench, commit, stop)?.evidence;
+            let result = prerequisites::suite_fault(bench, &evidence).map_or(Ok(evidence), Err);
             checks.add("suite", result, |evidence| format!("{evidence} at HEAD, in {workspace}"));
             Ok(())
-        },
-    );
+        });
     tried.and(bench.clear())
 }

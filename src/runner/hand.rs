@@ -77,7 +77,7 @@ pub fn claim(
             .map(|task| steer::proof_of(&item, task))
             .transpose()?;
         let role = next::claimable(&item, proof, role, local::is_running(git, id))?;
-        let Some(on) = attempt::footing(&session, &item, proof)? else { continue };
+        let Some(on) = attempt::footing(&session, &item, proof, &item.tip)? else { continue };
         let attempt = item.next_attempt(proof.map(Proof::lead), role);
         let name = attempt.task.as_ref().map_or("review", TaskId::as_str);
         let claim = Some(format!("exec-lead-task/{id}/{name}-{role}-{}", attempt.number));
@@ -86,6 +86,7 @@ pub fn claim(
             id: attempt,
             proof: proof.map(|proof| proof.id.clone()),
             on,
+            ahead: Vec::new(),
             member: by.clone(),
             claim,
             slot: 0,

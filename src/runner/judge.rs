@@ -1,33 +1,28 @@
-//! Runs the suites on a commit, in a worktree that no member is ever given.
+//! Gets the suites' results on a commit: once for each tree, and again where a test may be flaky.
 
-use std::path::{Path, PathBuf};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indexmap::IndexMap;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 use super::bench::Bench;
-use super::pool::{Lease, Pool};
-use crate::error::{Context, Result};
+use super::sitting::{self, Extent, Request, Sitting};
+use crate::error::Result;
 use crate::git::worktree;
 use crate::model::event::Fact;
 use crate::model::evidence::Evidence;
 use crate::model::failure::Failure;
 use crate::model::id::Oid;
-use crate::model::path::RepoPath;
 use crate::model::results::{Outcome, Results};
 use crate::model::scope::{Runs, Scope, Selection};
 use crate::model::time::Span;
 use crate::rules::proof::{Alias, Known, as_known};
 use crate::store::local;
-use crate::suites::{Ran, Shell};
-use crate::sys::process::Process;
 use crate::sys::stop::Stop;
-use crate::sys::text;
 
-/// Some runners report on their output, so much more of it is kept than of a member's.
-const OUTPUT_BYTES: u64 = 32 << 20;
 /// Trees whose results are remembered.
 const CACHED_TREES: usize = 64;
 /// Until a suite has been seen to run.
@@ -52,6 +47,8 @@ pub struct Judges {
     selected: Cache,
     slowest: Mutex<Option<Duration>>,
     unrecorded: Mutex<Runs>,
+    seated: Mutex<u32>,
+    vacated: Condvar,
 }
 
 impl Judges {
@@ -77,6 +74,13 @@ impl Judges {
         *(if scope.is_whole() { &mut runs.whole } else { &mut runs.selected }) += 1;
     }
 
+    fn seat(&self, seats: Option<NonZeroU32>) -> Seat<'_> {
+        let mut seated = self.seated.lock();
+        self.vacated.wait_while(&mut seated, |taken| seats.is_some_and(|all| *taken >= all.get()));
+        *seated += 1;
+        Seat(self)
+    }
+
     fn timeout(&self) -> Span {
         self.slowest.lock().map_or(FIRST_TIMEOUT, |slowest| {
             Span(Duration::from_secs(slowest.as_secs() * 10)).max(LEAST_TIMEOUT)
@@ -95,12 +99,14 @@ impl Judges {
     }
 }
 
-/// Whether a run includes the extra checks. Only a whole one may, since a check can read what the
-/// suite left behind.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    Suites,
-    SuitesAndChecks,
+/// One of the `max_suites` runs that may go on at once.
+struct Seat<'a>(&'a Judges);
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        *self.0.seated.lock() -= 1;
+        self.0.vacated.notify_one();
+    }
 }
 
 /// The whole suite's results on `commit`.
@@ -244,72 +250,16 @@ fn run(
 ) -> Result<Measured> {
     let tree = bench.git.tree_of(commit)?;
     worktree::remove(&log)?;
-    let lease = Lease::take(bench, Pool::Judges, &[])?;
-    let unready = lease.prepare(commit, &log, stop)?;
-    let started = Instant::now();
-    let results = match unready {
-        Some(failure) => Results::failed(failure),
+    let request = Request { wanted: wanted.clone(), extent, timeout: bench.judges.timeout() };
+    let Sitting { results, took } = match bench.for_suites() {
+        Some(cluster) => cluster.suites(bench, commit, &request, &log, stop)?,
         None => {
-            let scratch = tempfile::Builder::new()
-                .prefix("exec-lead-")
-                .tempdir()
-                .cannot("create a temporary folder")?;
-            let files = bench.git.tree(commit);
-            let judge = Judge { bench, lease: &lease, scratch: scratch.path(), log, stop };
-            bench.judges.count(&wanted.scope);
-            let mut results = bench.suites.run(wanted, &files, &judge)?;
-            if extent == Extent::SuitesAndChecks {
-                results.checks = bench.suites.check(&judge)?;
-            }
-            files.checked(results)?
+            let _seat = bench.judges.seat(bench.config.run.max_suites);
+            sitting::hold(bench, commit, &request, &log, stop)?
         }
     };
-    let took = Span::measured(started.elapsed());
+    bench.judges.count(&wanted.scope);
     let evidence = Evidence::new(commit.clone(), tree, wanted.scope.clone(), &results, took);
     bench.judges.learn(&evidence);
     Ok(Measured { results: Arc::new(results), evidence })
-}
-
-struct Judge<'a> {
-    bench: &'a Bench<'a>,
-    lease: &'a Lease<'a>,
-    scratch: &'a Path,
-    log: PathBuf,
-    stop: &'a Stop,
-}
-
-impl Shell for Judge<'_> {
-    fn root(&self) -> &Path {
-        &self.lease.worktree.path
-    }
-
-    fn scratch(&self) -> &Path {
-        self.scratch
-    }
-
-    fn run(
-        &self,
-        dir: &RepoPath,
-        script: &str,
-        env: &[(String, String)],
-        timeout: Option<Span>,
-    ) -> Result<Ran> {
-        // The log has a name that a member could know, so the verdict is not read from it.
-        let own = tempfile::NamedTempFile::new().cannot("create a temporary file")?;
-        let mut variables = self.bench.environment(self.lease);
-        variables.extend(env.iter().map(|(name, value)| (name.clone(), value.into())));
-        let process = Process {
-            script,
-            dir: &self.lease.dir(dir)?,
-            env: variables,
-            timeout: timeout.unwrap_or_else(|| self.bench.judges.timeout()),
-            log: own.path(),
-            log_limit: OUTPUT_BYTES,
-            owner: &self.bench.owner,
-        };
-        let finished = process.run(self.stop)?;
-        let bytes = std::fs::read(own.path()).cannot("read a suite's output")?;
-        text::append(&self.log, &bytes)?;
-        Ok(Ran { exit: finished.exit, output: String::from_utf8_lossy(&bytes).into_owned() })
-    }
 }

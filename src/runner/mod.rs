@@ -4,6 +4,7 @@ mod agent;
 mod attempt;
 mod bench;
 pub mod brief;
+pub mod cluster;
 mod conclusion;
 pub mod deliver;
 pub mod demo;
@@ -19,6 +20,8 @@ mod prerequisites;
 mod queue;
 pub mod rollback;
 mod session;
+mod sitting;
+mod train;
 mod trial;
 mod verdict;
 pub mod verify;
@@ -89,9 +92,13 @@ fn advance(
 
     let outcome =
         if gate::has_work(&*session.item()?) { work(&session, reach, stop) } else { Ok(()) };
+    let outcome = outcome.or_else(Error::unless_interrupted).and_then(|()| match reach {
+        Reach::Everything { .. } => conclusion::recall(&session),
+        Reach::Queue => Ok(()),
+    });
     let ended =
         session.record(|item| Ok(item.running.map(|_| Fact::RunEnded).into_iter().collect()));
-    outcome.or_else(Error::unless_interrupted)?;
+    outcome?;
     ended?;
     if gate::status(&*session.item()?) == Status::Complete {
         clear(&session)?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::bench::Bench;
+use super::prerequisites::with_output;
 use crate::error::{Context, Error, Result};
 use crate::git::Git;
 use crate::git::worktree::{self, Worktree};
@@ -21,6 +22,7 @@ use crate::sys::lock::Lock;
 use crate::sys::process::Process;
 use crate::sys::stop::Stop;
 use crate::sys::text;
+use std::time::Instant;
 
 const SETUP_TIMEOUT: Span = Span::minutes(60);
 const SETUP_LOG_BYTES: u64 = 1 << 20;
@@ -120,8 +122,10 @@ impl<'a> Lease<'a> {
         let is_current = digest == done.digest;
         let mut keep = bench.suites.caches();
         keep.extend(done.made.into_iter().filter(|_| is_current));
+        let started = Instant::now();
         let is_new = self.worktree.reset(commit, &keep)?;
         self.copy_in(commit)?;
+        tracing::debug!(is_new, seconds = started.elapsed().as_secs_f64(), "worktree ready");
         if is_current && !is_new {
             return Ok(None);
         }
@@ -141,6 +145,17 @@ impl<'a> Lease<'a> {
             serde_json::json!(SetUp { digest, made }).to_string(),
         )?;
         Ok(failure)
+    }
+
+    /// As [`Lease::prepare`], where a failure of `setup` is one of the environment.
+    pub fn prepare_for_member(&self, commit: &Oid, has_project: bool, stop: &Stop) -> Result<()> {
+        let log = local::item_dir(self.bench.git, &self.bench.item);
+        let log = log.join(format!("setup-{}.log", self.number));
+        worktree::remove(&log)?;
+        match self.prepare(commit, &log, stop)?.filter(|_| has_project) {
+            Some(failure) => Err(with_output(Error::environment(failure.summary), &log)),
+            None => Ok(()),
+        }
     }
 
     fn set_up(&self, log: &Path, stop: &Stop) -> Result<Option<Failure>> {

@@ -15,6 +15,7 @@ use crate::model::evidence::Evidence;
 use crate::model::failure::{Failure, FailureKind, first_few};
 use crate::model::files::Files;
 use crate::model::id::Oid;
+use crate::model::launcher::Launcher;
 use crate::model::member::Member;
 use crate::model::path::RepoPath;
 use crate::model::plan::TestsKind;
@@ -114,6 +115,28 @@ pub fn with_output(mut error: Error, log: &Path) -> Error {
 
 /// Looks where the commands will run, after `setup`, which may install them.
 pub fn missing_commands(
+    bench: &Bench,
+    commit: &Oid,
+    members: &[Role],
+    with_suites: bool,
+    stop: &Stop,
+) -> Result<Vec<Error>> {
+    let Some(cluster) = &bench.cluster else {
+        return missing_here(bench, commit, members, with_suites, stop);
+    };
+    let share =
+        |of_members, of_suites| (if of_members { members } else { &[] }, with_suites && of_suites);
+    let Launcher { attempts, suites, .. } = cluster.launcher;
+    let (there, here) = (share(attempts, suites), share(!attempts, !suites));
+    let mut missing = cluster.probe(bench, commit, there, stop)?;
+    missing.iter_mut().for_each(|fault| fault.message.insert_str(0, "on a node, "));
+    if here != (&[], false) {
+        missing.extend(missing_here(bench, commit, here.0, here.1, stop)?);
+    }
+    Ok(missing)
+}
+
+fn missing_here(
     bench: &Bench,
     commit: &Oid,
     members: &[Role],

@@ -2,24 +2,25 @@
 
 use super::judge::{Measured, measure_green};
 use super::session::Session;
+use super::train::{self, Car, Lineup};
 use super::trial::Trial;
-use super::verdict::baseline;
+use super::verdict::{baseline, beneath};
 use crate::error::Result;
 use crate::git::Git;
 use crate::git::refs::Shelf;
 use crate::git::replay::Replay;
 use crate::model::event::Fact;
 use crate::model::failure::{Failure, FailureKind};
-use crate::model::id::{Oid, ProofId};
+use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
-use crate::model::proof::{Chain, Landed, Landing, Phase, Proof, Setback};
+use crate::model::proof::{Chain, Landed, Landing, Proof, Setback};
 use crate::model::results::{Proven, Red, Results};
 use crate::model::role::Role;
 use crate::model::scope::Scope;
 use crate::ops::{self, landing};
 use crate::rules::proof::{self as rule, Known, selected};
-use crate::rules::{gate, routing, schedule};
+use crate::rules::{gate, routing};
 use crate::sys::stop::Stop;
 
 /// Puts the branch at the base, when there is no landed work to put on it.
@@ -33,31 +34,17 @@ pub fn anchor(session: &Session) -> Result<()> {
     Ok(())
 }
 
-/// Lands as many of `waiting` as pass together, or sends the first one back. What is left over
-/// waits for the next round.
-pub fn run(session: &Session, waiting: &[ProofId], stop: &Stop) -> Result<()> {
-    let item = session.item()?;
-    let mut batch: Vec<(&Proof, Chain)> = Vec::new();
-    for proof in waiting
-        .iter()
-        .filter_map(|id| item.proofs.get(id))
-        .filter(|proof| proof.phase == Phase::Queued)
-    {
-        if !schedule::waits_for(&item, proof)
-            .all(|need| batch.iter().any(|(taken, _)| taken.id == need.id))
-        {
-            continue;
-        }
-        let onto = batch.last().map_or(&item.tip, |(_, chain)| chain.head());
-        match replayed(session.git, proof.chain.as_ref(), onto)? {
-            Ok(chain) => batch.push((proof, chain)),
-            Err((role, setback)) if batch.is_empty() => {
-                return send_back(session, proof, role, setback);
-            }
-            // It may be in conflict only with a proof that will not land.
-            Err(_) => {}
-        }
+/// Lands as many of the waiting proofs as pass together, or sends the first one back. What is left
+/// over waits for the next round.
+pub fn run(session: &Session, stop: &Stop) -> Result<()> {
+    let _round = session.round.lock();
+    let Lineup { item, cars, has_left } = train::line_up(session)?;
+    // Those that left may free others to start, which a slow suite must not hold up.
+    if has_left || cars.is_empty() {
+        return Ok(());
     }
+    let aboard = |car: Car| Some((item.proofs.get(&car.proof)?, car.chain));
+    let mut batch: Vec<(&Proof, Chain)> = cars.into_iter().filter_map(aboard).collect();
 
     let before = baseline(session, &item, &item.tip, stop)?;
     while let Some((last, chain)) = batch.last() {
@@ -169,8 +156,8 @@ fn own_fault<'a>(
         let (bench, is_of_tests) = (&session.bench, !worse.is_empty());
         worse.extend(green.scope.units());
         let scope = if is_of_tests { bench.suites.scope(worse) } else { Scope::Whole };
-        let before = || Ok(baseline(session, item, &chain.tip, stop)?.results);
-        Trial { bench, item, proof, chain, stop }.green(proof.red.as_ref(), &scope, before)?.1.err()
+        let trial = Trial { bench, item, proof, chain, stop };
+        trial.green(proof.red.as_ref(), &scope, |scope| beneath(session, &trial, scope))?.1.err()
     };
     let (commit, tree) = (chain.code.clone(), Some(green.tree.clone()));
     Ok(failure.map(|failure| Setback { failure, commit, tree }))

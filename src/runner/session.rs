@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::bench::Bench;
+use super::train::Car;
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::event::{Event, Fact};
@@ -17,6 +18,9 @@ pub struct Session<'a> {
     pub git: &'a Git,
     pub bench: Bench<'a>,
     pub listener: &'a dyn Listener,
+    pub train: Mutex<Vec<Car>>,
+    /// Held through each round of the queue.
+    pub round: Mutex<()>,
     journal: Mutex<Journal<'a>>,
     notifies: bool,
 }
@@ -26,12 +30,22 @@ impl<'a> Session<'a> {
         let journal = Journal::open_afresh(git, id)?;
         let item = journal.item()?;
         crate::ops::team::consent::ensure(git, &item)?;
-        let bench = Bench::new(git, id, item.config(), &item.handoff().workspace);
+        let bench = Bench::new(git, id, item.config(), &item.handoff().workspace)
+            .sending(&item.package.base, listener);
         item.baseline
             .iter()
             .chain(&item.evidence)
             .for_each(|evidence| bench.judges.learn(evidence));
-        Ok(Self { git, bench, listener, journal: Mutex::new(journal), notifies: true })
+        let (train, round) = Default::default();
+        Ok(Self {
+            git,
+            bench,
+            listener,
+            train,
+            round,
+            journal: Mutex::new(journal),
+            notifies: true,
+        })
     }
 
     /// For a command that may execute nothing that the policy names.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::bench::Bench;
-use super::judge::{self, Extent, Measured};
+use super::judge::{self, Measured};
+use super::sitting::Extent;
 use crate::error::Result;
 use crate::model::evidence::Evidence;
 use crate::model::failure::Failure;
@@ -40,17 +41,16 @@ impl Trial<'_> {
         bench.git.with_diff(&chain.tip, chain.head(), |diff| bench.suites.concerned(diff))
     }
 
-    /// `at_tip` gives the whole suite's results on the chain's tip.
+    /// `at_tip` gives the results on the chain's tip, of a scope or of more.
     pub fn red(
         &self,
         scope: &Scope,
-        at_tip: impl FnOnce() -> Result<Arc<Results>>,
+        at_tip: impl Fn(&Scope) -> Result<Arc<Results>>,
     ) -> Result<Result<RedProof, Failure>> {
         let Self { bench, chain, stop, .. } = *self;
-        let before = at_tip()?;
-        let is_short = |now: &Results| selected::reaches_further(scope, &before, now);
-        let first = self.measure(scope, &before, Extent::Suites, is_short)?;
-        let before = before.within(&first.evidence.scope);
+        let is_short =
+            |before: &Results, now: &Results| selected::reaches_further(scope, before, now);
+        let (before, first) = self.measure(scope, at_tip, Extent::Suites, is_short)?;
         let (evidence, now) = judge::settle_red(bench, first, &chain.tip, &before, stop)?;
         let set = bench.git.with_diff(&chain.tip, chain.head(), |diff| {
             rule::red(&bench.suites, self.proof.kind, diff, &before, &now)
@@ -62,16 +62,15 @@ impl Trial<'_> {
         &self,
         red: Option<&RedProof>,
         scope: &Scope,
-        at_tip: impl FnOnce() -> Result<Arc<Results>>,
+        at_tip: impl Fn(&Scope) -> Result<Arc<Results>>,
     ) -> Result<(Evidence, Result<Proven, Failure>)> {
         let Self { bench, item, proof, chain, stop, .. } = *self;
         if scope.is_nothing() {
             let (commit, tree) = (chain.head().clone(), bench.git.tree_of(chain.head())?);
             return Ok((Evidence::untested(commit, tree), Ok(Proven::default())));
         }
-        let before = at_tip()?;
-        let first = self.measure(scope, &before, Extent::SuitesAndChecks, |_| false)?;
-        let (before, none) = (before.within(&first.evidence.scope), Red::default());
+        let (before, first) = self.measure(scope, at_tip, Extent::SuitesAndChecks, |_, _| false)?;
+        let none = Red::default();
         let set = red.map_or(&none, |red| &red.set);
         let known = Known::at(&chain.tip, &before)
             .and_red(red.map_or(&chain.tip, |red| &red.evidence.commit), set)
@@ -82,26 +81,28 @@ impl Trial<'_> {
     }
 
     /// Runs `scope`, and the whole suite after all if what it shows could be the selection's doing.
+    /// What the same tests gave on the tip comes first.
     fn measure(
         &self,
         scope: &Scope,
-        before: &Results,
+        at_tip: impl Fn(&Scope) -> Result<Arc<Results>>,
         extent: Extent,
-        is_short: impl Fn(&Results) -> bool,
-    ) -> Result<Measured> {
-        let Self { bench, chain, stop, .. } = self;
+        is_short: impl Fn(&Results, &Results) -> bool,
+    ) -> Result<(Results, Measured)> {
+        let (Self { bench, chain, stop, .. }, before) = (self, at_tip(scope)?);
         if !scope.is_whole() && before.fault().is_none() {
             let selected = |commit| judge::measure_in(bench, commit, scope, Extent::Suites, stop);
             let measured = selected(chain.head())?;
-            let lapsed = |now: &Results| selected::has_lapsed(before, now);
+            let lapsed = |now: &Results| selected::has_lapsed(&before, now);
             // A test that needs the others' company fails alone on the tip as well.
             if !(selected::is_upset(&measured.results)
-                || is_short(&measured.results)
+                || is_short(&before, &measured.results)
                 || (lapsed(&measured.results) && lapsed(&selected(&chain.tip)?.results)))
             {
-                return Ok(measured);
+                return Ok((before.within(scope), measured));
             }
         }
-        judge::measure_in(bench, chain.head(), &Scope::Whole, extent, stop)
+        let before = at_tip(&Scope::Whole)?.within(&Scope::Whole);
+        Ok((before, judge::measure_in(bench, chain.head(), &Scope::Whole, extent, stop)?))
     }
 }

@@ -1,7 +1,10 @@
 //! Judges what a member has delivered: red for tests, green for code.
 
-use super::judge::{Measured, measure};
+use std::sync::Arc;
+
+use super::judge::{Measured, measure, measure_in};
 use super::session::Session;
+use super::sitting::Extent;
 use super::trial::{Trial, green_scope};
 use crate::error::{Error, Result};
 use crate::git::refs::Shelf;
@@ -10,7 +13,9 @@ use crate::model::failure::Failure;
 use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::proof::{GreenProof, Phase, Setback};
+use crate::model::results::Results;
 use crate::model::role::Role;
+use crate::model::scope::Scope;
 use crate::ops;
 use crate::rules::routing;
 use crate::sys::stop::Stop;
@@ -29,7 +34,7 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
     };
     let tree = git.tree_of(chain.head())?;
     let trial = Trial { bench, item: &item, proof, chain, stop };
-    let before = || Ok(baseline(session, &item, &chain.tip, stop)?.results);
+    let before = |scope: &Scope| beneath(session, &trial, scope);
     let verdict: Result<Fact, Failure> = if role == Role::Test {
         trial
             .red(&trial.red_scope()?, before)?
@@ -66,6 +71,20 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
         }
     })?;
     Ok(())
+}
+
+/// The results on the commit that a trial's proof stands on. Work that was built ahead does not wait
+/// for the whole suite there, which the queue may never run on that very commit.
+pub fn beneath(session: &Session, trial: &Trial, scope: &Scope) -> Result<Arc<Results>> {
+    let Trial { bench, item, proof, chain, stop } = *trial;
+    let measured = if !proof.ahead || chain.tip == item.tip {
+        baseline(session, item, &chain.tip, stop)
+    } else if scope.is_whole() {
+        measure(bench, &chain.tip, stop)
+    } else {
+        measure_in(bench, &chain.tip, scope, Extent::Suites, stop)
+    };
+    Ok(measured?.results)
 }
 
 /// The results on a tip. A tip that gave a report before and gives none now shows a broken

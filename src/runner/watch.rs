@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::pool::Pool;
 use super::session::Session;
-use super::{agent, conclusion};
+use super::{agent, attempt, conclusion};
 use crate::error::Result;
 use crate::model::attempt::Attempt;
 use crate::model::item::Item;
@@ -95,7 +95,8 @@ impl Watch {
     }
 }
 
-/// The latest output or changed file or, if a child is working or the lead itself has paused it, now.
+/// The latest output or changed file. It is now if a child is working, if the lead itself has paused
+/// the member, or if it is on a node, where only its time-out bounds it.
 fn last_sign(
     session: &Session,
     item: &Item,
@@ -106,7 +107,7 @@ fn last_sign(
 ) -> (Moment, Duration) {
     let folder = local::attempt_dir(session.git, &session.bench.item, &attempt.start.id);
     let worktree = Pool::of(&attempt.start).worktree(&session.bench, attempt.start.worktree);
-    if folder.join(agent::PAUSE_FILE).exists() {
+    if folder.join(agent::PAUSE_FILE).exists() || attempt::is_out(session, &attempt.start) {
         return (now, Duration::ZERO);
     }
     let brief = match casting::agent(item, &attempt.start) {

@@ -1,6 +1,6 @@
 //! What stays on this machine: locks, logs and briefs, under the common git directory.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -59,23 +59,25 @@ pub fn is_running(git: &Git, item: &ItemId) -> bool {
 /// Where the lead's worktrees are. They lie outside the checkout, since a nested one would
 /// inherit its parent's test configuration.
 pub fn worktrees_dir(git: &Git) -> PathBuf {
+    let is_outside =
+        |dir: &Path| !dir.starts_with(&git.root) && !dir.starts_with(git.main_checkout());
+    cache_dir(is_outside).join(&repository_key(git)[..12])
+}
+
+/// The first of the chosen, the usual and a spare folder that `suits` and can be made.
+pub fn cache_dir(suits: impl Fn(&Path) -> bool) -> PathBuf {
     let chosen =
         std::env::var_os("EXEC_LEAD_WORKTREES").and_then(|dir| std::path::absolute(dir).ok());
     let cache =
         etcetera::choose_base_strategy().ok().map(|base| base.cache_dir().join("git-exec-lead"));
     let usable = |dir: PathBuf| {
-        let nearest = dir.ancestors().find_map(|folder| folder.canonicalize().ok())?;
-        if nearest.starts_with(&git.root) || nearest.starts_with(git.main_checkout()) {
-            return None;
-        }
+        dir.ancestors().find_map(|folder| folder.canonicalize().ok()).filter(|it| suits(it))?;
         std::fs::create_dir_all(&dir).ok()?;
         dir.canonicalize().ok()
     };
     let spare =
         std::env::temp_dir().join(format!("git-exec-lead-{}", rustix::process::getuid().as_raw()));
-    let base =
-        chosen.into_iter().chain(cache).chain([spare.clone()]).find_map(usable).unwrap_or(spare);
-    base.join(&repository_key(git)[..12])
+    chosen.into_iter().chain(cache).chain([spare.clone()]).find_map(usable).unwrap_or(spare)
 }
 
 /// Tells this clone from any other on the machine.

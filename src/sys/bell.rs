@@ -28,11 +28,16 @@ pub fn listen(file: &Path, rung: impl Fn() + Send + 'static) -> Result<Bell> {
 }
 
 pub fn ring(file: &Path) {
+    signal(file, Signal::URG);
+}
+
+/// To the process whose id is in `file`. The caller knows that it is still that process.
+pub fn signal(file: &Path, signal: Signal) {
     if let Some(pid) = fs::read_to_string(file)
         .ok()
         .and_then(|text| Pid::from_raw(text.parse::<i32>().ok()?.max(0)))
     {
-        let _ = kill_process(pid, Signal::URG);
+        let _ = kill_process(pid, signal);
     }
 }
 

@@ -32,6 +32,7 @@ pub struct Process<'a> {
     pub owner: &'a str,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Finished {
     pub exit: Exit,
     /// How many bytes it printed. At [`FLOOD_BYTES`] it was ended.

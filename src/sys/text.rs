@@ -49,6 +49,17 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, content).cannot(format_args!("write {}", path.display()))
 }
 
+/// As [`write`], but a reader finds the old content or the new, never a part.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    make_parent(path)?;
+    let replace = || {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.write_all(content.as_ref())?;
+        std::io::Result::Ok(drop(file.persist(path)?))
+    };
+    replace().cannot(format_args!("write {}", path.display()))
+}
+
 pub fn make_parent(path: &Path) -> Result<()> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent).cannot(format_args!("create {}", parent.display()))

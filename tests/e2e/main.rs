@@ -3,6 +3,7 @@
 mod harness;
 
 mod agents;
+mod ahead;
 mod bad_input;
 mod bootstrap;
 mod breaker;

@@ -60,6 +60,9 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
             let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Red)?;
             (proof.phase, proof.red) = (Phase::Code, Some(red.clone()));
             (proof.carry, proof.setback) = (None, None);
+            if let Some(whole) = proof.kept.take() {
+                (proof.phase, proof.chain) = (Phase::Green, Some(whole));
+            }
         }
         Fact::GreenProven { proof, green } => {
             let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Green)?;
@@ -73,6 +76,7 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
             proof.requeues += 1;
             work::send_back(proof, *role, setback);
         }
+        Fact::Reproved { proof, chain } => work::reprove(item.proofs.get_mut(proof)?, chain),
         Fact::LandingIntended(landing) => item.intent = Some(landing.clone()),
         Fact::LandingDone { .. } => work::land(item)?,
         Fact::Retried { proof: None } => {

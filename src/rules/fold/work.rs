@@ -4,7 +4,7 @@ use crate::model::attempt::{Attempt, End, Ending, Start};
 use crate::model::failure::FailureKind;
 use crate::model::id::ProofId;
 use crate::model::item::{Item, Verdict};
-use crate::model::proof::{Phase, Proof, Setback};
+use crate::model::proof::{Chain, Phase, Proof, Setback};
 use crate::model::role::Role;
 use crate::model::time::Moment;
 
@@ -13,6 +13,7 @@ pub fn start(item: &mut Item, start: &Start, at: Moment) {
     if let Some(proof) = start.proof.as_ref().and_then(|id| item.proofs.get_mut(id)) {
         (proof.engaged, proof.stale, proof.chain) = (true, false, Some(start.on.clone()));
         (proof.at_work, proof.claimed, proof.unread) = (true, start.claim.is_some(), false);
+        (proof.ahead, proof.kept) = (proof.ahead || !start.ahead.is_empty(), None);
     }
 }
 
@@ -91,6 +92,17 @@ pub fn refute(item: &mut Item, id: &ProofId, setback: &Setback) -> Option<()> {
     Some(())
 }
 
+pub fn reprove(proof: &mut Proof, chain: &Chain) {
+    if proof.phase != Phase::Queued {
+        return;
+    }
+    (proof.green, proof.red) = (None, None);
+    (proof.phase, proof.chain, proof.kept) = match chain.tests {
+        Some(_) => (Phase::Red, Some(Chain { code: None, ..chain.clone() }), Some(chain.clone())),
+        None => (Phase::Green, Some(chain.clone()), None),
+    };
+}
+
 /// Gives the proof to `role` again, on the tip as it will be when a slot is free.
 pub fn send_back(proof: &mut Proof, role: Role, setback: &Setback) {
     withdraw(proof, role, setback);
@@ -127,7 +139,7 @@ pub fn land(item: &mut Item) -> Option<()> {
         let Some(proof) = item.proofs.get_mut(&landed.proof) else { continue };
         item.landed.push(proof.id.clone());
         (proof.phase, proof.landed, proof.was_landed) = (Phase::Landed, Some(landed), true);
-        (proof.engaged, proof.replay, proof.skipped) = (false, None, None);
+        (proof.engaged, proof.ahead, proof.replay, proof.skipped) = (false, false, None, None);
     }
     item.tip = landing.evidence.commit.clone();
     (item.branch, item.evidence) = (Some(item.tip.clone()), Some(landing.evidence));

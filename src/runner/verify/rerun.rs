@@ -178,7 +178,7 @@ impl<'a> Rerun<'a> {
         let (head, word) = (chain.head(), if role == Role::Test { "red" } else { "green" });
         self.listener.note(&format!("{id}: running {word} again, at {}", head.short()));
         let trial = Trial { bench, item: then, proof, chain, stop };
-        let before = || Ok(measure(bench, &chain.tip, stop)?.results);
+        let before = |_: &Scope| Ok(measure(bench, &chain.tip, stop)?.results);
         // The record may ask for the whole suite, and has no other say in what runs.
         let at_least = |scope| if recorded.is_whole() { Scope::Whole } else { scope };
         let verdict = if role == Role::Test {

@@ -1,0 +1,76 @@
+"""How often a run needs the whole suite, and what a slow one costs."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import project
+from project import HANDOFF, LEAD, REVIEW_SECONDS, Task
+from timing import Row, shown, timed
+
+# A pytest plugin, which notes each run that was given every test file.
+COUNTER = """import os, pathlib
+seen = set()
+def pytest_collectstart(collector):
+    seen.add(collector.path)
+def pytest_collection_finish():
+    if seen >= set(pathlib.Path.cwd().glob("tests/test_*.py")):
+        with open(os.environ["SIDE"] + "/whole", "a") as log:
+            log.write("run\\n")
+"""
+PYTEST = """runner = "pytest"\ncommand = 'PYTHONPATH="src:$SIDE" python3 -m pytest -p counter'"""
+
+COPIER = """case $EXEC_LEAD_ROLE in
+test-implementer) rm -rf tests && cp -R "$RELEASES/cachetools-$EXEC_LEAD_TASK/tests" . ;;
+implement-plan) rm -rf src && cp -R "$RELEASES/cachetools-$EXEC_LEAD_TASK/src" . ;;
+*) echo 'status: PASS' >"$EXEC_LEAD_RESULT" ;;
+esac
+"""
+
+
+def counted(folder: Path) -> tuple[float, float, int]:
+    """The seconds of one suite and of the whole run, and its whole suites after the base's."""
+    project.write(folder / "counter.py", COUNTER)
+    suite = timed("env PYTHONPATH=src python3 -B -m pytest -p no:cacheprovider").seconds
+    project.write(folder / "whole", "")
+    run = timed(f"{LEAD} run {HANDOFF}").seconds
+    return suite, run, len((folder / "whole").read_text().split()) - 1
+
+
+def slow(folder: Path) -> Iterator[Row]:
+    for pause, longest, at_most in ((1, 5, 1.0), (12, 2, 0.5)):
+        tasks = project.graph(16, 6, 1, longest)
+        project.make(folder / f"repo-{pause}", tasks, PYTEST)
+        project.write("tests/test_base.py", f"import time\ndef test_it(): time.sleep({pause})\n")
+        project.commit()
+        suite, run, whole = counted(folder)
+        case = f"a suite of {suite:.0f} s, members of 1 to {longest} s"
+        measured = f"{whole} / {len(tasks)}"
+        yield Row(f"whole suites, {case}", "landed tasks", measured, whole / len(tasks), at_most)
+        bound = suite + critical_path(tasks) + suite + REVIEW_SECONDS
+        yield Row(f"the run, {case}", "its lower bound", shown(run, bound), run / bound)
+
+
+def critical_path(tasks: list[Task]) -> float:
+    ends: dict[str, float] = {}
+    for task in tasks:
+        ends[task.id] = max((ends[need] for need in task.needs), default=0) + sum(task.sleeps)
+    return max(ends.values())
+
+
+def real(folder: Path) -> Iterator[Row]:
+    versions = dict.fromkeys(["5.4.0", "5.5.0", "5.5.2", "6.0.0"], "new")
+    versions |= dict.fromkeys(["6.1.0", "6.2.0"], "characterize")
+    project.repository(folder / "repo")
+    shutil.copytree(Path(os.environ["RELEASES"]) / "cachetools-5.3.3", ".", dirs_exist_ok=True)
+    project.write(folder / "member.sh", COPIER)
+    entries: list[dict[str, object]] = [
+        {"id": version, "title": f"Release {version}", "tests": kind, "covers": ["R1"]}
+        for version, kind in versions.items()
+    ]
+    project.hand_over(entries, PYTEST)
+    suite, run, whole = counted(folder)
+    case = "cachetools 5.3.3 to 6.2.0"
+    yield Row(f"whole suites, {case}", "landed tasks", f"{whole} / 6", whole / len(versions))
+    yield Row(f"the run, {case}", "one suite at the base", shown(run, suite), run / suite)

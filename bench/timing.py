@@ -1,0 +1,65 @@
+"""Times whole processes, and words the result."""
+
+import os
+import shlex
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    beside: str
+    measured: str
+    ratio: float
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def __str__(self) -> str:
+        target = ""
+        if self.at_most is not None:
+            target = f"at most {self.at_most:g}" + " (**missed**)" * (self.ratio > self.at_most)
+        if self.at_least is not None:
+            target = f"at least {self.at_least:g}" + " (**missed**)" * (self.ratio < self.at_least)
+        return f"| {self.work} | {self.beside} | {self.measured} | {self.ratio:.2f} | {target} |"
+
+
+def shown(*seconds: float) -> str:
+    return " / ".join(f"{it:.1f} s" if it >= 1 else f"{it * 1000:.1f} ms" for it in seconds)
+
+
+def timed(line: str, exits: int = 0) -> Cost:
+    """Runs one command in the current folder, with no shell. Any other exit code is an error."""
+    words = shlex.split(line)
+    with tempfile.TemporaryFile() as errors:
+        streams: list[tuple[object, ...]] = [
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+            (os.POSIX_SPAWN_DUP2, errors.fileno(), 2),
+        ]
+        started = time.perf_counter()
+        child = os.posix_spawnp(words[0], words, os.environ, file_actions=streams)
+        _, status, usage = os.wait4(child, 0)
+        seconds = time.perf_counter() - started
+        if os.waitstatus_to_exitcode(status) != exits:
+            errors.seek(0)
+            raise SystemExit(f"{line} failed:\n{errors.read().decode()[-4000:]}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def medians(rounds: int, *samplers: Callable[[], Cost]) -> list[Cost]:
+    """The samplers take turns, so that all meet the same noise. A first round warms them up."""
+    samples = [[sample() for sample in samplers] for _ in range(rounds + 1)][1:]
+    return [
+        Cost(statistics.median(it.seconds for it in costs), max(it.megabytes for it in costs))
+        for costs in zip(*samples, strict=True)
+    ]

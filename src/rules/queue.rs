@@ -1,0 +1,66 @@
+//! The order of the queue, and what may be built ahead of it.
+//!
+//! Where the suite is slow, a proof that waits in the queue gives up its slot and its files, and
+//! work that needs it starts on top of it. That work still lands after it, or not at all.
+
+use std::collections::HashSet;
+
+use super::holds::Holds;
+use super::overlap::Footprint;
+use super::schedule::waits_for;
+use crate::model::id::ProofId;
+use crate::model::item::Item;
+use crate::model::plan::TestsKind;
+use crate::model::proof::{Phase, Proof};
+
+/// Bounds the work that one proof's failure can put in doubt.
+const FURTHEST_AHEAD: usize = 32;
+
+/// The waiting proofs whose dependencies have landed or stand before them. Replays go first, and
+/// then the layers in their order. Nothing waits for a layer that is not finished.
+pub fn batch<'a>(item: &'a Item, holds: &Holds) -> Vec<&'a Proof> {
+    let is_waiting = |proof: &&Proof| {
+        proof.phase == Phase::Queued && (proof.replay.is_some() || !holds.holds(proof))
+    };
+    let mut waiting: Vec<&Proof> = item.proofs.values().filter(is_waiting).collect();
+    let layers = &item.config().run.layers;
+    let position =
+        |layer: &String| layers.iter().position(|known| known.eq_ignore_ascii_case(layer));
+    let layer =
+        |proof| item.tasks_of(proof).filter_map(|task| position(task.layer.as_ref()?)).min();
+    waiting.sort_by_key(|proof| {
+        (proof.replay.unwrap_or(usize::MAX), layer(proof).unwrap_or(usize::MAX))
+    });
+    let mut taken = HashSet::new();
+    waiting.retain(|proof| {
+        waits_for(item, proof).all(|need| taken.contains(&need.id)) && taken.insert(&proof.id)
+    });
+    waiting
+}
+
+/// Those of `batch` that work may be built on. A check is a gate, and a bootstrap runs alone.
+pub fn carriers<'a>(item: &Item, batch: &[&'a Proof]) -> HashSet<&'a ProofId> {
+    let mut carriers = HashSet::new();
+    let slow = item.config().run.build_ahead;
+    if item.evidence.as_ref().is_some_and(|tip| tip.fault.is_none() && tip.took >= slow) {
+        for proof in batch.iter().take(FURTHEST_AHEAD) {
+            if !matches!(proof.kind, TestsKind::Bootstrap | TestsKind::Check | TestsKind::Manual)
+                && waits_for(item, proof).all(|need| carriers.contains(&need.id))
+            {
+                carriers.insert(&proof.id);
+            }
+        }
+    }
+    carriers
+}
+
+/// The waiting proofs that an attempt at `proof` must find in its worktree: those that it needs,
+/// and those whose files it may change too.
+pub fn stands_on(item: &Item, batch: &[&Proof], proof: &Proof) -> Vec<ProofId> {
+    let (carriers, footprint) = (carriers(item, batch), Footprint::of(item, proof));
+    let bears = |other: &&&Proof| {
+        carriers.contains(&other.id)
+            && (proof.needs.contains(&other.id) || footprint.overlaps(&Footprint::of(item, other)))
+    };
+    batch.iter().filter(bears).map(|other| other.id.clone()).collect()
+}

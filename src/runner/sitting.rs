@@ -1,0 +1,120 @@
+//! One run of the suites on this machine, in a worktree that no member is ever given.
+
+use std::path::Path;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::bench::Bench;
+use super::pool::{Lease, Pool};
+use crate::error::{Context, Result};
+use crate::model::config::Config;
+use crate::model::id::Oid;
+use crate::model::path::RepoPath;
+use crate::model::results::Results;
+use crate::model::scope::Selection;
+use crate::model::time::Span;
+use crate::suites::{Ran, Shell};
+use crate::sys::process::Process;
+use crate::sys::stop::Stop;
+use crate::sys::text;
+
+/// Some runners report on their output, so much more of it is kept than of a member's.
+const OUTPUT_BYTES: u64 = 32 << 20;
+
+/// Whether a run includes the extra checks. Only a whole one may, since a check can read what the
+/// suite left behind.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Extent {
+    Suites,
+    SuitesAndChecks,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub wanted: Selection,
+    pub extent: Extent,
+    /// For each command that has no limit of its own.
+    pub timeout: Span,
+}
+
+impl Request {
+    /// If every command took all its time.
+    pub fn longest(&self, config: &Config) -> Span {
+        let suites = config.all_suites().map(|(_, suite)| suite.timeout.unwrap_or(self.timeout));
+        Span(suites.chain(config.checks.keys().map(|_| self.timeout)).map(|limit| limit.0).sum())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Sitting {
+    pub results: Results,
+    pub took: Span,
+}
+
+pub fn hold(
+    bench: &Bench,
+    commit: &Oid,
+    request: &Request,
+    log: &Path,
+    stop: &Stop,
+) -> Result<Sitting> {
+    let lease = Lease::take(bench, Pool::Judges, &[])?;
+    if let Some(failure) = lease.prepare(commit, log, stop)? {
+        return Ok(Sitting { results: Results::failed(failure), took: Span::default() });
+    }
+    let (started, files) = (Instant::now(), bench.git.tree(commit));
+    let scratch =
+        tempfile::TempDir::with_prefix("exec-lead-").cannot("create a temporary folder")?;
+    let judge = Judge { bench, lease: &lease, request, scratch: scratch.path(), log, stop };
+    let mut results = bench.suites.run(&request.wanted, &files, &judge)?;
+    if request.extent == Extent::SuitesAndChecks {
+        results.checks = bench.suites.check(&judge)?;
+    }
+    files.checked(Sitting { results, took: Span::measured(started.elapsed()) })
+}
+
+struct Judge<'a> {
+    bench: &'a Bench<'a>,
+    lease: &'a Lease<'a>,
+    request: &'a Request,
+    scratch: &'a Path,
+    log: &'a Path,
+    stop: &'a Stop,
+}
+
+impl Shell for Judge<'_> {
+    fn root(&self) -> &Path {
+        &self.lease.worktree.path
+    }
+
+    fn scratch(&self) -> &Path {
+        self.scratch
+    }
+
+    fn run(
+        &self,
+        dir: &RepoPath,
+        script: &str,
+        env: &[(String, String)],
+        timeout: Option<Span>,
+    ) -> Result<Ran> {
+        // The log has a name that a member could know, so the verdict is not read from it.
+        let own = tempfile::NamedTempFile::new().cannot("create a temporary file")?;
+        let mut variables = self.bench.environment(self.lease);
+        variables.extend(env.iter().map(|(name, value)| (name.clone(), value.into())));
+        let process = Process {
+            script,
+            dir: &self.lease.dir(dir)?,
+            env: variables,
+            timeout: timeout.unwrap_or(self.request.timeout),
+            log: own.path(),
+            log_limit: OUTPUT_BYTES,
+            owner: &self.bench.owner,
+        };
+        let finished = process.run(self.stop)?;
+        let bytes = std::fs::read(own.path()).cannot("read a suite's output")?;
+        text::append(self.log, &bytes)?;
+        Ok(Ran { exit: finished.exit, output: String::from_utf8_lossy(&bytes).into_owned() })
+    }
+}

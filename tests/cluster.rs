@@ -1,0 +1,193 @@
+//! Attempts and suites on Slurm and over ssh. `scripts/test-cluster` starts both and runs this.
+
+#[allow(dead_code, unused_imports)]
+#[path = "e2e/harness/mod.rs"]
+mod harness;
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+use std::sync::{RwLock, RwLockReadGuard};
+
+use harness::*;
+use rustix::process::{Pid, Signal, kill_process};
+
+const ONE: &str = "- {id: a, title: A, covers: [R1]}";
+const SLURM: &str = "engine = 'slurm'";
+/// For stories that are about members, whose jobs cost a second or two each.
+const MEMBERS_ONLY: &str = "suites = false";
+/// Leaves half its work and the ids of its job and itself, and waits.
+const LINGER: &str = "echo half >src/half; echo \"$JOB $$ ${SLURMD_NODENAME-}\" >\"$SIDE/where\"
+    signal lingering; await go; usual";
+
+/// The story that stops a node has the cluster to itself.
+static CLUSTER: RwLock<()> = RwLock::new(());
+
+fn share() -> RwLockReadGuard<'static, ()> {
+    CLUSTER.read().unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
+fn folder() -> String {
+    std::env::var("TEST_CLUSTER").expect("scripts/test-cluster runs these tests")
+}
+
+/// Nothing listens at the first host.
+fn ssh() -> String {
+    let args = format!("args = ['-F', '{}/ssh_config']", folder());
+    format!("engine = 'ssh'\nhosts = ['127.0.0.3', '127.0.0.1']\n{args}")
+}
+
+fn script(project: &Project, name: &str, text: &str) {
+    project.write_side(name, &format!("#!/bin/sh\n{text}\n"));
+    std::fs::set_permissions(project.side.join(name), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// A node has its own worktrees, and `$JOB` is set only there.
+fn project(tasks: &str, launcher: &[&str]) -> Project {
+    let project = Project::new(tasks);
+    let (side, program) = (project.side.display(), env!("CARGO_BIN_EXE_git-exec-lead"));
+    let variables = format!("SIDE={side} EXEC_LEAD_WORKTREES={side}/node JOB=$$");
+    script(&project, "lead", &format!("export {variables}\nexec {program} \"$@\""));
+    project.git(&["init", "--quiet", "--bare", &format!("{side}/carrier")]);
+    let own = format!("carrier = '{side}/carrier'\nprogram = '{side}/lead'");
+    project.configure(&format!("[launcher]\n{own}\n{}", launcher.join("\n")));
+    project
+}
+
+fn jobs_on_the_carrier(project: &Project) -> String {
+    let carrier = format!("--git-dir={}/carrier", project.side.display());
+    project.git(&[&carrier, "for-each-ref", "refs/exec-lead-jobs/exec-lead-*/*"])
+}
+
+/// The lingering member's job, process and node.
+fn whereabouts(project: &Project) -> [String; 3] {
+    project.wait_for("lingering");
+    let said = project.read_side("where");
+    let mut words = said.split_whitespace().map(str::to_owned);
+    [(); 3].map(|()| words.next().unwrap_or_default())
+}
+
+fn send(pid: &str, signal: Signal) {
+    kill_process(Pid::from_raw(pid.trim().parse().unwrap()).unwrap(), signal).unwrap();
+}
+
+#[test]
+fn members_and_suites_run_on_the_nodes_and_the_lead_lands() {
+    let _shared = share();
+    for engine in [SLURM, &ssh()] {
+        let project = project(ONE, &[engine]);
+        project.write("tests/far.sh", "echo \"${JOB:-here}\" >>\"$SIDE/suites\"\n").commit();
+        project.member(CODER, "a.1", "echo said on the node; test -n \"$JOB\" && echo >src/half");
+        project.member(
+            CODER,
+            "a.2",
+            "test -f src/half && usual && result '{status: PASS, tokens: 7}'",
+        );
+        project.run().exits(0);
+        assert!(!project.read_side("suites").contains("here"));
+        assert!(project.brief(CODER, "a", 2).contains("tests/a.sh failed"));
+        project.lead(&["log", ITEM, "a"]).says("implement-plan");
+        project.lead(&["verify", ITEM]).exits(0);
+        assert_eq!(jobs_on_the_carrier(&project), "");
+        assert_eq!(project.git(&["for-each-ref", "refs/exec-lead-jobs"]), "");
+    }
+}
+
+#[test]
+fn an_item_completes_with_a_node_stopped_midway_whose_late_result_is_refused() {
+    let _alone = CLUSTER.write().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let project = project(&format!("{ONE}\n- {{id: b, title: B}}"), &[SLURM, MEMBERS_ONLY]);
+    project.configure("[run]\nmax_attempts = 1");
+    let again = "test -e \"$SIDE/lingering\"";
+    project.member(CODER, "b", &format!("if {again}; then usual; else {LINGER}; fi"));
+    let lead = project.start();
+    let [job, _, node] = whereabouts(&project);
+    let step = Command::new("ps").args(["-o", "ppid=", "-p", &job]).output().unwrap().stdout;
+    send(&job, Signal::STOP);
+    send(&std::fs::read_to_string(format!("{}/{node}.pid", folder())).unwrap(), Signal::KILL);
+    send(&String::from_utf8(step).unwrap(), Signal::KILL);
+
+    let outcome = lead.finish();
+    assert!(Command::new("slurmd").args(["-N", &node]).status().unwrap().success());
+    outcome.exits(0).says("its job was lost").says("NODE_FAIL");
+    assert_eq!(project.calls()[3..5], ["implement-plan.b.1", "implement-plan.b.1"]);
+    let before = [project.git(&["rev-parse", BRANCH]), project.state()];
+    project.signal("go");
+    send(&job, Signal::CONT);
+    wait_until("the late job's end", || !is_alive(&job));
+    assert_eq!(jobs_on_the_carrier(&project), "");
+    assert_eq!([project.git(&["rev-parse", BRANCH]), project.state()], before);
+    assert_eq!(project.landed("src/half"), None);
+}
+
+#[test]
+fn a_restarted_lead_finds_its_job_again() {
+    let _shared = share();
+    for engine in [SLURM, &ssh()] {
+        let project = project(ONE, &[engine, MEMBERS_ONLY]);
+        let lead = project.member(CODER, "a", LINGER).start();
+        let [_, member, _] = whereabouts(&project);
+        lead.signal(Signal::KILL);
+        let lead = project.start();
+        wait_until("the second run", || project.status()["status"] == "running");
+        assert!(is_alive(&member));
+        project.signal("go");
+        lead.finish().exits(0).says("found its job");
+        assert_eq!(project.attempts(CODER, "a"), 1);
+    }
+}
+
+#[test]
+fn a_tripped_breaker_cancels_the_job_and_keeps_its_files() {
+    let _shared = share();
+    for engine in [SLURM, &ssh()] {
+        let project = project(ONE, &[engine, MEMBERS_ONLY, "[appetite]\ntime = '1h'"]);
+        let lead = project.member(CODER, "a", LINGER).start();
+        let [job, member, _] = whereabouts(&project);
+        project.set_clock("2h", Some(&lead));
+        lead.finish().exits(3);
+        assert!(!is_alive(&member) && !is_alive(&job));
+        let kept = project.git(&["for-each-ref", "--format=%(refname)", "refs/exec-lead/attempts"]);
+        let kept = kept.lines().find(|name| name.contains(CODER)).unwrap();
+        assert_eq!(project.git(&["show", &format!("{kept}:src/half")]), "half");
+        assert_eq!(jobs_on_the_carrier(&project), "");
+    }
+}
+
+#[test]
+fn a_member_that_runs_out_of_time_is_ended_on_its_node() {
+    let _shared = share();
+    let project = project(ONE, &[SLURM, MEMBERS_ONLY, "[run]\nattempt_timeout = '3s'"]);
+    project.member(CODER, "a.1", LINGER).run().exits(0);
+    assert!(!is_alive(&whereabouts(&project)[1]));
+    assert!(project.brief(CODER, "a", 2).contains("3s"));
+}
+
+#[test]
+fn a_job_that_never_starts_is_cancelled_and_uses_no_attempt() {
+    let _shared = share();
+    let held = "args = ['--hold', '--comment=never']\npatience = '1s'\nresends = 1";
+    project(ONE, &[SLURM, held]).run().exits(2).says("2 jobs gave no outcome").says("no attempt");
+    let left = Command::new("squeue").args(["--noheader", "--format=%k"]).output().unwrap();
+    assert!(!String::from_utf8_lossy(&left.stdout).contains("never"));
+}
+
+#[test]
+fn what_a_node_lacks_is_found_before_any_member_starts() {
+    let _shared = share();
+    let project = project(ONE, &[&ssh()]);
+    project.edit(CONFIG, "sh suite.sh", "no-such-runner").commit();
+    project.run().exits(2).says("on a node, the suite needs `no-such-runner`");
+    project.edit(CONFIG, "/lead'", "/absent'").commit();
+    project.run().exits(2).says("the launcher started no job").says("absent");
+    assert_eq!(project.calls(), [""; 0]);
+}
+
+#[test]
+fn any_command_can_be_the_launcher() {
+    let project = project(ONE, &["command = '\"$SIDE/launch\"'"]);
+    let launch = "case $1 in\nstart) eval \"$EXEC_LEAD_JOB_RUN --detach\" ;;\n\
+        *) eval \"$EXEC_LEAD_JOB_PROGRAM job $1 $EXEC_LEAD_JOB\" ;;\nesac";
+    let far = format!("ssh -F {}/ssh_config 127.0.0.1", folder());
+    script(&project, "launch", &launch.replace("eval", &far));
+    project.member(CODER, "a", "test -n \"$JOB\" && usual").run().exits(0);
+}
