@@ -1,4 +1,4 @@
-//! Attempts and suites on Slurm and over ssh. `scripts/test-cluster` starts both and runs this.
+//! Attempts and suites on Slurm and over ssh. `scripts/test-root` starts both and runs this.
 
 #[allow(dead_code, unused_imports)]
 #[path = "e2e/harness/mod.rs"]
@@ -27,7 +27,7 @@ fn share() -> RwLockReadGuard<'static, ()> {
 }
 
 fn folder() -> String {
-    std::env::var("TEST_CLUSTER").expect("scripts/test-cluster runs these tests")
+    std::env::var("TEST_CLUSTER").expect("scripts/test-root runs these tests")
 }
 
 /// Nothing listens at the first host.
@@ -66,26 +66,26 @@ fn whereabouts(project: &Project) -> [String; 3] {
     [(); 3].map(|()| words.next().unwrap_or_default())
 }
 
-fn send(pid: &str, signal: Signal) {
-    kill_process(Pid::from_raw(pid.trim().parse().unwrap()).unwrap(), signal).unwrap();
+fn kill(pid: &str) {
+    kill_process(Pid::from_raw(pid.trim().parse().unwrap()).unwrap(), Signal::KILL).unwrap();
 }
 
 #[test]
 fn members_and_suites_run_on_the_nodes_and_the_lead_lands() {
     let _shared = share();
-    for engine in [SLURM, &ssh()] {
-        let project = project(ONE, &[engine]);
+    for (engine, attempts) in [(SLURM, 1), (&ssh(), 2)] {
+        let project = project(ONE, &[engine, "[run]\nflaky_reruns = 0"]);
         project.write("tests/far.sh", "echo \"${JOB:-here}\" >>\"$SIDE/suites\"\n").commit();
-        project.member(CODER, "a.1", "echo said on the node; test -n \"$JOB\" && echo >src/half");
-        project.member(
-            CODER,
-            "a.2",
-            "test -f src/half && usual && result '{status: PASS, tokens: 7}'",
-        );
+        let work = "echo said on the node; test -n \"$JOB\" && usual";
+        project.member(CODER, "a", work);
+        if attempts == 2 {
+            project.member(CODER, "a.1", "echo >src/half");
+            project.member(CODER, "a.2", &format!("test -f src/half; {work}"));
+        }
         project.run().exits(0);
         assert!(!project.read_side("suites").contains("here"));
-        assert!(project.brief(CODER, "a", 2).contains("tests/a.sh failed"));
-        project.lead(&["log", ITEM, "a"]).says("implement-plan");
+        assert!(project.brief(CODER, "a", attempts).contains("tests/a.sh failed"));
+        project.lead(&["log", ITEM, "a"]).says("said on the node");
         project.lead(&["verify", ITEM]).exits(0);
         assert_eq!(jobs_on_the_carrier(&project), "");
         assert_eq!(project.git(&["for-each-ref", "refs/exec-lead-jobs"]), "");
@@ -102,17 +102,16 @@ fn an_item_completes_with_a_node_stopped_midway_whose_late_result_is_refused() {
     let lead = project.start();
     let [job, _, node] = whereabouts(&project);
     let step = Command::new("ps").args(["-o", "ppid=", "-p", &job]).output().unwrap().stdout;
-    send(&job, Signal::STOP);
-    send(&std::fs::read_to_string(format!("{}/{node}.pid", folder())).unwrap(), Signal::KILL);
-    send(&String::from_utf8(step).unwrap(), Signal::KILL);
+    kill(&std::fs::read_to_string(format!("{}/{node}.pid", folder())).unwrap());
+    kill(&String::from_utf8(step).unwrap());
 
     let outcome = lead.finish();
     assert!(Command::new("slurmd").args(["-N", &node]).status().unwrap().success());
     outcome.exits(0).says("its job was lost").says("NODE_FAIL");
     assert_eq!(project.calls()[3..5], ["implement-plan.b.1", "implement-plan.b.1"]);
     let before = [project.git(&["rev-parse", BRANCH]), project.state()];
+    assert!(is_alive(&job));
     project.signal("go");
-    send(&job, Signal::CONT);
     wait_until("the late job's end", || !is_alive(&job));
     assert_eq!(jobs_on_the_carrier(&project), "");
     assert_eq!([project.git(&["rev-parse", BRANCH]), project.state()], before);

@@ -165,7 +165,7 @@ pub fn task_state(item: &Item, holds: &Holds, proof: &Proof) -> TaskState {
         Phase::Skipped => TaskState::Skipped,
         _ if holds.holds(proof) => TaskState::Blocked,
         _ if schedule::waits_for(item, proof).next().is_some()
-            && !(proof.ahead && proof.engaged) =>
+            && !super::queue::is_carried(item, proof) =>
         {
             TaskState::Waiting
         }

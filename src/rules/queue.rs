@@ -64,3 +64,17 @@ pub fn stands_on(item: &Item, batch: &[&Proof], proof: &Proof) -> Vec<ProofId> {
     };
     batch.iter().filter(bears).map(|other| other.id.clone()).collect()
 }
+
+/// Whether `proof` was begun ahead of the queue, and all that it waits for is still in there.
+pub fn is_carried(item: &Item, proof: &Proof) -> bool {
+    let (mut pending, mut seen) = (vec![proof], HashSet::new());
+    while let Some(next) = pending.pop().filter(|_| proof.ahead && proof.engaged) {
+        for need in waits_for(item, next).filter(|need| seen.insert(&need.id)) {
+            if need.phase != Phase::Queued {
+                return false;
+            }
+            pending.push(need);
+        }
+    }
+    !seen.is_empty()
+}

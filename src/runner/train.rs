@@ -66,6 +66,9 @@ pub fn line_up(session: &Session) -> Result<Lineup> {
             Err(_) => {}
         }
     }
+    if !cars.is_empty() {
+        session.git.keep(Shelf::Tips, item.id(), "tip", &onto)?;
+    }
     Ok(Lineup { item: item.clone(), cars: cars.clone(), has_left })
 }
 
@@ -103,7 +106,5 @@ pub fn carrying(session: &Session, item: &Item, ahead: &[ProofId]) -> Result<Opt
         return Ok(None);
     }
     let last = cars.iter().rfind(|car| ahead.contains(&car.proof));
-    let head = last.map_or(&item.tip, |car| car.chain.head());
-    session.git.keep(Shelf::Tips, item.id(), "ahead", head)?;
-    Ok(Some(head.clone()))
+    Ok(Some(last.map_or(&item.tip, |car| car.chain.head()).clone()))
 }
