@@ -42,9 +42,18 @@ pub struct Reply {
     exit: Exit,
 }
 
+/// For a large plan, the JSON costs more than the rest of a command.
+fn is_wanted() -> bool {
+    events::stream().is_some() || std::env::args_os().any(|argument| argument == "--json")
+}
+
 impl Reply {
     pub fn new(json: &impl Serialize, text: impl Into<String>) -> Self {
-        Self { json: json!(json), text: text.into(), exit: Exit::Yes }
+        Self {
+            json: if is_wanted() { json!(json) } else { Value::Null },
+            text: text.into(),
+            exit: Exit::Yes,
+        }
     }
 
     pub fn exit(self, exit: impl Into<Exit>) -> Self {

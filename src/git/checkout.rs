@@ -60,10 +60,23 @@ impl Git {
 
     /// The worktree in which `branch` is checked out, if there is one.
     pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
-        let wanted = format!("branch {}", refs::branch(branch));
-        let listing = self.call(&["worktree", "list", "--porcelain", "-z"]).fields()?;
-        let mut worktrees = listing.split(String::is_empty).filter(|lines| lines.contains(&wanted));
-        Ok(worktrees.find_map(|lines| lines.first()?.strip_prefix("worktree ").map(PathBuf::from)))
+        self.checkout_outside(branch, None)
+    }
+
+    pub fn checkout_outside(&self, branch: &str, folder: Option<&Path>) -> Result<Option<PathBuf>> {
+        let wanted = refs::branch(branch);
+        let has_it = |repository: git2::Repository| {
+            let head = repository.find_reference("HEAD").ok()?;
+            head.symbolic_target_bytes().filter(|target| *target == wanted.as_bytes())?;
+            repository.workdir()?.canonicalize().ok()
+        };
+        let main = git2::Repository::open(&self.common_dir).cannot("open the repository")?;
+        let linked = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
+        let mut linked = linked.flatten().map(|entry| entry.path()).filter(|git_dir| {
+            let place = std::fs::read_to_string(git_dir.join("gitdir"));
+            place.is_ok_and(|place| folder.is_none_or(|it| !Path::new(&place).starts_with(it)))
+        });
+        Ok(has_it(main).or_else(|| linked.find_map(|it| has_it(git2::Repository::open(it).ok()?))))
     }
 
     /// `git merge --ff-only` in `checkout`: it keeps uncommitted edits, or refuses.

@@ -14,6 +14,7 @@ pub mod tree;
 pub mod worktree;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -27,6 +28,7 @@ pub struct Git {
     git_dir: PathBuf,
     pub common_dir: PathBuf,
     objects: Mutex<git2::Repository>,
+    is_durable: AtomicBool,
 }
 
 impl Git {
@@ -53,6 +55,7 @@ impl Git {
             git_dir: real(repository.path())?,
             common_dir: real(repository.commondir())?,
             objects: Mutex::new(repository),
+            is_durable: false.into(),
         })
     }
 
@@ -66,21 +69,28 @@ impl Git {
         self.objects.lock()
     }
 
-    /// Makes later writes reach the disk before they count. `git2` does so only under a setting
-    /// that makes the `git` program warn, so the setting goes in a file that only `git2` loads.
+    /// Makes later writes reach the disk before they count.
     pub fn make_durable(&self) -> Result<()> {
+        if !self.is_durable.load(Ordering::Relaxed) {
+            *self.objects() = self.open_durably()?;
+            self.is_durable.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// `git2` syncs only under a setting that makes the `git` program warn, so the setting goes in
+    /// a file that only `git2` loads.
+    pub fn open_durably(&self) -> Result<git2::Repository> {
         const SETTING: &str = "[core]\n\tfsyncObjectFiles = true\n";
         let path = self.local_dir().join("durable.config");
         if text::tail(&path, 100).as_deref() != Some(SETTING) {
-            text::write(&path, SETTING)?;
+            text::replace(&path, SETTING)?;
         }
         let repository = git2::Repository::open(&self.git_dir).cannot("open the repository")?;
         let configured = repository
             .config()
             .and_then(|mut config| config.add_file(&path, git2::ConfigLevel::App, true));
-        configured.cannot("configure the repository")?;
-        *self.objects() = repository;
-        Ok(())
+        configured.cannot("configure the repository").map(|()| repository)
     }
 }
 

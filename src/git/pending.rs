@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::program::Call;
 use super::{Git, raw, typed};
 use crate::error::{Context, Result};
+use crate::model::files::Files;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
 
@@ -16,11 +17,12 @@ impl Git {
     /// The files under one folder of a commit or tree, at no cost for the others.
     pub fn files_below(&self, tree: &Oid, folder: &str) -> Result<Vec<RepoPath>> {
         let at = RepoPath::from_git(folder.trim_end_matches('/'));
-        if self.tree(tree).entry(&at).is_none() {
+        let Some(entry) = self.tree(tree).entry(&at).filter(|entry| entry.is_folder) else {
             return Ok(Vec::new());
-        }
-        let listing = ["ls-tree", "-r", "-z", "--name-only", "--full-tree", tree.as_str(), folder];
-        Ok(self.call(&listing).fields()?.into_iter().map(RepoPath::from_git).collect())
+        };
+        let below = self.tree(&entry.oid);
+        let paths = below.paths().iter().map(|path| RepoPath::from_git(format!("{at}/{path}")));
+        below.checked(paths.collect())
     }
 
     /// The branch that is checked out, even if it has no commit yet.

@@ -1,6 +1,7 @@
 //! Reads and compares the files of commits.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Git, raw, typed};
@@ -24,24 +25,27 @@ impl Git {
         Tree { git: self, oid: oid.clone(), paths: OnceCell::new(), failure: RefCell::new(None) }
     }
 
+    /// In the order of their paths. A rename is a file that goes and one that comes.
     pub fn changes(&self, from: &Oid, to: &Oid) -> Result<Vec<Change>> {
-        let diff = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
-        let fields = self.call(&diff).args([from.as_str(), to.as_str()]).fields()?;
-        let change = |pair: &[String]| {
-            let mut modes = pair[0].trim_start_matches(':').split(' ').map(|mode| match mode {
-                "000000" => None,
-                "100755" => Some(Mode::Executable),
-                "120000" => Some(Mode::Symlink),
-                "160000" => Some(Mode::Submodule),
-                _ => Some(Mode::File),
-            });
-            Change {
-                path: RepoPath::from_git(&pair[1]),
-                old: modes.next().flatten(),
-                new: modes.next().flatten(),
-            }
-        };
-        Ok(fields.chunks_exact(2).map(change).collect())
+        self.compare(Some(from), to)
+    }
+
+    fn compare(&self, from: Option<&Oid>, to: &Oid) -> Result<Vec<Change>> {
+        let (from, to) = (from.map(|from| self.root_tree(from)).transpose()?, self.root_tree(to)?);
+        let mut changes = Vec::new();
+        walk(&self.objects(), "", [from, Some(to)], &mut changes).cannot("compare two trees")?;
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(changes)
+    }
+
+    /// The tree of a commit, or a tree itself.
+    fn root_tree(&self, oid: &Oid) -> Result<git2::Oid> {
+        let find = || peel(&self.objects(), oid).map(|tree| tree.id());
+        find().or_else(|_| {
+            // A partial clone may lack it, and only the program can fetch it.
+            self.call(&["cat-file", "-e", &format!("{oid}^{{tree}}")]).run()?;
+            find().cannot(format_args!("read {oid}"))
+        })
     }
 
     /// Hands the difference between two commits or trees to a rule.
@@ -97,6 +101,47 @@ fn peel<'r>(repository: &'r git2::Repository, oid: &Oid) -> Result<git2::Tree<'r
     repository.find_object(raw(oid)?, None)?.peel_to_tree()
 }
 
+/// Adds the files that differ between two folders at `folder`. It opens none that both share.
+fn walk(
+    repository: &git2::Repository,
+    folder: &str,
+    sides: [Option<git2::Oid>; 2],
+    changes: &mut Vec<Change>,
+) -> Result<(), git2::Error> {
+    let [old, new] = sides.map(|side| side.map(|oid| repository.find_tree(oid)).transpose());
+    let trees = [old?, new?];
+    let mut names: BTreeMap<Vec<u8>, [Option<(git2::Oid, i32)>; 2]> = BTreeMap::new();
+    for (side, tree) in trees.iter().enumerate() {
+        for entry in tree.iter().flatten() {
+            names.entry(entry.name_bytes().into()).or_default()[side] =
+                Some((entry.id(), entry.filemode()));
+        }
+    }
+    for (name, entries) in names.into_iter().filter(|(_, [old, new])| old != new) {
+        let path = format!("{folder}{}", String::from_utf8_lossy(&name));
+        let folders = entries.map(|entry| entry.filter(|it| mode(it.1).is_none()).map(|it| it.0));
+        if folders != [None, None] {
+            walk(repository, &format!("{path}/"), folders, changes)?;
+        }
+        let [old, new] = entries.map(|entry| mode(entry?.1));
+        if old.or(new).is_some() {
+            changes.push(Change { path: RepoPath::from_git(path), old, new });
+        }
+    }
+    Ok(())
+}
+
+/// `None` for a folder.
+fn mode(bits: i32) -> Option<Mode> {
+    match bits {
+        0o040000 => None,
+        0o100755 => Some(Mode::Executable),
+        0o120000 => Some(Mode::Symlink),
+        0o160000 => Some(Mode::Submodule),
+        _ => Some(Mode::File),
+    }
+}
+
 /// What stands at a path.
 pub struct Entry {
     pub oid: Oid,
@@ -105,9 +150,9 @@ pub struct Entry {
 
 impl Tree<'_> {
     pub fn entry(&self, path: &RepoPath) -> Option<Entry> {
+        let root = self.noted(self.git.root_tree(&self.oid))?;
         let repository = self.git.objects();
-        let tree =
-            self.noted(peel(&repository, &self.oid).cannot(format_args!("read {}", self.oid)))?;
+        let tree = repository.find_tree(root).ok()?;
         if path.is_root() {
             return Some(Entry { oid: typed(tree.id()), is_folder: true });
         }
@@ -143,22 +188,8 @@ impl Tree<'_> {
 impl Files for Tree<'_> {
     fn paths(&self) -> &[RepoPath] {
         self.paths.get_or_init(|| {
-            let listing = self.git.call(&[
-                "ls-tree",
-                "-r",
-                "-z",
-                "--name-only",
-                "--full-tree",
-                self.oid.as_str(),
-            ]);
-            let mut paths: Vec<_> = self
-                .noted(listing.fields())
-                .unwrap_or_default()
-                .into_iter()
-                .map(RepoPath::from_git)
-                .collect();
-            paths.sort();
-            paths
+            let all = self.noted(self.git.compare(None, &self.oid)).unwrap_or_default();
+            all.into_iter().map(|change| change.path).collect()
         })
     }
 

@@ -107,14 +107,19 @@ impl<'a> Worktree<'a> {
         LEFTOVERS.iter().try_for_each(|name| remove(&git_dir.join(name)))?;
         self.lay(commit)?;
         if known.is_some() {
-            self.call(&["update-ref", "--no-deref", "HEAD", commit.as_str()])
-                .env("GIT_DIR", &git_dir)
-                .run()?;
+            self.detach(&git_dir, commit)?;
             self.call(&["clean", "-ffdxq"])
                 .args(keep.iter().flat_map(|pattern| ["-e", pattern]))
                 .run()?;
         }
         Ok(known.is_none())
+    }
+
+    fn detach(&self, git_dir: &Path, commit: &Oid) -> Result<()> {
+        let own = git2::Repository::open(git_dir).cannot("open a worktree")?;
+        let moved =
+            super::raw(commit).and_then(|oid| own.reference("HEAD", oid, true, "exec-lead"));
+        moved.map(drop).cannot(format_args!("move the HEAD of {}", self.path.display()))
     }
 
     /// Makes the branch `name` at `commit`, and puts this worktree on it.

@@ -135,44 +135,73 @@ pub struct Proof {
     pub needs: Vec<ProofId>,
     pub phase: Phase,
     /// It has a slot and its files, from an attempt's start until it lands or is sent back.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub engaged: bool,
     /// An attempt at it is open.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub at_work: bool,
     /// That attempt is a claim by hand.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub claimed: bool,
     /// The next attempt moves to the item's tip first.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub stale: bool,
     /// It was built on commits that had not landed, and that may never.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub ahead: bool,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub chain: Option<Chain>,
     /// The whole chain, which waits while its tests are shown to be red again.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub kept: Option<Chain>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub red: Option<RedProof>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub green: Option<GreenProof>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub landed: Option<Landed>,
     /// It had landed on an earlier base, in this position, and waits to be replayed.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub replay: Option<usize>,
     /// It has been on the branch, on this base or an earlier one.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub was_landed: bool,
     /// The commit whose files the next attempt starts from.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub carry: Option<Oid>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub setback: Option<Setback>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub failures: BTreeMap<Role, u32>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub requeues: u32,
     /// Why a person left it out.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub skipped: Option<String>,
     /// The defects that it answers, if it repairs landed work.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub repairs: Vec<String>,
     /// For its briefs, from people and from the lead.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub messages: Vec<String>,
     /// A person's message has come since its last attempt started.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub unread: bool,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub stage: Option<Stage>,
     /// What its last member said that it does not know.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub unknowns: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub attestation: Option<Attestation>,
     /// What each role's latest work really changes.
+    #[serde(default, skip_serializing_if = "is_unset")]
     pub files: BTreeMap<Role, Vec<RepoPath>>,
+}
+
+/// Every command reads each proof from a snapshot, and most of a proof is unset most of the time.
+fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Proof {

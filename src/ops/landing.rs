@@ -103,10 +103,7 @@ pub fn ensure_movable(git: &Git, item: &Item) -> Result<()> {
         ))
         .hint(format!("rename it: git branch -m {taken} {}-kept", taken.replace('/', "-"))));
     }
-    match git
-        .checkout_of(&name)?
-        .filter(|checkout| !checkout.starts_with(local::worktrees_dir(git)))
-    {
+    match git.checkout_outside(&name, Some(&local::worktrees_dir(git)))? {
         Some(checkout) => Err(Error::environment(format!(
             "{name} is checked out in {}, so the lead cannot move it",
             checkout.display()

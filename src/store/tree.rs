@@ -57,15 +57,34 @@ pub fn files(
     Ok(())
 }
 
+/// More files than this go to the disk as one pack, which is synced once.
+const MOST_LOOSE: usize = 100;
+
 /// An update that writes `files`, which are paths and their texts.
 pub fn with_files(git: &Git, files: &[(String, String)]) -> Result<TreeUpdateBuilder> {
     let (repository, mut update) = (git.objects(), TreeUpdateBuilder::new());
-    for (path, text) in files {
-        let blob = repository.blob(text.as_bytes());
-        blob.and_then(|blob| update.upsert(path, blob, FileMode::Blob).map(drop))
-            .cannot("write the state")?;
+    let texts = files.iter().map(|(_, text)| text.as_bytes());
+    let blobs = if files.len() > MOST_LOOSE {
+        packed(&git.open_durably()?, texts)
+    } else {
+        texts.map(|text| repository.blob(text)).collect()
+    };
+    for ((path, _), blob) in files.iter().zip(blobs.cannot("write the state")?) {
+        update.upsert(path, blob, FileMode::Blob).cannot("write the state")?;
     }
     Ok(update)
+}
+
+fn packed<'a>(
+    scratch: &git2::Repository,
+    texts: impl Iterator<Item = &'a [u8]>,
+) -> Result<Vec<git2::Oid>, git2::Error> {
+    let objects = scratch.odb()?;
+    objects.add_new_mempack_backend(1000)?;
+    let blobs: Vec<_> = texts.map(|text| scratch.blob(text)).collect::<Result<_, _>>()?;
+    let mut pack = scratch.packbuilder()?;
+    blobs.iter().try_for_each(|blob| pack.insert_object(*blob, None))?;
+    pack.write(&scratch.commondir().join("objects/pack"), 0).map(|()| blobs)
 }
 
 pub fn updated(git: &Git, tree: Option<&Oid>, update: &mut TreeUpdateBuilder) -> Result<Oid> {
