@@ -4,7 +4,6 @@
 #[path = "e2e/harness/mod.rs"]
 mod harness;
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::sync::{RwLock, RwLockReadGuard};
 
@@ -36,17 +35,15 @@ fn ssh() -> String {
     format!("engine = 'ssh'\nhosts = ['127.0.0.3', '127.0.0.1']\n{args}")
 }
 
-fn script(project: &Project, name: &str, text: &str) {
-    project.write_side(name, &format!("#!/bin/sh\n{text}\n"));
-    std::fs::set_permissions(project.side.join(name), PermissionsExt::from_mode(0o755)).unwrap();
-}
-
 /// A node has its own worktrees, and `$JOB` is set only there.
 fn project(tasks: &str, launcher: &[&str]) -> Project {
     let project = Project::new(tasks);
     let (side, program) = (project.side.display(), env!("CARGO_BIN_EXE_git-exec-lead"));
     let variables = format!("SIDE={side} EXEC_LEAD_WORKTREES={side}/node JOB=$$");
-    script(&project, "lead", &format!("export {variables}\nexec {program} \"$@\""));
+    project.executable(
+        project.side.join("lead"),
+        &format!("export {variables}\nexec {program} \"$@\""),
+    );
     project.git(&["init", "--quiet", "--bare", &format!("{side}/carrier")]);
     let own = format!("carrier = '{side}/carrier'\nprogram = '{side}/lead'");
     project.configure(&format!("[launcher]\n{own}\n{}", launcher.join("\n")));
@@ -187,6 +184,6 @@ fn any_command_can_be_the_launcher() {
     let launch = "case $1 in\nstart) eval \"$EXEC_LEAD_JOB_RUN --detach\" ;;\n\
         *) eval \"$EXEC_LEAD_JOB_PROGRAM job $1 $EXEC_LEAD_JOB\" ;;\nesac";
     let far = format!("ssh -F {}/ssh_config 127.0.0.1", folder());
-    script(&project, "launch", &launch.replace("eval", &far));
+    project.executable(project.side.join("launch"), &launch.replace("eval", &far));
     project.member(CODER, "a", "test -n \"$JOB\" && usual").run().exits(0);
 }

@@ -9,7 +9,7 @@ use crate::git::Git;
 use crate::runner::doctor::{self, Check};
 use crate::sys::stop::Stop;
 
-/// Say what is missing before an item can run; runs `setup` and the suite at HEAD
+/// Say what is missing before an item can run, and repair what follows from the state; runs `setup` and the suite at HEAD
 #[derive(clap::Args)]
 pub struct Args {}
 

@@ -5,6 +5,7 @@ mod brief;
 mod carry;
 mod check;
 mod claim;
+mod clean;
 mod completions;
 mod decide;
 mod defect;
@@ -92,6 +93,7 @@ enum Command {
     Rollback(rollback::Args),
     Carry(carry::Args),
     Archive(archive::Args),
+    Clean(clean::Args),
     Task(task::Args),
     Defect(defect::Args),
     Status(status::Args),
@@ -132,6 +134,7 @@ impl Command {
             Self::Rollback(args) => args.run(),
             Self::Carry(args) => args.run(),
             Self::Archive(args) => args.run(),
+            Self::Clean(args) => args.run(),
             Self::Task(args) => args.run(),
             Self::Defect(args) => args.run(),
             Self::Status(args) => args.run(),

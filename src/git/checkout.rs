@@ -1,11 +1,12 @@
 //! The user's own checkouts. The lead looks at them, and only `land` changes one.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::program::Call;
 use super::{Git, refs, typed};
 use crate::error::{Context, Error, Result};
-use crate::model::id::Oid;
+use crate::model::id::{Oid, digest};
 use crate::model::path::RepoPath;
 
 impl Git {
@@ -71,21 +72,43 @@ impl Git {
             repository.workdir()?.canonicalize().ok()
         };
         let main = git2::Repository::open(&self.common_dir).cannot("open the repository")?;
-        let linked = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
-        let mut linked = linked.flatten().map(|entry| entry.path()).filter(|git_dir| {
-            let place = std::fs::read_to_string(git_dir.join("gitdir"));
-            place.is_ok_and(|place| folder.is_none_or(|it| !Path::new(&place).starts_with(it)))
-        });
+        let is_outside = |place: &Path| folder.is_none_or(|it| !place.starts_with(it));
+        let mut linked = self.linked_worktrees().filter(|it| is_outside(&it.0)).map(|it| it.1);
         Ok(has_it(main).or_else(|| linked.find_map(|it| has_it(git2::Repository::open(it).ok()?))))
     }
 
     /// `git merge --ff-only` in `checkout`: it keeps uncommitted edits, or refuses.
-    pub fn fast_forward(&self, checkout: &Path, commit: &Oid) -> Result<()> {
-        Call::as_user(
-            checkout,
-            &["merge", "--ff-only", "--no-autostash", "--quiet", commit.as_str()],
-        )
+    pub fn fast_forward(&self, checkout: &Path, commit: &Oid, with_hooks: bool) -> Result<()> {
+        let merge = ["merge", "--ff-only", "--no-autostash", "--quiet", commit.as_str()];
+        if with_hooks {
+            Call::as_user(checkout, &merge)
+        } else {
+            Call::plumbing(checkout, &[], &merge)
+        }
         .run()
+    }
+
+    /// What git would run by itself in this repository: each hook, and each setting that names a
+    /// program, with a digest of it.
+    pub fn hooks(&self) -> BTreeMap<String, String> {
+        const PROGRAMS: &str = r"^(core\.(hookspath|fsmonitor)|(filter|hook|merge\..*)\..*)$";
+        let (mut hooks, mut folders) = (BTreeMap::new(), vec![self.common_dir.join("hooks")]);
+        if let Ok(config) = self.objects().config() {
+            folders.extend(config.get_path("core.hookspath").map(|it| self.root.join(it)));
+            let _ = config.entries(Some(PROGRAMS)).and_then(|entries| {
+                entries.for_each(|entry| {
+                    let value = entry.has_value().then(|| entry.value_bytes());
+                    hooks.insert(String::from_utf8_lossy(entry.name_bytes()).into(), digest(value));
+                })
+            });
+        }
+        for file in folders.iter().flat_map(std::fs::read_dir).flatten().flatten() {
+            let name = file.file_name().to_string_lossy().into_owned();
+            if !name.contains('.') && file.path().is_file() {
+                hooks.entry(name).or_default().push_str(&digest(std::fs::read(file.path())));
+            }
+        }
+        hooks
     }
 
     /// A file's path from the repository's root, if it lies inside.

@@ -4,12 +4,14 @@
 pub mod carrier;
 mod checkout;
 mod commits;
+mod contention;
 mod history;
 mod pending;
 pub mod program;
 pub mod refs;
 pub mod remote;
 pub mod replay;
+mod submodule;
 pub mod tree;
 pub mod worktree;
 

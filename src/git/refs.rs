@@ -32,6 +32,10 @@ pub enum Shelf {
 impl Shelf {
     pub const ALL: [Self; 3] = [Self::Attempts, Self::Proofs, Self::Tips];
 
+    pub fn name(self, item: &ItemId, label: &str, commit: &Oid) -> String {
+        format!("{}{item}/{label}-{}", self.prefix(), commit.short())
+    }
+
     pub fn prefix(self) -> &'static str {
         match self {
             Self::Attempts => "refs/exec-lead/attempts/",
@@ -83,23 +87,33 @@ impl Git {
     /// Moves `name` to `new` only if it is at `old`, or is absent where `old` is `None`.
     /// Callers hold the store's lock as well: the swap alone can lose a race with `git pack-refs`.
     pub fn swap(&self, name: &str, old: Option<&Oid>, new: &Oid, why: &str) -> Result<()> {
-        let repository = self.objects();
-        let swapped = raw(new).and_then(|new| match old {
-            Some(old) => repository.reference_matching(name, new, true, raw(old)?, why).map(drop),
-            None => repository.reference(name, new, false, why).map(drop),
-        });
-        swapped.map_err(|fault| fault.message().to_owned()).cannot(format_args!("move {name}"))
+        self.write_ref(name, |repository| match old {
+            Some(old) => {
+                repository.reference_matching(name, raw(new)?, true, raw(old)?, why).map(drop)
+            }
+            None => repository.reference(name, raw(new)?, false, why).map(drop),
+        })
+    }
+
+    /// Puts `name` at `new`, wherever it is.
+    pub fn force(&self, name: &str, new: &Oid, why: &str) -> Result<()> {
+        self.write_ref(name, |repository| {
+            repository.reference(name, raw(new)?, true, why).map(drop)
+        })
+    }
+
+    /// Fails if `name` could not be written now.
+    pub fn rehearse(&self, name: &str, new: &Oid) -> Result<()> {
+        let orders = format!("start\nupdate {name} {new}\nprepare\nabort\n");
+        self.call(&["update-ref", "--stdin"]).input(orders).run()
     }
 
     /// Gives `commit` a ref of its own, and returns its name. The name ends in the commit's id,
     /// so no two clones, and no two tasks whose ids differ only in case, can contend for it.
     pub fn keep(&self, shelf: Shelf, item: &ItemId, label: &str, commit: &Oid) -> Result<String> {
-        let name = format!("{}{item}/{label}-{}", shelf.prefix(), commit.short());
+        let name = shelf.name(item, label, commit);
         if self.resolve(&name)?.as_ref() != Some(commit) {
-            let repository = self.objects();
-            let written = raw(commit)
-                .and_then(|oid| repository.reference(&name, oid, true, "keep").map(drop));
-            written.cannot(format_args!("write {name}"))?;
+            self.force(&name, commit, "keep")?;
         }
         Ok(name)
     }

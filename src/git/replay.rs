@@ -28,6 +28,7 @@ impl Git {
 
     /// The tree that a replay gives, or the files in conflict.
     pub fn replayed_tree(&self, commit: &Oid, onto: &Oid) -> Result<Result<Oid, Vec<String>>> {
+        self.await_collector();
         let stand_in = self.stand_in(&self.tree_of(onto)?, &self.parent_of(commit)?)?;
         // A guessed folder rename could carry a new file across a role's boundary.
         let settings = ["merge.directoryRenames=false"];

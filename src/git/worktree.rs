@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 
 use super::Git;
 use super::program::Call;
+use super::submodule::{self, Submodule};
 use crate::error::{Context, Result};
 use crate::model::id::Oid;
+use crate::sys::failpoint;
 use crate::sys::lock::Lock;
 use crate::sys::text;
 
@@ -24,17 +26,22 @@ const SETTINGS: [&str; 6] = [
     "submodule.recurse=false",
 ];
 
-/// What a merge, a rebase or a killed git leaves in a worktree's git directory.
-const LEFTOVERS: [&str; 10] = [
+/// What shows, in a worktree's git directory, that an operation is half done.
+const UNFINISHED: [(&str, &str); 5] = [
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+];
+
+/// What else those, or a killed git, leave there.
+const LEFTOVERS: [&str; 6] = [
     "index.lock",
     "HEAD.lock",
-    "rebase-merge",
-    "rebase-apply",
+    "reftable/tables.list.lock",
     "sequencer",
-    "MERGE_HEAD",
     "MERGE_MSG",
-    "CHERRY_PICK_HEAD",
-    "REVERT_HEAD",
     "REBASE_HEAD",
 ];
 
@@ -104,7 +111,9 @@ impl<'a> Worktree<'a> {
             .git_dir()
             .ok_or("git did not set it up")
             .cannot(format_args!("use {}", self.path.display()))?;
-        LEFTOVERS.iter().try_for_each(|name| remove(&git_dir.join(name)))?;
+        let mut leftovers = LEFTOVERS.into_iter().chain(UNFINISHED.map(|(name, _)| name));
+        leftovers.try_for_each(|name| remove(&git_dir.join(name)))?;
+        failpoint::pass();
         self.lay(commit)?;
         if known.is_some() {
             self.detach(&git_dir, commit)?;
@@ -112,7 +121,26 @@ impl<'a> Worktree<'a> {
                 .args(keep.iter().flat_map(|pattern| ["-e", pattern]))
                 .run()?;
         }
+        self.submodules()?.iter().try_for_each(Submodule::fill)?;
+        failpoint::pass();
         Ok(known.is_none())
+    }
+
+    fn submodules(&self) -> Result<Vec<Submodule>> {
+        submodule::all(&self.path, &[&self.git.root, self.git.main_checkout()], |args| {
+            self.call(args)
+        })
+    }
+
+    /// The commit that `HEAD` names, and its branch unless it is detached.
+    pub fn head(&self) -> Option<(Oid, Option<String>)> {
+        Git::open(&self.git_dir()?).ok()?.head().ok()
+    }
+
+    /// The operation of git's that was left half done in it.
+    pub fn unfinished(&self) -> Option<&'static str> {
+        let git_dir = self.git_dir()?;
+        UNFINISHED.into_iter().find(|(name, _)| git_dir.join(name).exists()).map(|(_, what)| what)
     }
 
     fn detach(&self, git_dir: &Path, commit: &Oid) -> Result<()> {
@@ -120,6 +148,13 @@ impl<'a> Worktree<'a> {
         let moved =
             super::raw(commit).and_then(|oid| own.reference("HEAD", oid, true, "exec-lead"));
         moved.map(drop).cannot(format_args!("move the HEAD of {}", self.path.display()))
+    }
+
+    /// Frees the branch that it is on, for the user to check out.
+    pub fn leave_branch(&self) -> Result<()> {
+        self.git_dir()
+            .zip(self.head())
+            .map_or(Ok(()), |(git_dir, (at, _))| self.detach(&git_dir, &at))
     }
 
     /// Makes the branch `name` at `commit`, and puts this worktree on it.
@@ -144,6 +179,11 @@ impl<'a> Worktree<'a> {
         }
     }
 
+    /// Makes the lead's index anew from `commit` if it is gone, and leaves the files alone.
+    pub fn ensure_index(&self, commit: &Oid) -> Result<()> {
+        if self.exists() { Ok(()) } else { self.call(&["read-tree", commit.as_str()]).run() }
+    }
+
     /// Untracked paths, ignored ones too. A folder with nothing tracked in it is one entry.
     pub fn untracked(&self, but: &[String]) -> Result<Vec<String>> {
         let listing =
@@ -152,7 +192,10 @@ impl<'a> Worktree<'a> {
     }
 
     /// The tree of the files as they are now, without ignored ones and new ones that `but` matches.
+    /// Work inside a submodule is in no tree of this repository's, and is given a ref of its own.
     pub fn snapshot(&self, but: &[String]) -> Result<Oid> {
+        self.git.await_collector();
+        self.submodules()?.iter().try_for_each(Submodule::rescue)?;
         remove(&self.beside("index.lock"))?;
         let listing = self.call(&[
             "ls-files",
@@ -168,12 +211,18 @@ impl<'a> Worktree<'a> {
                 .input(paths)
                 .run()?;
         }
-        self.call(&["write-tree"]).oid()
+        self.call(&["write-tree"]).oid().or_else(|_| {
+            // `git gc` knows nothing of this index, and may have deleted what it names.
+            self.call(&["add", "--renormalize", "--", "."]).run()?;
+            self.call(&["write-tree"]).oid()
+        })
     }
 
     /// The caller has saved whatever was in it.
     pub fn remove(&self) -> Result<()> {
+        self.submodules().iter().flatten().for_each(Submodule::release);
         self.erase()?;
+        failpoint::pass();
         // With its folder gone, this only forgets it. It fails if git has done so already.
         let _ = self.administer(&["worktree", "remove", "--force", "--force"], None);
         Ok(())
@@ -182,6 +231,18 @@ impl<'a> Worktree<'a> {
     fn erase(&self) -> Result<()> {
         remove(&self.beside("index"))?;
         remove(&self.path)
+    }
+}
+
+impl Git {
+    /// Each linked worktree that git knows of, gone or not: its folder, and its git directory.
+    pub fn linked_worktrees(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
+        entries.flatten().filter_map(|entry| {
+            let pointer = fs::read_to_string(entry.path().join("gitdir")).ok()?;
+            let folder = entry.path().join(pointer.trim_end_matches('\n')).parent()?.to_owned();
+            Some((folder.canonicalize().unwrap_or(folder), entry.path()))
+        })
     }
 }
 

@@ -5,12 +5,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A normalised path from the repository's root, with `/` between its parts. The root is `.`.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
-)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub struct RepoPath(String);
 
@@ -95,6 +93,27 @@ impl TryFrom<String> for RepoPath {
     }
 }
 
+/// In a form that reads back. Git allows names, such as `~/a` and `..\a`, that mean something else
+/// where a person types them.
+fn stored<S: Serializer>(path: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    if path.parse::<RepoPath>().is_ok() {
+        return serializer.serialize_str(path);
+    }
+    serializer.serialize_str(&format!("./{}/.", path.replace('\\', "\u{fffd}")))
+}
+
+impl Serialize for RepoPath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        stored(&self.0, serializer)
+    }
+}
+
+impl Serialize for Pattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        stored(&self.0, serializer)
+    }
+}
+
 impl Borrow<str> for RepoPath {
     fn borrow(&self) -> &str {
         &self.0
@@ -108,9 +127,7 @@ impl fmt::Display for RepoPath {
 }
 
 /// A file, a folder or a glob. `*` stays within one folder, and `**` crosses folders.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema,
-)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Pattern(String);
 

@@ -23,6 +23,15 @@ pub struct Seen<'a> {
     pub changed: bool,
     /// The item's target, if it moved while the member ran.
     pub moved: Option<&'a str>,
+    pub has_worktree: bool,
+}
+
+/// Files in the middle of a rebase or a merge are not what anyone meant to deliver.
+pub fn half_done(operation: &str) -> Failure {
+    let summary = format!(
+        "the member left a {operation} half done in its worktree; the lead makes the commits, so just edit the files"
+    );
+    Failure::new(FailureKind::Permission, summary)
 }
 
 pub fn ending(seen: Seen) -> Ending {
@@ -41,6 +50,9 @@ fn failure(seen: Seen, exit: Exit) -> Option<Failure> {
         return seen.breach;
     }
     match exit {
+        _ if !seen.has_worktree => {
+            return fail(Unknown, "the worktree was deleted while the member ran".into());
+        }
         _ if seen.flooded => {
             return fail(
                 Unknown,

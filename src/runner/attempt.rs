@@ -6,7 +6,7 @@ use super::conclusion::{self, Outcome};
 use super::member::{Assignment, Launch, Launched};
 use super::pool::{Lease, Pool};
 use super::session::Session;
-use super::{brief, queue, train};
+use super::{brief, queue, train, vigil};
 use crate::error::Result;
 use crate::git::refs::{self, Shelf};
 use crate::git::worktree::{self, Worktree};
@@ -20,7 +20,7 @@ use crate::rules::holds::Holds;
 use crate::rules::{self, breaker, casting, schedule};
 use crate::store::local;
 use crate::sys::stop::Stop;
-use crate::sys::{clock, text};
+use crate::sys::{clock, disk, text};
 
 /// With no proof, it is the review of the whole branch.
 pub fn run(session: &Session, id: Option<&ProofId>, role: Role, stop: &Stop) -> Result<()> {
@@ -126,11 +126,13 @@ fn see_out(session: &Session, start: &Start, lease: &Lease, stop: &Stop) -> Resu
         Some(cluster) => cluster.attempt(&launch, start.on.head(), stop),
         None => launch.run(stop),
     };
+    let finished = finished.and_then(|ended| disk::ensure_room(&bench.folder).map(|()| ended));
     // With the carrier out of reach, the outcome waits there for the next run.
     if !is_out(session, start) {
         let moved = branch.as_deref().filter(|_| target() != target_before);
         let outcome = Outcome { finished: finished.as_ref().ok(), usage, moved, result: None };
         conclusion::conclude(session, start, &outcome, stop)?;
+        vigil::report(session, &start.id, &lease.worktree)?;
     }
     finished.map(drop)
 }

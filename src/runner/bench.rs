@@ -68,7 +68,9 @@ impl<'a> Bench<'a> {
 
     /// Removes the worktrees that nobody is using. The caller knows that they hold no unsaved work.
     pub fn clear(&self) -> Result<()> {
-        [Pool::Members, Pool::Judges].into_iter().try_for_each(|pool| pool::clear(self, pool))?;
+        let mut pooled = pool::all_in(self.git, &self.folder);
+        pooled.retain(|(pool, _)| *pool != Pool::Claims);
+        pooled.into_iter().try_for_each(|(pool, number)| pool::remove(self, pool, number))?;
         // Each goes only if it is empty.
         self.folder.ancestors().take(2).for_each(|folder| drop(std::fs::remove_dir(folder)));
         Ok(())

@@ -85,6 +85,8 @@ pub fn conclude(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop
         save(session, &item, proof, start, is_done.then_some(stop))?;
     let file = local::attempt_dir(session.git, item.id(), &start.id).join("result.yaml");
     let answer = outcome.result.clone().map_or_else(|| read_answer(&file), |given| Ok(Some(given)));
+    let worktree = Pool::of(start).worktree(&session.bench, start.worktree);
+    let breach = worktree.unfinished().filter(|_| is_done).map(delivery::half_done).or(breach);
     let breached = breach.is_some();
     let ending = delivery::ending(Seen {
         role: start.id.role,
@@ -97,6 +99,7 @@ pub fn conclude(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop
         breach,
         changed: commit.is_some(),
         moved: outcome.moved,
+        has_worktree: worktree.exists(),
     });
     let tree = commit.as_ref().map(|commit| session.git.tree_of(commit)).transpose()?;
     let (id, answer, usage) = (start.id.clone(), answer.ok().flatten(), outcome.usage);

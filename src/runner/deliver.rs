@@ -63,7 +63,9 @@ pub fn land(
             at = item.package.pinned().clone();
         }
         let moved = match git.checkout_of(&target)? {
-            Some(checkout) => git.fast_forward(&checkout, &item.tip),
+            Some(checkout) => {
+                git.fast_forward(&checkout, &item.tip, !super::vigil::distrusts_hooks(&item))
+            }
             None => journal
                 .record(|_| {
                     git.swap(&refs::branch(&target), Some(&at), &item.tip, "exec-lead: land")

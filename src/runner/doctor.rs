@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::bench::Bench;
-use super::{judge, prerequisites};
+use super::{judge, prerequisites, repair};
 use crate::error::{Error, Place, Result};
 use crate::formats;
 use crate::git::Git;
@@ -16,13 +16,15 @@ use crate::model::path::RepoPath;
 use crate::model::role::Role;
 use crate::ops::Listener;
 use crate::ops::intake::Submission;
-use crate::ops::look;
 use crate::rules::narration::counted;
 use crate::sys::stop::Stop;
 use crate::sys::text;
 
 /// `merge-tree --write-tree` with the options that the queue uses.
 const OLDEST_GIT: (u32, u32) = (2, 39);
+
+/// Stands in for an item, in the names of worktrees and logs.
+pub const BENCH: &str = "=doctor";
 
 #[derive(Serialize)]
 pub struct Check {
@@ -62,7 +64,9 @@ pub fn examine(git: &Git, listener: &dyn Listener, stop: &Stop) -> Vec<Check> {
     checks.add("identity", git.identity(), |(name, email)| format!("{name} <{email}>"));
     let head =
         checks.add("commits", git.head(), |(commit, _)| format!("HEAD is {}", commit.short()));
-    checks.add("state", look::all_items(git), |items| counted(items.len(), "item"));
+    let mut mended = Vec::new();
+    checks.add("state", repair::all(git, &mut mended), |items| counted(*items, "item"));
+    mended.into_iter().for_each(|line| drop(checks.add("repaired", Ok(line), String::clone)));
     let Some(config) = checks.add("configuration", read_config(git), |_| CONFIG_PATH.to_owned())
     else {
         return checks.0;
@@ -93,7 +97,7 @@ pub fn examine(git: &Git, listener: &dyn Listener, stop: &Stop) -> Vec<Check> {
         );
     } else if let Some((commit, _)) = head {
         for workspace in workspaces(git) {
-            let tried = "=doctor".parse().map_err(Error::input).and_then(|name: ItemId| {
+            let tried = BENCH.parse().map_err(Error::input).and_then(|name: ItemId| {
                 let bench = Bench::new(git, &name, &config, &workspace).sending(&commit, listener);
                 try_bench(&bench, &commit, &mut checks, stop)
             });

@@ -4,6 +4,7 @@ mod agent;
 mod attempt;
 mod bench;
 pub mod brief;
+pub mod clean;
 pub mod cluster;
 mod conclusion;
 pub mod deliver;
@@ -18,6 +19,7 @@ mod notify;
 mod pool;
 mod prerequisites;
 mod queue;
+mod repair;
 pub mod rollback;
 mod session;
 mod sitting;
@@ -25,6 +27,7 @@ mod train;
 mod trial;
 mod verdict;
 pub mod verify;
+mod vigil;
 mod watch;
 
 use std::sync::Arc;
@@ -37,7 +40,8 @@ use crate::model::item::{Item, Status};
 use crate::model::oversight::Act;
 use crate::ops::{Listener, landing};
 use crate::rules::gate;
-use crate::store::local;
+use crate::store::{head, local};
+use crate::sys::clock;
 use crate::sys::descendants;
 use crate::sys::lock::Lock;
 use crate::sys::stop::Stop;
@@ -61,6 +65,7 @@ pub fn run(
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Arc<Item>> {
+    clock::steady();
     let go = |listener: &dyn Listener| advance(git, id, reach, listener, stop);
     match reach {
         Reach::Everything { .. } => lease::holding(git, id, listener, stop, go),
@@ -77,6 +82,7 @@ fn advance(
 ) -> Result<Arc<Item>> {
     let session = Session::open(git, id, listener)?;
     descendants::end(&session.bench.owner, None);
+    let _guard = head::guard(git)?;
     // After a run that was killed, the clock starts anew, or the time since would be charged.
     session.record(|item| Ok(item.running.map(|_| Fact::RunStarted).into_iter().collect()))?;
     session.with_journal(|journal| landing::finish(git, journal))?;

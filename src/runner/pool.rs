@@ -1,5 +1,6 @@
 //! Lends worktrees, and makes them ready: the commit's files, the copied ones, and `setup`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,7 @@ const SETUP_TIMEOUT: Span = Span::minutes(60);
 const SETUP_LOG_BYTES: u64 = 1 << 20;
 
 /// Members work in one pool. Suites run only in the other, which no member is ever given.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pool {
     Members,
     Judges,
@@ -269,18 +270,25 @@ fn setup_digest(bench: &Bench, commit: &Oid) -> Result<String> {
     tree.checked(digest(parts))
 }
 
-pub fn clear(bench: &Bench, pool: Pool) -> Result<()> {
-    let entries = fs::read_dir(&bench.folder).into_iter().flatten().flatten();
-    let number =
-        |name: String| name.strip_prefix(pool.name())?.strip_prefix('-')?.parse::<u32>().ok();
-    let numbers: Vec<u32> =
-        entries.filter_map(|entry| number(entry.file_name().into_string().ok()?)).collect();
-    for number in numbers {
-        if let Some(_held) = Lock::try_take(&pool.locks(bench).join(format!("{number}.lock")))? {
-            let worktree = pool.worktree(bench, number);
-            worktree.remove()?;
-            worktree::remove(&worktree.beside("setup"))?;
-        }
+/// The worktrees in `folder`, also those that only git or only the lead still knows of.
+pub fn all_in(git: &Git, folder: &Path) -> BTreeSet<(Pool, u32)> {
+    let found = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let known =
+        git.linked_worktrees().map(|(path, _)| path).filter(|it| it.parent() == Some(folder));
+    let place = |path: PathBuf| {
+        let (name, number) = path.file_stem()?.to_str()?.split_once('-')?;
+        let pools = [Pool::Members, Pool::Judges, Pool::Claims];
+        Some((pools.into_iter().find(|pool| pool.name() == name)?, number.parse().ok()?))
+    };
+    found.chain(known).filter_map(place).collect()
+}
+
+/// Removes a worktree, unless somebody is using it. The caller has saved what is in it.
+pub fn remove(bench: &Bench, pool: Pool, number: u32) -> Result<()> {
+    if let Some(_held) = Lock::try_take(&pool.locks(bench).join(format!("{number}.lock")))? {
+        let worktree = pool.worktree(bench, number);
+        worktree.remove()?;
+        ["setup", "index.lock"].iter().try_for_each(|it| worktree::remove(&worktree.beside(it)))?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::bench::Bench;
 use super::train::Car;
+use super::vigil::Vigil;
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::event::{Event, Fact};
@@ -21,6 +22,7 @@ pub struct Session<'a> {
     pub train: Mutex<Vec<Car>>,
     /// Held through each round of the queue.
     pub round: Mutex<()>,
+    pub vigil: Vigil,
     journal: Mutex<Journal<'a>>,
     notifies: bool,
 }
@@ -43,6 +45,7 @@ impl<'a> Session<'a> {
             listener,
             train,
             round,
+            vigil: Vigil::new(git),
             journal: Mutex::new(journal),
             notifies: true,
         })

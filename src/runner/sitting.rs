@@ -17,7 +17,7 @@ use crate::model::time::Span;
 use crate::suites::{Ran, Shell};
 use crate::sys::process::Process;
 use crate::sys::stop::Stop;
-use crate::sys::text;
+use crate::sys::{disk, text};
 
 /// Some runners report on their output, so much more of it is kept than of a member's.
 const OUTPUT_BYTES: u64 = 32 << 20;
@@ -60,13 +60,29 @@ pub fn hold(
     stop: &Stop,
 ) -> Result<Sitting> {
     let lease = Lease::take(bench, Pool::Judges, &[])?;
+    let mut sitting = hold_in(&lease, bench, commit, request, log, stop);
+    if !lease.worktree.exists() {
+        // Someone has deleted it. If that happens twice, it was the tests.
+        sitting = hold_in(&lease, bench, commit, request, log, stop);
+    }
+    disk::ensure_room(&bench.folder).and(sitting)
+}
+
+fn hold_in(
+    lease: &Lease,
+    bench: &Bench,
+    commit: &Oid,
+    request: &Request,
+    log: &Path,
+    stop: &Stop,
+) -> Result<Sitting> {
     if let Some(failure) = lease.prepare(commit, log, stop)? {
         return Ok(Sitting { results: Results::failed(failure), took: Span::default() });
     }
     let (started, files) = (Instant::now(), bench.git.tree(commit));
     let scratch =
         tempfile::TempDir::with_prefix("exec-lead-").cannot("create a temporary folder")?;
-    let judge = Judge { bench, lease: &lease, request, scratch: scratch.path(), log, stop };
+    let judge = Judge { bench, lease, request, scratch: scratch.path(), log, stop };
     let mut results = bench.suites.run(&request.wanted, &files, &judge)?;
     if request.extent == Extent::SuitesAndChecks {
         results.checks = bench.suites.check(&judge)?;

@@ -127,5 +127,8 @@ fn last_sign(
 
 fn newest_change(path: &Path) -> Option<Moment> {
     let entries = walkdir::WalkDir::new(path).into_iter().flatten();
-    entries.filter_map(|entry| entry.metadata().ok()?.modified().ok()).max().map(Moment)
+    entries
+        .filter_map(|entry| entry.metadata().ok()?.modified().ok())
+        .max()
+        .and_then(clock::of_file)
 }

@@ -20,6 +20,7 @@ pub fn path(event: &Event) -> String {
 fn damaged(what: impl std::fmt::Display) -> Error {
     Error::environment(format!("the state on {} is damaged: {what}", refs::STATE))
         .hint(format!("nothing was changed; `git log --stat {}` shows who wrote what", refs::STATE))
+        .hint("`git exec-lead doctor` goes back to the last sound state, and keeps this one")
 }
 
 pub fn format(git: &Git, commit: &Oid) -> Option<u32> {

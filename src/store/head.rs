@@ -1,7 +1,7 @@
-//! The state's ref: the lock around it, moving it, and mending it after the user's own fetch.
+//! The state's ref: the lock around it, moving it, and mending it after someone else has.
 //!
-//! A refspec such as `+refs/*:refs/*` lets a fetch overwrite or prune the ref. So a file that no
-//! refspec reaches names the last commit that this clone put there.
+//! A refspec such as `+refs/*:refs/*` lets a fetch overwrite or prune the ref, and a member can move
+//! it. So a file that no refspec reaches names the last commit that this clone put there.
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,6 +11,10 @@ use crate::error::Result;
 use crate::git::{Git, refs};
 use crate::model::id::Oid;
 use crate::sys::lock::Lock;
+use crate::sys::text;
+
+/// Keeps whatever the ref named before it was put back.
+const REFUSED: &str = "refs/exec-lead-refused";
 
 fn marker(git: &Git) -> PathBuf {
     git.local_dir().join("state.last")
@@ -23,6 +27,7 @@ fn lock_path(git: &Git) -> PathBuf {
 /// Whoever moves the state, the notes or an item's branch holds this.
 pub fn lock(git: &Git) -> Result<Lock> {
     let lock = Lock::wait(&lock_path(git))?;
+    git.await_collector();
     mend(git, &lock)?;
     Ok(lock)
 }
@@ -34,35 +39,108 @@ pub fn current(git: &Git) -> Result<Option<Oid>> {
     {
         mend(git, &lock)?;
     }
-    git.resolve(refs::STATE)
+    believed(git)
 }
 
+/// The file is written first, so a ref that differs from it was not moved by this program.
 pub fn advance(git: &Git, _lock: &Lock, old: Option<&Oid>, new: &Oid) -> Result<()> {
-    git.swap(refs::STATE, old, new, "record")?;
-    // Without the marker only this safety net is gone.
-    let _ = fs::write(marker(git), new.as_str());
-    Ok(())
+    mark(git, Some(new));
+    git.swap(refs::STATE, old, new, "record").inspect_err(|_| mark(git, old))
+}
+
+/// Without the file only this safety net is gone.
+fn mark(git: &Git, commit: Option<&Oid>) {
+    let _ = fs::write(marker(git), commit.map_or("", Oid::as_str));
+}
+
+fn last(git: &Git) -> Option<Oid> {
+    fs::read_to_string(marker(git)).ok()?.parse().ok()
+}
+
+/// While this is held, members are at work, and no move of the ref but this program's is believed.
+pub fn guard(git: &Git) -> Result<Lock> {
+    let _lock = lock(git)?;
+    mark(git, git.resolve(refs::STATE)?.as_ref());
+    Ok(Lock::first_free(&git.local_dir().join("guards"), &[])?.1)
+}
+
+fn is_guarded(git: &Git) -> bool {
+    let guards = fs::read_dir(git.local_dir().join("guards")).into_iter().flatten().flatten();
+    guards.map(|guard| guard.path()).any(|guard| Lock::is_held(&guard))
+}
+
+/// The state's commit, for a reader that cannot wait for the ref to be mended.
+pub fn believed(git: &Git) -> Result<Option<Oid>> {
+    let now = git.resolve(refs::STATE)?;
+    let own = last(git).filter(|last| Some(last) != now.as_ref() && is_guarded(git));
+    Ok(own.filter(|own| git.has_commit(own)).or(now))
 }
 
 /// The last commit of this clone's, if the ref has lost it.
 fn displaced(git: &Git) -> Result<Option<Oid>> {
-    let last: Option<Oid> = fs::read_to_string(marker(git)).ok().and_then(|text| text.parse().ok());
     let now = git.resolve(refs::STATE)?;
-    Ok(last.filter(|last| {
-        !now.is_some_and(|now| git.descends(&now, last)) && git.has_commit(last) && git.is_shared()
+    Ok(last(git).filter(|last| {
+        let is_lost = || !now.iter().any(|now| git.descends(now, last)) && git.is_shared();
+        Some(last) != now.as_ref() && git.has_commit(last) && (is_guarded(git) || is_lost())
     }))
+}
+
+/// Puts the ref back on this clone's last commit, if it has lost that. Says what was done.
+pub fn restore(git: &Git, is_sound: impl Fn(&Oid) -> bool) -> Result<Option<String>> {
+    let _lock = Lock::wait(&lock_path(git))?;
+    let now = git.resolve(refs::STATE).unwrap_or_default();
+    let is_kept = |last: &Oid| now.iter().any(|now| git.descends(now, last) && is_sound(now));
+    let lost = last(git).filter(|last| git.has_commit(last) && !is_kept(last));
+    // Where a commit was put on top of the state, the history has the last one too.
+    let below = || {
+        let history = std::iter::successors(now.clone(), |commit| git.parent_of(commit).ok());
+        history.take(100).find(|it| is_sound(it)).filter(|sound| Some(sound) != now.as_ref())
+    };
+    let sound = lost.filter(|last| is_sound(last)).or_else(below);
+    sound.map(|sound| put_back(git, &sound, now.as_ref())).transpose()
+}
+
+fn put_back(git: &Git, last: &Oid, now: Option<&Oid>) -> Result<String> {
+    let stray = now.filter(|now| git.has_commit(now));
+    let kept = stray.map(|stray| {
+        let name = format!("{REFUSED}/{}", stray.short());
+        git.force(&name, stray, "keep").map(|()| format!("; what it named is kept as {name}"))
+    });
+    let kept = kept.transpose()?.unwrap_or_default();
+    mark(git, Some(last));
+    git.force(refs::STATE, last, "restore")?;
+    Ok(format!("{} was put back to {}{kept}", refs::STATE, last.short()))
+}
+
+/// What was done about a move of the ref under guard, since this was last asked.
+pub fn take_notice(git: &Git) -> Option<String> {
+    let notice = fs::read_to_string(notice(git)).ok()?;
+    fs::remove_file(self::notice(git)).ok().map(|()| notice)
+}
+
+fn notice(git: &Git) -> PathBuf {
+    git.local_dir().join("state.moved")
+}
+
+/// Keeps this clone's last commit from `git gc`, while the ref names a damaged one.
+pub fn shelter(git: &Git) {
+    if let Some(last) =
+        last(git).filter(|last| git.resolve(refs::STATE).ok().flatten().as_ref() != Some(last))
+    {
+        let _ = git.force(&format!("refs/exec-lead-rescued/{}", last.short()), &last, "keep");
+    }
 }
 
 fn mend(git: &Git, lock: &Lock) -> Result<()> {
     let Some(last) = displaced(git)? else { return Ok(()) };
     let now = git.resolve(refs::STATE)?;
+    if is_guarded(git) {
+        return text::write(&notice(git), put_back(git, &last, now.as_ref())?);
+    }
     let whole = match &now {
         Some(now) => merge::union(git, Some(&last), now, refs::STATE).map_err(|fault| {
-            fault.hint(format!(
-                "to keep it and go back to this clone's own: git update-ref refs/exec-lead-refused/{} {now} && git update-ref {} {last}",
-                now.short(),
-                refs::STATE
-            ))
+            shelter(git);
+            fault.hint("to keep it, and go back to this clone's own: git exec-lead doctor")
         })?,
         None => last,
     };

@@ -34,6 +34,11 @@ pub fn attempt_dir(git: &Git, item: &ItemId, attempt: &AttemptId) -> PathBuf {
     folder.join(format!("{}-{}", attempt.role, attempt.number))
 }
 
+/// The folders that hold the item's briefs and its programs' output.
+pub fn log_dirs(git: &Git, item: &ItemId) -> [PathBuf; 3] {
+    ["tasks", "review", "suites"].map(|name| item_dir(git, item).join(name))
+}
+
 /// The output of the latest suite run on `tree`.
 pub fn suite_log(git: &Git, item: &ItemId, tree: &Oid) -> PathBuf {
     item_dir(git, item).join("suites").join(format!("{}.log", tree.short()))

@@ -6,7 +6,7 @@ pub mod head;
 pub mod local;
 pub mod merge;
 pub mod notes;
-mod snapshot;
+pub mod snapshot;
 mod tree;
 mod views;
 
@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::error::{Context, Error, Result};
-use crate::git::{Git, refs};
+use crate::git::Git;
 use crate::model::event::{Event, FORMAT, Fact};
 use crate::model::id::{ItemId, Oid, digest};
 use crate::model::item::Item;
@@ -27,7 +27,17 @@ use snapshot::Folded;
 
 /// The ids of all items, sorted.
 pub fn items(git: &Git) -> Result<Vec<ItemId>> {
-    events::items(git, head::current(git)?.as_ref())
+    events::items(git, head::current(git)?.as_ref()).inspect_err(|_| head::shelter(git))
+}
+
+/// Whether every event in a commit of the state can be read, by this program or by a newer one.
+pub fn is_sound(git: &Git, commit: &Oid) -> bool {
+    let read = |id: &ItemId| {
+        let tree = events::tree(git, Some(commit), id)?;
+        tree.iter().try_for_each(|tree| events::read(git, id, None, tree).map(drop))
+    };
+    events::format(git, commit) > Some(FORMAT)
+        || events::items(git, Some(commit)).and_then(|ids| ids.iter().try_for_each(read)).is_ok()
 }
 
 /// An item as some commit of the state has it.
@@ -62,7 +72,7 @@ impl<'a> Journal<'a> {
         let mut journal =
             Self { git, id: id.clone(), commit: None, folded, identity: OnceCell::new() };
         head::current(git)?;
-        journal.catch_up()?;
+        journal.catch_up().inspect_err(|_| head::shelter(git))?;
         Ok(journal)
     }
 
@@ -113,7 +123,7 @@ impl<'a> Journal<'a> {
 
     /// Takes in what other processes have recorded.
     pub fn catch_up(&mut self) -> Result<()> {
-        let commit = self.git.resolve(refs::STATE)?;
+        let commit = head::believed(self.git)?;
         if commit.is_some() && commit == self.commit {
             return Ok(());
         }
@@ -227,7 +237,10 @@ impl<'a> Journal<'a> {
         let item = fold::apply(before.map(|folded| Arc::unwrap_or_clone(folded.item)), event);
         let item = item.ok_or_else(|| self.unknown())?;
         let mut files = views::touched(&item, event)?;
-        files.push((events::path(event), to_yaml(event)?));
+        let stored = to_yaml(event)?;
+        // One event that cannot be read would close the item for good.
+        events::parse::<Event>(stored.as_bytes()).cannot("store what could not be read back")?;
+        files.push((events::path(event), stored));
         files.iter_mut().for_each(|(path, _)| *path = format!("items/{}/{path}", self.id));
         let author = self.identity.get_or_init(|| author(self.git));
         let message = narration::commit_message(&self.id, event);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::to_yaml;
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::git::{Git, raw, refs};
 use crate::model::id::Oid;
 use crate::model::item::Item;
@@ -31,15 +31,17 @@ pub fn write(git: &Git, item: &Item, landing: &Landing) -> Result<()> {
                     "landing": landing.evidence,
                 },
             }))?;
-            let repository = git.objects();
-            let written = raw(commit).and_then(|oid| {
-                let by = repository.find_commit(oid)?.committer().to_owned();
-                repository.note(&by, &by, Some(refs::NOTES), oid, &note, true)
-            });
-            written.cannot(format_args!("write a note on {}", refs::NOTES))?;
+            git.write_ref(refs::NOTES, |repository| {
+                let by = repository.find_commit(raw(commit)?)?.committer().to_owned();
+                repository.note(&by, &by, Some(refs::NOTES), raw(commit)?, &note, true)
+            })?;
         }
     }
     Ok(())
+}
+
+pub fn is_on(git: &Git, commit: &Oid) -> bool {
+    raw(commit).is_ok_and(|oid| git.objects().find_note(Some(refs::NOTES), oid).is_ok())
 }
 
 /// Takes in another clone's notes. Where both have one on a commit, this clone's stays.

@@ -38,6 +38,10 @@ fn path(git: &Git, item: &ItemId) -> Option<(PathBuf, String)> {
     Some((local::item_dir(git, item).join("snapshot.json"), build))
 }
 
+pub fn forget(git: &Git, item: &ItemId) {
+    path(git, item).iter().for_each(|(path, _)| drop(fs::remove_file(path)));
+}
+
 pub fn load(git: &Git, item: &ItemId) -> Option<Folded> {
     let (path, build) = path(git, item)?;
     serde_json::from_str(fs::read_to_string(path).ok()?.strip_prefix(&build)?).ok()

@@ -1,13 +1,31 @@
 //! The time of day, and ids that no other clone will draw.
 
-use std::time::{Duration, SystemTime};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::model::time::{Moment, Span};
 
+static STEADY: OnceLock<(SystemTime, Instant)> = OnceLock::new();
+
+/// From here on this process's time runs evenly, so that a clock which is set, or a machine that
+/// sleeps, spends no appetite and makes no member look silent.
+pub fn steady() {
+    STEADY.get_or_init(|| (SystemTime::now(), Instant::now()));
+}
+
+fn even() -> SystemTime {
+    STEADY.get().map_or_else(SystemTime::now, |(then, since)| *then + since.elapsed())
+}
+
 /// Now, to the millisecond, which is what the state keeps.
 pub fn now() -> Moment {
-    let elapsed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO);
+    let elapsed = even().duration_since(SystemTime::UNIX_EPOCH).unwrap_or(Duration::ZERO);
     Moment(SystemTime::UNIX_EPOCH + Span::measured(elapsed + ahead()).0)
+}
+
+/// A file's time, by this process's clock.
+pub fn of_file(changed: SystemTime) -> Option<Moment> {
+    even().checked_sub(changed.elapsed().unwrap_or_default()).map(Moment)
 }
 
 /// In a debug build, tests move the clock by writing a length of time to the file that

@@ -4,6 +4,8 @@ pub mod ancestry;
 pub mod bell;
 pub mod clock;
 pub mod descendants;
+pub mod disk;
+pub mod failpoint;
 pub mod folder;
 pub mod lock;
 mod log;

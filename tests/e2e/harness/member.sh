@@ -5,6 +5,7 @@ call=$EXEC_LEAD_ROLE.$EXEC_LEAD_TASK.$EXEC_LEAD_ATTEMPT
 mkdir -p "$SIDE/briefs"
 cp "$EXEC_LEAD_BRIEF" "$SIDE/briefs/$call"
 echo "$call" >>"$SIDE/calls"
+echo $$ >>"$SIDE/members"
 
 result() { printf '%s\n' "$1" >"$EXEC_LEAD_RESULT"; }
 signal() { : >"$SIDE/$1"; }

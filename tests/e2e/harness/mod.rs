@@ -5,8 +5,10 @@
 
 mod outcome;
 mod running;
+mod soundness;
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -103,6 +105,20 @@ impl Project {
     pub fn write_side(&self, path: &str, text: &str) -> &Self {
         write(&self.side.join(path), text);
         self
+    }
+
+    /// A shell script, at a path from the checkout or at an absolute one.
+    pub fn executable(&self, path: impl AsRef<Path>, body: &str) -> &Self {
+        let path = self.root.join(path);
+        write(&path, &format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        self
+    }
+
+    /// Runs a script in the checkout, which must succeed, and gives its output.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        Outcome::of(self.command("sh").args(["-ec", script])).exits(0).stdout.trim_end().to_owned()
     }
 
     pub fn read(&self, path: &str) -> String {

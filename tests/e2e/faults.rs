@@ -1,0 +1,215 @@
+//! Crashes and accidents. After each, `run` finishes the item with every task landed once.
+//!
+//! `scripts/test-faults` sets `TEST_FAULT_SEEDS`, and runs the long forms.
+
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use crate::harness::*;
+
+const TASKS: [&str; 3] = ["a", "b", "c"];
+const PLAN: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, needs: []}
+    - {id: c, title: C, needs: [a, b]}";
+const ONE: &str = "- {id: a, title: A, covers: [R1]}";
+
+/// No fault may cost a task its one attempt, nor leave a defect.
+fn strict(tasks: &str) -> Project {
+    let project = Project::new(tasks);
+    project.configure("[run]\nmax_attempts = 1\nflaky_reruns = 0");
+    project
+}
+
+fn long_seeds() -> Option<u64> {
+    std::env::var("TEST_FAULT_SEEDS").ok().map(|count| count.parse().unwrap())
+}
+
+/// Returns whether the run got to its end before its `point`th fail point.
+fn survives(project: &Project, point: usize) -> bool {
+    let mut run = project.lead_command(&["run", HANDOFF]);
+    let outcome = Outcome::of(run.env("EXEC_LEAD_TEST_DIE_AT", point.to_string()));
+    outcome.code.is_some() && outcome.exits(0).code.is_some()
+}
+
+fn assert_it_finishes(project: &Project, tasks: &[&str]) {
+    let report = project.run().exits(0).json();
+    assert_eq!(report["unresolved_defects"], serde_json::json!([]));
+    project.assert_sound(tasks);
+}
+
+/// The quick form tries every seventh point.
+#[test]
+fn a_kill_between_any_two_durable_writes_loses_nothing() {
+    let mut deaths = 0;
+    for point in (1..).step_by(if long_seeds().is_some() { 1 } else { 7 }) {
+        let project = strict(ONE);
+        if survives(&project, point) {
+            break;
+        }
+        assert_it_finishes(&project, &["a"]);
+        deaths += 1;
+    }
+    println!("killed at {deaths} points");
+    assert!(deaths >= 8, "only {deaths} points");
+}
+
+#[test]
+fn a_lead_that_is_killed_again_and_again_as_it_recovers_still_gets_there() {
+    for seed in 0..long_seeds().unwrap_or(1) {
+        let (project, mut random) = (strict(PLAN), fastrand::Rng::with_seed(seed));
+        let deaths =
+            (0..).take_while(|run| !survives(&project, random.usize(1..24 + 2 * run))).count();
+        assert!(deaths > 2, "seed {seed}");
+        assert_it_finishes(&project, &TASKS);
+    }
+}
+
+#[test]
+fn kill_9_at_random_moments_loses_nothing() {
+    for seed in 0..long_seeds().unwrap_or(1) {
+        let (project, mut random) = (strict(PLAN), fastrand::Rng::with_seed(seed));
+        for _ in 0..10 {
+            let lead = project.start();
+            std::thread::sleep(Duration::from_millis(random.u64(10..700)));
+            lead.signal(Signal::KILL);
+        }
+        assert_it_finishes(&project, &TASKS);
+    }
+}
+
+#[test]
+fn the_locks_of_a_killed_lead_stop_no_write_even_with_a_watcher_open() {
+    let project = strict(ONE);
+    let lead = project.member(CODER, "a.1", "signal working; await never").start();
+    project.wait_for("working");
+    let _watcher = Running::start(project.lead_command(&["status", ITEM, "--watch"]));
+    lead.signal(Signal::KILL);
+    // As when the kill falls inside git's own swap of a ref.
+    for name in ["exec-lead/state", "heads/exec-lead/slugs", "notes/exec-lead"] {
+        let lock = format!(".git/refs/{name}.lock");
+        project.write(&lock, "").sh(&format!("touch -t 202001010000 {lock}"));
+    }
+    project.lead(&["task", "step", ITEM, "a", "fixing"]).exits(0);
+    assert_it_finishes(&project, &["a"]);
+}
+
+#[test]
+fn a_worktree_that_is_deleted_by_hand_is_made_again() {
+    let project = Project::new(PLAN);
+    let wipe = format!("rm -rf '{}'", project.worktrees().display());
+    project.member(CODER, "c.1", &format!("usual; {wipe}"));
+    let once = "[ -e \"$SIDE/wiped\" ] || { : >\"$SIDE/wiped\"; rm -rf \"$PWD\"; }";
+    project.member(TESTER, "c", &format!("echo '{once}; test -f src/c' >tests/c.sh"));
+    project.run().exits(0).says("the worktree was deleted while the member ran");
+    assert_eq!(project.attempts(TESTER, "c"), 1);
+    project.assert_sound(&TASKS);
+}
+
+#[test]
+fn the_cache_can_be_deleted_in_mid_run() {
+    let project = strict(PLAN);
+    project.member(
+        CODER,
+        "a",
+        "await b; rm -rf \"$SIDE/../repo/.git/exec-lead\"; signal gone; usual",
+    );
+    project.member(CODER, "b", "signal b; await gone; usual");
+    project.run().exits(0);
+    project.assert_sound(&TASKS);
+}
+
+#[test]
+fn a_clock_that_jumps_spends_no_appetite_and_ends_no_member() {
+    for jump in ["+400d", "-400d"] {
+        let project = strict(PLAN);
+        let library = project.sh("faketime -m now printenv LD_PRELOAD");
+        project.write_side("time", "+0");
+        project.member(
+            CODER,
+            "c",
+            &format!("echo {jump} >\"$SIDE/time\"; date +%Y >\"$SIDE/year\"; usual"),
+        );
+        let mut run = project.lead_command(&["run", HANDOFF]);
+        run.env("LD_PRELOAD", library).env("FAKETIME_TIMESTAMP_FILE", project.side.join("time"));
+        run.envs([("FAKETIME_NO_CACHE", "1"), ("FAKETIME_DONT_FAKE_MONOTONIC", "1")]);
+        Outcome::of(&mut run).exits(0);
+        assert_ne!(project.read_side("year").trim(), project.sh("date +%Y"));
+        project.assert_sound(&TASKS);
+    }
+}
+
+#[test]
+fn git_gc_with_prune_now_can_run_all_through_a_run() {
+    for _ in 0..long_seeds().unwrap_or(1) {
+        let project = strict(PLAN);
+        let mut collector = project.command("sh");
+        collector.args([
+            "-c",
+            "until [ -e \"$SIDE/enough\" ]; do git gc -q --prune=now; sleep 0.3; done",
+        ]);
+        let collector = Running::start(collector);
+        project.run();
+        project.signal("enough");
+        collector.finish();
+        assert_it_finishes(&project, &TASKS);
+        project.lead(&["verify", ITEM]).exits(0);
+    }
+}
+
+#[test]
+fn doctor_makes_again_what_follows_from_the_state() {
+    let project = strict(ONE);
+    project.run().exits(0);
+    let refs = project.git(&[
+        "for-each-ref",
+        "refs/heads",
+        "refs/exec-lead/proofs",
+        "refs/exec-lead/state",
+    ]);
+    assert!(!project.lead(&["doctor"]).exits(0).stdout.contains("repaired"));
+    project.sh("git for-each-ref --format='delete %(refname)' refs/exec-lead refs/notes refs/heads/exec-lead |
+        git update-ref --stdin
+        sed -i.old 's/\"title\":\"A\"/\"title\":\"Forged\"/' .git/exec-lead/items/slugs/snapshot.json");
+    let doctor = project.lead(&["doctor"]).exits(0).says("refs/exec-lead/state was put back");
+    let doctor = doctor.says("snapshot differed").says("exec-lead/slugs was put back");
+    doctor.says("notes of 1 landing").says("refs were made again for 3 commits");
+    assert_eq!(
+        project.git(&[
+            "for-each-ref",
+            "refs/heads",
+            "refs/exec-lead/proofs",
+            "refs/exec-lead/state"
+        ]),
+        refs
+    );
+    project.assert_sound(&["a"]);
+}
+
+#[test]
+fn a_damaged_state_is_never_given_up_and_the_old_one_stays_reachable() {
+    let project = strict(ONE);
+    project.lead(&["intake", HANDOFF]).exits(0);
+    let good = project.state();
+    project.git(&["update-ref", "refs/exec-lead/state", "HEAD"]);
+    let said =
+        project.lead(&["status"]).exits(2).says("is damaged").says("git exec-lead doctor").stderr;
+    assert!(
+        !["rm ", " -d ", "--force", "delete", "init"].iter().any(|it| said.contains(it)),
+        "{said}"
+    );
+    project.lead(&["init"]);
+    project.git(&["gc", "--quiet", "--prune=now"]);
+    project.lead(&["doctor"]).exits(0).says("refs/exec-lead-refused/");
+    assert_eq!(project.state(), good);
+    assert_it_finishes(&project, &["a"]);
+}
+
+#[test]
+fn with_no_appetite_a_member_that_always_fails_is_given_up() {
+    let project = Project::new(ONE);
+    project.member(CODER, "a", "echo $$ >src/wrong; exit 1").run().exits(1);
+    assert_eq!(
+        (project.attempts(CODER, "a"), &project.status()["appetite"]["time"]),
+        (3, &"8h".into())
+    );
+}

@@ -1,0 +1,41 @@
+//! A disk that fills up in mid-run. It mounts small file systems, so `scripts/test-root` runs it.
+
+#[allow(dead_code, unused_imports)]
+#[path = "e2e/harness/mod.rs"]
+mod harness;
+
+use harness::*;
+
+const TWO: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}";
+
+#[test]
+fn a_full_disk_stops_the_run_uses_no_attempt_and_loses_nothing() {
+    for folder in ["repo/.git", "worktrees", "tmp"] {
+        for filler in [TESTER, CODER, "suite"] {
+            let project = Project::new(TWO);
+            let disk = project.side.with_file_name(folder);
+            let disk = disk.display();
+            let fill = format!(
+                "[ -e \"$SIDE/full\" ] || {{ : >\"$SIDE/full\"; cat /dev/zero >{disk}/filler; }} || true"
+            );
+            if filler == "suite" {
+                project.write("tests/fill.sh", &format!("[ ! -e src/b ] || {fill}\n"));
+            }
+            project.configure("[run]\nmax_attempts = 1").member(
+                filler,
+                "b",
+                &format!("{fill}; usual"),
+            );
+            project.sh(&format!(
+                "mkdir -p {disk}; cp -a {disk} \"$SIDE/copy\"; mount -t tmpfs -o size=8m none {disk}
+                cp -a \"$SIDE/copy/.\" {disk}"
+            ));
+            let said = project.run().exits(2).stderr;
+            assert!(said.contains("is full") || said.contains("No space left"), "{said}");
+            project.sh(&format!("rm {disk}/filler"));
+            project.run().exits(0);
+            project.assert_sound(&["a", "b"]);
+            project.sh(&format!("umount {disk}"));
+        }
+    }
+}
