@@ -10,6 +10,7 @@ use crate::model::answer::Answer;
 use crate::model::config::{Appetite, Config};
 use crate::model::handoff::{Check, Field};
 use crate::model::plan::TaskKeys;
+use crate::model::takeover::Matrix;
 use crate::model::words::words;
 
 words! {
@@ -18,6 +19,7 @@ words! {
         Plan = "plan",
         Result = "result",
         Config = "config",
+        Parity = "parity",
     }
 }
 
@@ -31,6 +33,7 @@ impl Document {
             Self::Plan => plan(types),
             Self::Result => Answer::json_schema(types),
             Self::Config => Config::json_schema(types),
+            Self::Parity => Matrix::json_schema(types),
         };
         transform_subschemas(&mut |inner: &mut Schema| self.as_written(inner), &mut schema);
         schema.insert("$schema".to_owned(), json!(settings.meta_schema));

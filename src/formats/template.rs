@@ -33,6 +33,7 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "metrics.txt",
     "new/handoff.yaml",
     "new/plan.yaml",
+    "parity.yaml",
     "pull-request.md",
     "report.md",
     "report/charts.html",

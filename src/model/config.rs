@@ -27,6 +27,8 @@ pub struct Config {
     /// Members with a name, who take the tasks that fit them in place of their role's own.
     pub members: BTreeMap<String, Member>,
     pub sync: super::team::Sharing,
+    pub report: super::team::Reporting,
+    pub shadow: super::takeover::Caution,
     pub run: Limits,
     pub launcher: Option<super::launcher::Launcher>,
     pub appetite: Appetite,

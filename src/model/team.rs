@@ -27,6 +27,14 @@ impl Default for Sharing {
     }
 }
 
+/// `[report]` in the configuration.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reporting {
+    /// Keep the report on the item's branch, and have `check` demand it.
+    pub commit: bool,
+}
+
 /// Where an event that does work stands among the others. An event without one is a remark, such
 /// as a person's defect, and holds whatever other clones did meanwhile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +50,7 @@ pub struct Line {
 pub enum TeamFact {
     /// With a remote, it enters a clone's state only once the remote has taken it.
     Held(Hold),
+    Reported(Reported),
     /// Never stored: it stands in for the facts of an event that lost to another clone's.
     #[serde(skip_deserializing)]
     SetAside(SetAside),
@@ -82,6 +91,14 @@ impl fmt::Display for Holder {
     }
 }
 
+/// A commit of the report, which tops the branch for as long as the work ends at `on`. No work
+/// builds on it, so the tip stays a tree that was tested.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reported {
+    pub on: Oid,
+    pub commit: Oid,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetAside {
     pub event: String,
@@ -96,6 +113,8 @@ pub struct Team {
     /// Oldest first.
     pub holds: Vec<Hold>,
     pub set_aside: Vec<SetAside>,
+    /// Oldest first.
+    pub reports: Vec<Reported>,
 }
 
 impl Team {
@@ -106,6 +125,15 @@ impl Team {
     pub fn epoch(&self) -> u32 {
         self.holds.last().map_or(0, |hold| hold.epoch)
     }
+
+    /// Where a branch belongs whose work ends at `tip`.
+    pub fn head<'a>(&'a self, tip: &'a Oid) -> &'a Oid {
+        self.reports.last().filter(|last| last.on == *tip).map_or(tip, |last| &last.commit)
+    }
+
+    pub fn is_report(&self, commit: &Oid) -> bool {
+        self.reports.iter().any(|report| report.commit == *commit)
+    }
 }
 
 impl fmt::Display for TeamFact {
@@ -114,6 +142,9 @@ impl fmt::Display for TeamFact {
             Self::Held(Hold { epoch, holder, reason }) => {
                 write!(f, "held by {holder}, epoch {epoch}")?;
                 reason.iter().try_for_each(|reason| write!(f, ": {reason}"))
+            }
+            Self::Reported(report) => {
+                write!(f, "the report is committed as {}", report.commit.short())
             }
             Self::SetAside(lost) => write!(f, "set aside, by {}: {}", lost.by, lost.what),
         }

@@ -35,6 +35,7 @@ pub mod rollback;
 pub mod routing;
 pub mod schedule;
 pub mod shaping;
+pub mod takeover;
 pub mod tally;
 pub mod team;
 pub mod timeline;

@@ -12,6 +12,7 @@ use super::lineup;
 use crate::model::event::{Event, Fact};
 use crate::model::item::{Item, Review};
 use crate::model::proof::Phase;
+use crate::model::time::Moment;
 
 /// `None` until there has been an intake.
 pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
@@ -20,7 +21,7 @@ pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
             (item, Fact::Intake(round)) => Some(round::take(item, round)),
             (Some(mut item), fact) => {
                 charge_time(&mut item, fact, event);
-                apply_fact(&mut item, fact, event);
+                apply_fact(&mut item, fact, event.at);
                 chronicle::note(&mut item, fact, event.at);
                 Some(item)
             }
@@ -39,11 +40,16 @@ fn charge_time(item: &mut Item, fact: &Fact, event: &Event) {
     }
 }
 
-fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
+/// For an item that is only imagined, and has no events.
+pub fn suppose(item: &mut Item, fact: &Fact, at: Moment) {
+    apply_fact(item, fact, at);
+}
+
+fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
     match fact {
         Fact::Intake(_) => {}
         Fact::Team(fact) => super::team::fold(item, fact),
-        Fact::RunStarted => item.running = Some(event.at),
+        Fact::RunStarted => item.running = Some(at),
         Fact::RunEnded => item.running = None,
         Fact::Measured(evidence) => {
             if evidence.commit == item.package.base {
@@ -54,8 +60,8 @@ fn apply_fact(item: &mut Item, fact: &Fact, event: &Event) -> Option<()> {
             }
         }
         Fact::SuitesRan(runs) => item.chronicle.suite_runs += *runs,
-        Fact::AttemptStarted(start) => work::start(item, start, event.at),
-        Fact::AttemptEnded(end) => work::end(item, end, event.at)?,
+        Fact::AttemptStarted(start) => work::start(item, start, at),
+        Fact::AttemptEnded(end) => work::end(item, end, at)?,
         Fact::RedProven { proof, red } => {
             let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Red)?;
             (proof.phase, proof.red) = (Phase::Code, Some(red.clone()));

@@ -2,6 +2,7 @@
 
 use crate::model::config::CONFIG_PATH;
 use crate::model::files::{Change, Mode};
+use crate::model::id::ItemId;
 use crate::model::path::RepoPath;
 
 pub const HANDOFFS: &str = ".exec-lead/handoffs/";
@@ -16,6 +17,15 @@ fn has_extension(path: &RepoPath, among: &[&str]) -> bool {
 
 fn is_document(change: &Change) -> bool {
     has_extension(&change.path, &DOCUMENTS) && change.new.is_none_or(|mode| mode == Mode::File)
+}
+
+pub fn is_prose(path: &RepoPath) -> bool {
+    has_extension(path, &["md", "markdown", "rst", "adoc"])
+}
+
+/// Where an item's report is committed.
+pub fn report_of(item: &ItemId) -> RepoPath {
+    RepoPath::from_git(format!("{REPORTS}{item}.md"))
 }
 
 pub fn is_handoff(path: &RepoPath) -> bool {

@@ -160,7 +160,7 @@ fn files_changed(item: &Item) -> BTreeMap<&RepoPath, IndexSet<&TaskId>> {
     files
 }
 
-fn commit_map(item: &Item) -> IndexMap<&TaskId, Vec<Commit<'_>>> {
+pub fn commit_map(item: &Item) -> IndexMap<&TaskId, Vec<Commit<'_>>> {
     let mut map: IndexMap<_, Vec<_>> = IndexMap::new();
     for proof in item.landed_proofs() {
         for task in &proof.tasks {

@@ -1,7 +1,10 @@
 //! The rules for clones that share items.
 
+pub mod committed;
 pub mod lines;
+pub mod outline;
 pub mod pull_request;
+pub mod whereabouts;
 
 use crate::error::{Error, Kind, Result};
 use crate::model::event::Fact;
@@ -14,6 +17,7 @@ pub fn fold(item: &mut Item, fact: &TeamFact) {
             item.team.holds.push(hold.clone());
             item.running = None;
         }
+        TeamFact::Reported(report) => item.team.reports.push(report.clone()),
         TeamFact::SetAside(lost) => item.team.set_aside.push(lost.clone()),
     }
 }

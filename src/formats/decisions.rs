@@ -1,0 +1,52 @@
+//! Reads another orchestrator's decision log: JSON Lines, of which any may be about other things.
+
+use super::yaml::Node;
+use crate::error::{Error, Place, Result};
+use crate::model::decisions::Decided;
+use crate::model::id::ItemId;
+use crate::model::role::Role;
+
+const SAMPLE: &str =
+    r#"{"decision": "attempt", "task": "lower", "role": "implement-plan", "result": "pass"}"#;
+
+/// The decisions on `item`, each with its line.
+pub fn read(file: &str, text: &str, item: &ItemId) -> Result<Vec<(usize, Decided)>> {
+    let mut decisions = Vec::new();
+    for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
+        let decided = one(file, text, item).map_err(|fault| fault.at(Place::new(file, line)))?;
+        decisions.extend(decided.map(|decided| (line, decided)));
+    }
+    if decisions.is_empty() {
+        return Err(Error::input(format!("{file} has no decision on {item}"))
+            .hint("if its `item` keys say another name, give that with --item")
+            .hint(format!("a decision is a line such as {SAMPLE}")));
+    }
+    Ok(decisions)
+}
+
+fn one(file: &str, text: &str, item: &ItemId) -> Result<Option<Decided>> {
+    let entries: serde_json::Map<_, _> = serde_json::from_str(text).map_err(|_| {
+        Error::input("this line is no JSON object").hint(format!("write one to a line: {SAMPLE}"))
+    })?;
+    let entry = Node::parse(file, &serde_json::Value::Object(entries).to_string())?;
+    let word = |key| entry.get(key).and_then(|node| node.decode::<String>(file).ok());
+    if word("item").is_some_and(|named| named != item.as_str()) {
+        return Ok(None);
+    }
+    let decided = match word("decision").unwrap_or_default().as_str() {
+        "intake" => Decided::Intake(entry.decode(file)?),
+        "attempt" => Decided::Attempt(entry.decode(file)?),
+        "route" => Decided::Route(entry.decode(file)?),
+        "breaker" => Decided::Breaker,
+        "complete" => Decided::Complete,
+        "stop" => Decided::Stop,
+        _ => return Ok(None),
+    };
+    match decided {
+        Decided::Attempt(tried) if tried.task.is_none() && tried.role != Role::Validate => {
+            Err(Error::input(format!("an attempt of {} names no task", tried.role))
+                .hint("add `task`, with its id in the plan"))
+        }
+        decided => Ok(Some(decided)),
+    }
+}

@@ -1,0 +1,119 @@
+//! What each stage of a takeover must wait for.
+
+use super::{Takeover, comparison, parity};
+use crate::error::{Error, Result};
+use crate::formats::amount::length;
+use crate::model::failure::first_few;
+use crate::model::takeover::{Caution, Fate, MATRIX_PATH, Matrix, Stage, Staging};
+use crate::model::time::Moment;
+use crate::rules::narration::counted;
+
+/// What the stages are judged by, beside the log.
+pub struct Ground {
+    /// As it is committed.
+    pub matrix: Result<Matrix>,
+    pub caution: Caution,
+    pub now: Moment,
+}
+
+/// The stage after `stage`, and the word of the command that goes there.
+pub fn after(stage: Stage) -> Option<(Stage, &'static str)> {
+    match stage {
+        Stage::None => Some((Stage::Shadow, "start NAME")),
+        Stage::Shadow | Stage::RolledBack => Some((Stage::CutOver, "cutover")),
+        Stage::CutOver => Some((Stage::Advisory, "advisory")),
+        Stage::Advisory => Some((Stage::Retired, "retire")),
+        Stage::Retired => None,
+    }
+}
+
+/// What stands between the takeover and its next stage.
+pub fn unmet(takeover: &Takeover, ground: &Ground) -> Vec<String> {
+    match takeover.stage {
+        Stage::None | Stage::Retired => Vec::new(),
+        Stage::Shadow | Stage::RolledBack => {
+            let open = takeover.regressions.iter().filter(|it| !it.is_resolved);
+            let open =
+                open.map(|it| format!("defect {} of {} is not resolved", it.defect, it.item_id));
+            let rest = unsettled(&ground.matrix).into_iter().chain(too_few(takeover, ground));
+            open.chain(rest).collect()
+        }
+        Stage::CutOver => {
+            let duties = unsettled(&ground.matrix).into_iter().chain(left_behind(ground));
+            duties.chain(unfinished(takeover)).collect()
+        }
+        Stage::Advisory => too_soon(takeover, ground).into_iter().collect(),
+    }
+}
+
+fn unsettled(matrix: &Result<Matrix>) -> Vec<String> {
+    match matrix {
+        Err(fault) => vec![fault.to_string()],
+        Ok(matrix) => {
+            let findings = parity::findings(MATRIX_PATH, matrix).into_iter();
+            findings
+                .map(|it| format!("{MATRIX_PATH}:{}: {}", it.line.unwrap_or(1), it.message))
+                .collect()
+        }
+    }
+}
+
+fn too_few(takeover: &Takeover, ground: &Ground) -> Option<String> {
+    let have = comparison::agreeing(&comparison::all(takeover));
+    let need = ground.caution.agreeing_items as usize;
+    (have < need)
+        .then(|| format!("{} must agree, and {have} of those observed do", counted(need, "item")))
+}
+
+fn left_behind(ground: &Ground) -> impl Iterator<Item = String> {
+    let entries = ground.matrix.iter().flat_map(|matrix| &matrix.responsibilities);
+    let later = entries.filter(|entry| entry.decision == Fate::MoveLater);
+    later.map(|it| format!("{MATRIX_PATH}:{}: `{}` is still to move later", it.line, it.id))
+}
+
+fn unfinished(takeover: &Takeover) -> Option<String> {
+    let at_work = takeover.items.iter().filter(|(id, known)| {
+        takeover.other_owner(id) == Some(&takeover.other)
+            && !known.observation.iter().any(|seen| seen.is_finished)
+    });
+    let ids: Vec<_> = at_work.map(|(id, _)| id).collect();
+    let (other, names) = (&takeover.other, first_few(&ids));
+    (!ids.is_empty())
+        .then(|| format!("{other} owns items that were not observed as finished: {names}"))
+}
+
+fn too_soon(takeover: &Takeover, ground: &Ground) -> Option<String> {
+    let (stable, period) = (ground.now.since(takeover.since?), ground.caution.stable_period);
+    (stable < period.0).then(|| {
+        format!(
+            "{} has been advisory for {}, and must be for {period}",
+            takeover.other,
+            length(stable)
+        )
+    })
+}
+
+/// The step to the stage `to`. An `excuse` passes over what is unmet, and never over a stage.
+pub fn advance(
+    takeover: &Takeover,
+    to: Stage,
+    ground: &Ground,
+    excuse: Option<&str>,
+) -> Result<Staging> {
+    let next = after(takeover.stage);
+    let Some((_, word)) = next.filter(|(next, _)| *next == to) else {
+        let message =
+            format!("the takeover's stage is {}, and {to} does not follow it", takeover.stage);
+        let word = next.map_or("status", |(_, word)| word);
+        return Err(Error::refused(message).hint(format!("git exec-lead shadow {word}")));
+    };
+    let overridden = unmet(takeover, ground);
+    if excuse.is_none() && !overridden.is_empty() {
+        let message = format!("it is too early for `{word}`:\n  {}", overridden.join("\n  "));
+        return Err(Error::refused(message).hint(format!(
+            "to go on anyway, on the record: git exec-lead shadow {word} --override --reason TEXT"
+        )));
+    }
+    let (other, reason) = (takeover.other.clone(), excuse.map(str::to_owned));
+    Ok(Staging { stage: to, other, reason, overridden, weighed: Vec::new() })
+}

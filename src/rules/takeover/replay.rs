@@ -1,0 +1,259 @@
+//! Plays another orchestrator's steps on a stand-in for the item, and asks the lead's own rules
+//! before each. Where they object, it notes that and follows the other.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::shadow::Opinion;
+use crate::model::answer::{Claim, Finding};
+use crate::model::attempt::{End, Ending, Start};
+use crate::model::decisions::{Outcome, Routed, Tried};
+use crate::model::defect::{Class, Origin};
+use crate::model::event::Fact;
+use crate::model::evidence::Evidence;
+use crate::model::failure::{Failure, FailureKind, first_few};
+use crate::model::id::{ProofId, TaskId};
+use crate::model::item::{Item, Verdict};
+use crate::model::member::Usage;
+use crate::model::oversight::Act;
+use crate::model::plan::{Task, TestsKind};
+use crate::model::proof::{Chain, Phase};
+use crate::model::role::Role;
+use crate::model::takeover::Topic;
+use crate::model::time::Moment;
+use crate::rules::holds::Holds;
+use crate::rules::routing::{self, Desk};
+use crate::rules::{breaker, fold, gate, schedule};
+
+/// The stand-in has no run, so no moment adds to the time that its attempts took.
+const NEVER: Moment = Moment(std::time::UNIX_EPOCH);
+
+pub struct Replay {
+    item: Item,
+    desk: Desk,
+    pub opinion: Opinion,
+    /// After a trip a person sets a new appetite, which no log tells of.
+    has_tripped: bool,
+    /// Proofs that began too early. Each is reported once.
+    early: HashSet<ProofId>,
+    /// Proofs whose tests were changed after their code, each with where.
+    retested: BTreeMap<ProofId, String>,
+}
+
+impl Replay {
+    pub fn new(item: Item, opinion: Opinion) -> Self {
+        let desk = Desk::new(item.id(), String::new());
+        Self {
+            item,
+            desk,
+            opinion,
+            has_tripped: false,
+            early: HashSet::new(),
+            retested: BTreeMap::new(),
+        }
+    }
+
+    fn apply(&mut self, facts: impl IntoIterator<Item = Fact>) {
+        facts.into_iter().for_each(|fact| fold::suppose(&mut self.item, &fact, NEVER));
+    }
+
+    /// A name for all the work on the branch, which is none of the plan's.
+    pub fn unplanned_task(&self) -> TaskId {
+        let name = self.item.id().as_str();
+        TaskId::like(&if self.item.tasks.contains_key(name) {
+            format!("all-of-{name}")
+        } else {
+            name.to_owned()
+        })
+    }
+
+    pub fn phase(&self, task: &TaskId) -> Phase {
+        self.item.proof_for(task).map_or(Phase::Tests, |proof| proof.phase)
+    }
+
+    /// A task that the plan lacks is taken for a discovered one.
+    fn proof(&mut self, task: &TaskId) -> Option<ProofId> {
+        if !self.item.tasks.contains_key(task) {
+            let task = Box::new(Task::new(task.clone(), task.to_string()));
+            self.apply([Act::Added { task, reason: String::new() }.into()]);
+        }
+        self.item.proof_of.get(task).cloned()
+    }
+
+    /// An attempt of the log, which the breaker and the routing have a say in.
+    pub fn attempt(&mut self, place: &str, tried: &Tried) {
+        if let Some(reason) = self.trip().filter(|_| !self.has_tripped) {
+            self.has_tripped = true;
+            let lead = format!("wait for a decision: {reason}");
+            self.opinion.diverge(Topic::Breaker, format!("went on at {place}"), lead);
+        }
+        let task = tried.task.as_ref().filter(|_| tried.role != Role::Validate);
+        let lead = task.and_then(|task| Some(self.item.proof_for(task)?.lead()));
+        let holds = Holds::of(&self.item);
+        let held = holds.defects.iter().find(|defect| defect.task.as_ref() == lead);
+        if let Some(defect) = held.filter(|_| task.is_some() == lead.is_some()) {
+            let lead = format!("raise a defect for {}: {}", defect.owner, defect.summary);
+            self.opinion.diverge(Topic::Routing, format!("tried again at {place}"), lead);
+            self.release(task);
+        }
+        self.step(place, tried);
+    }
+
+    fn trip(&self) -> Option<String> {
+        match breaker::refusal(&self.item, NEVER)
+            .or_else(|| breaker::mass_failure(&self.item, false))?
+        {
+            Fact::Act(Act::Tripped { reason }) => Some(reason),
+            _ => None,
+        }
+    }
+
+    /// Gives a task, or with none the review, its attempts afresh.
+    fn release(&mut self, task: Option<&TaskId>) {
+        let proof = task.and_then(|task| self.item.proof_for(task));
+        let closed = routing::close(&self.item, "", |defect| match proof {
+            Some(proof) => routing::is_about(defect, proof),
+            None => defect.task.is_none(),
+        });
+        let retried = Fact::Retried { proof: proof.map(|proof| proof.id.clone()) };
+        self.apply(closed.into_iter().chain([retried]));
+    }
+
+    /// Judges the attempt's place in the order, and takes it in.
+    pub fn step(&mut self, place: &str, tried: &Tried) {
+        let Tried { role, result, .. } = *tried;
+        let task = tried.task.as_ref().filter(|_| role != Role::Validate);
+        let proof = task.and_then(|task| self.proof(task));
+        let is_retest = proof.as_ref().is_some_and(|id| self.in_order(place, id, role));
+        let lead = proof.as_ref().map(|id| self.item.proofs[id].lead().clone());
+        let id = self.item.next_attempt(lead.as_ref(), role);
+        let on = Chain::on(self.item.tip.clone());
+        let start = Start {
+            id: id.clone(),
+            proof: proof.clone(),
+            on,
+            member: String::new(),
+            claim: None,
+            slot: 0,
+            worktree: 0,
+            ahead: Default::default(),
+        };
+        self.apply([Fact::AttemptStarted(start)]);
+
+        let kind = tried.failure.unwrap_or(FailureKind::TestFailure);
+        let failure = Failure::new(kind, format!("it failed at {place}"));
+        let end = End {
+            id,
+            ending: if result == Outcome::Pass {
+                Ending::Delivered
+            } else {
+                Ending::Failed(failure)
+            },
+            commit: None,
+            tree: None,
+            breached: false,
+            files: Vec::new(),
+            answer: None,
+            usage: Usage { tokens: tried.tokens, cost: tried.cost },
+        };
+        let facts = routing::after_attempt(&self.item, end, &mut self.desk);
+        self.apply(facts);
+        self.item.time_spent += tried.took.unwrap_or_default().0;
+
+        let Some(id) = proof else { return self.review(result) };
+        self.item.review.verdict = None;
+        match (result, role) {
+            (Outcome::Fail, _) => {}
+            (Outcome::Pass, Role::Test) if is_retest => {
+                self.item.proofs[&id].phase = Phase::Landed;
+                self.retested.insert(id, place.to_owned());
+            }
+            (Outcome::Pass, Role::Test) => self.item.proofs[&id].phase = Phase::Code,
+            (Outcome::Pass, _) => {
+                self.item.proofs[&id].phase = Phase::Landed;
+                self.retested.remove(&id);
+                self.apply(routing::after_landing(&self.item, &self.item.proofs[&id]));
+            }
+        }
+    }
+
+    /// Makes it `role`'s turn. Returns whether the proof's code was there already.
+    fn in_order(&mut self, place: &str, id: &ProofId, role: Role) -> bool {
+        let proof = &self.item.proofs[id];
+        let (task, phase) = (proof.lead(), proof.phase);
+        let needed: Vec<_> =
+            schedule::waits_for(&self.item, proof).map(|need| need.lead()).collect();
+        if !needed.is_empty() && self.early.insert(id.clone()) {
+            let lead = format!("first finish {}", first_few(&needed));
+            self.opinion.diverge(Topic::Order, format!("started {task} at {place}"), lead);
+        }
+        if role == Role::Implement && phase == Phase::Tests {
+            let other = format!("wrote code for {task} before any test, at {place}");
+            self.opinion.diverge(Topic::Order, other, "have the tests written first".to_owned());
+        }
+        self.item.proofs[id].phase = Phase::waiting_for(role);
+        phase == Phase::Landed
+    }
+
+    fn review(&mut self, result: Outcome) {
+        let status = if result == Outcome::Pass { Claim::Pass } else { Claim::Fail };
+        let commit = self.item.tip.clone();
+        self.item.review.verdict = Some(Verdict { status, summary: None, commit });
+    }
+
+    pub fn route(&mut self, place: &str, Routed { class, to, task }: &Routed) {
+        let owner = self.desk.defect(Finding::new(*class, ""), Origin::Member).owner;
+        let is_its_role = *class == Class::Execution && to.parse::<Role>().is_ok();
+        if !to.eq_ignore_ascii_case(&owner) && !is_its_role {
+            let other = format!("sent a {class} problem to {to} at {place}");
+            self.opinion.diverge(Topic::Routing, other, format!("send it to {owner}"));
+        }
+        if task.as_ref().is_none_or(|task| self.item.tasks.contains_key(task)) {
+            self.release(task.as_ref());
+        }
+    }
+
+    pub fn breaker(&mut self, place: &str) {
+        if !std::mem::replace(&mut self.has_tripped, true) && self.trip().is_none() {
+            let lead = format!("go on, within its appetite of {}", breaker::appetite(&self.item));
+            self.opinion.diverge(Topic::Breaker, format!("stopped at {place}"), lead);
+        }
+    }
+
+    /// Asks the gate, with the suite taken to pass. Without `knows_reviews`, so is the review.
+    pub fn end(&mut self, is_complete: bool, knows_reviews: bool) {
+        if !knows_reviews {
+            self.review(Outcome::Pass);
+        }
+        let item = &mut self.item;
+        item.evidence = Some(Evidence::untested(item.tip.clone(), item.tip.clone()));
+        item.branch = Some(item.tip.clone());
+        // Coverage is made of the names of tests that were run, and intake has seen to its tasks.
+        item.oversight.cut = item.handoff().requirements.iter().map(|it| it.id.clone()).collect();
+        for proof in item.proofs.values_mut() {
+            let needs_no_code = matches!(proof.kind, TestsKind::Check | TestsKind::Manual)
+                || (proof.kind == TestsKind::Characterize && proof.phase == Phase::Code);
+            if needs_no_code {
+                proof.phase = Phase::Landed;
+            }
+        }
+        let lacks = gate::incomplete(item);
+        let (other, lead) = match (is_complete, lacks.is_empty()) {
+            (true, false) => {
+                ("delivered it", format!("not call it complete: {}", lacks.join("; ")))
+            }
+            (false, true) => ("gave it up", "call it complete".to_owned()),
+            _ => return,
+        };
+        self.opinion.diverge(Topic::Completion, other.to_owned(), lead);
+    }
+
+    pub fn finish(mut self, is_delivered: bool) -> Opinion {
+        let is_new = |id: &ProofId| is_delivered && self.item.proofs[id].kind == TestsKind::New;
+        for (id, place) in self.retested.iter().filter(|(id, _)| is_new(id)) {
+            let other = format!("changed the tests of {id} after its code, at {place}");
+            let lead = "see them fail first, and then have code make them pass".to_owned();
+            self.opinion.diverge(Topic::Order, other, lead);
+        }
+        self.opinion
+    }
+}

@@ -1,0 +1,65 @@
+//! The report as a file on the item's branch, and when that is stale.
+
+use super::pull_request;
+use crate::error::Result;
+use crate::model::id::{ItemId, Oid};
+use crate::model::item::Item;
+use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::guard::paperwork::report_of;
+use crate::rules::message::{ITEM, ROLE};
+
+fn first_line(tip: &Oid) -> String {
+    format!("<!-- Written by git exec-lead, of the commit {tip}. -->\n")
+}
+
+pub fn text(item: &Item) -> Result<String> {
+    Ok(first_line(&item.tip) + &pull_request::render(item)?)
+}
+
+pub fn message(item: &ItemId) -> String {
+    format!("Report on {item}\n\n{ITEM}: {item}\n{ROLE}: lead\n")
+}
+
+/// The branch holds work that no target has yet, and the queue is not moving it.
+pub fn can_be_committed(item: &Item) -> bool {
+    item.branch.as_ref() == Some(&item.tip)
+        && item.tip != item.package.base
+        && item.intent.is_none()
+        && item.delivered.as_ref() != Some(&item.tip)
+}
+
+pub fn is_wanted(item: &Item) -> bool {
+    item.config().report.commit || !item.team.reports.is_empty()
+}
+
+/// An item's report in a range of commits.
+pub struct Found<'a> {
+    pub text: Option<String>,
+    /// Whether the range changes the file.
+    pub is_new: bool,
+    /// The commit that the item's work ends at.
+    pub tip: &'a Oid,
+    /// The item, where this clone has the state.
+    pub record: Option<&'a Item>,
+}
+
+/// The state is asked only to find more: a report that it cannot vouch for is judged by its commit.
+pub fn judge(id: &ItemId, found: &Found, is_demanded: bool) -> Result<Option<Finding>> {
+    let record = found.record.filter(|item| item.tip == *found.tip && item.running.is_none());
+    let fault = match found.text.as_deref().filter(|_| found.is_new) {
+        None if is_demanded => "is not committed with its work, as `commit` under [report] demands",
+        None => return Ok(None),
+        Some(text) if !text.starts_with(&first_line(found.tip)) => {
+            "is stale: it is not of the commit that the item's work ends at"
+        }
+        Some(found) => match record.map(text).transpose()? {
+            Some(fresh) if fresh != found => "is stale: the state says something else now",
+            _ => return Ok(None),
+        },
+    };
+    let hint = format!(
+        "git exec-lead report {id} --commit; to catch up with the target, use `refresh` and no rebase"
+    );
+    let finding = Finding::error(Rule::Report, format!("the report of {id} {fault}"));
+    Ok(Some(finding.at(report_of(id), 1).hint(hint)))
+}

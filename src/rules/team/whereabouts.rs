@@ -1,0 +1,89 @@
+//! Finds an item's commits again in a history that a rebase or a squash has rewritten.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::model::id::{Oid, TaskId};
+use crate::model::item::Item;
+use crate::model::role::Role;
+use crate::model::words::words;
+use crate::rules::message::{ITEM, ROLE, TASK};
+use crate::rules::report;
+
+words! {
+    Trace {
+        /// The commit itself is there.
+        Kept = "kept",
+        /// Another commit makes the same change.
+        Rebased = "rebased",
+        /// One commit makes the whole branch's change.
+        Squashed = "squashed",
+        /// A commit's message says that it holds the work, and its change is another.
+        Claimed = "claimed",
+        Lost = "not-found",
+    }
+}
+
+#[derive(Serialize)]
+pub struct Located<'a> {
+    pub role: Role,
+    pub commit: &'a Oid,
+    pub trace: Trace,
+    pub now: Option<Oid>,
+}
+
+/// What git says of the history that is searched.
+pub struct Search {
+    /// Its commits since the item's base.
+    pub commits: HashSet<Oid>,
+    /// For each of the item's commits, one that makes the same change.
+    pub twins: HashMap<Oid, Oid>,
+    pub squash: Option<Oid>,
+    /// The messages that name the item, oldest first.
+    pub messages: Vec<(Oid, String)>,
+}
+
+/// A commit map, with where each commit is now.
+pub type Map<'a> = IndexMap<&'a TaskId, Vec<Located<'a>>>;
+
+pub fn of<'a>(item: &'a Item, search: &Search) -> Map<'a> {
+    // A repair has the trailers of the proof before it, whose commits say nothing of the repair.
+    let is_taken = |id: &Oid| search.twins.values().any(|twin| twin == id);
+    let messages: Vec<_> = search.messages.iter().filter(|(id, _)| !is_taken(id)).collect();
+    let locate = |task: &TaskId, role: Role, commit: &'a Oid| {
+        // A squash keeps the trailers only as lines of its text, and may indent them.
+        let wanted = [
+            format!("{ITEM}: {}", item.id()),
+            format!("{TASK}: {task}"),
+            format!("{ROLE}: {role}"),
+        ];
+        let says = |text: &str| {
+            wanted.iter().all(|trailer| text.lines().any(|line| line.trim() == trailer))
+        };
+        let traces = [
+            (Trace::Kept, search.commits.get(commit)),
+            (Trace::Rebased, search.twins.get(commit)),
+            (Trace::Squashed, search.squash.as_ref()),
+            (Trace::Claimed, messages.iter().rfind(|(_, text)| says(text)).map(|(id, _)| id)),
+        ];
+        let (trace, now) =
+            traces.into_iter().find(|(_, now)| now.is_some()).unwrap_or((Trace::Lost, None));
+        Located { role, commit, trace, now: now.cloned() }
+    };
+    let entry = |(task, commits): (&'a TaskId, Vec<report::Commit<'a>>)| {
+        (task, commits.iter().map(|it| locate(task, it.role, it.commit)).collect())
+    };
+    report::commit_map(item).into_iter().map(entry).collect()
+}
+
+pub fn lost(map: &Map) -> usize {
+    map.values().flatten().filter(|it| it.trace == Trace::Lost).count()
+}
+
+/// There is work, and every change of it was found as it was tested.
+pub fn is_exact(map: &Map) -> bool {
+    let mut all = map.values().flatten().peekable();
+    all.peek().is_some() && all.all(|it| !matches!(it.trace, Trace::Claimed | Trace::Lost))
+}
