@@ -56,21 +56,23 @@ pub fn reclaim(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
         else {
             return Ok(Vec::new());
         };
-        if git.resolve(&refs::branch(&item.branch_name()))?.is_some_and(|found| found != *own) {
+        let head = item.team.head(own);
+        if git.resolve(&refs::branch(&item.branch_name()))?.is_some_and(|found| found != *head) {
             ensure_movable(git, item)?;
         }
-        Ok(put_branch(git, item, Some(own), own)?.into_iter().collect())
+        Ok(put_branch(git, item, Some(own), head)?.into_iter().collect())
     })
 }
 
-/// Any value but `old` and `new` is saved and reported, and never adopted.
+/// Any value but `old`, `new` and a committed report is saved and reported, and never adopted.
 fn put_branch(git: &Git, item: &Item, old: Option<&Oid>, new: &Oid) -> Result<Option<Fact>> {
     let (name, full_name) = (item.branch_name(), refs::branch(&item.branch_name()));
     let found = git.resolve(&full_name)?;
     if found.as_ref() == Some(new) {
         return Ok(None);
     }
-    let stray = found.as_ref().filter(|found| Some(*found) != old).map(|found| {
+    let is_stray = |found: &&Oid| Some(*found) != old && !item.team.is_report(found);
+    let stray = found.as_ref().filter(is_stray).map(|found| {
         let saved = git.keep(Shelf::Tips, item.id(), "stray", found)?;
         let summary = format!(
             "someone moved {name} to {}, which the lead has not tested; the branch was put back",

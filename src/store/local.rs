@@ -44,11 +44,15 @@ pub fn suite_log(git: &Git, item: &ItemId, tree: &Oid) -> PathBuf {
     item_dir(git, item).join("suites").join(format!("{}.log", tree.short()))
 }
 
+pub fn run_lock(git: &Git, item: &ItemId) -> PathBuf {
+    item_dir(git, item).join("run.lock")
+}
+
 /// Whoever holds this lock is the one process that may run the item or change its base.
 pub fn take_run_lock(git: &Git, item: &ItemId) -> Result<Lock> {
     // A `status` that is looking at the lock holds it for an instant.
     for _ in 0..10 {
-        if let Some(lock) = Lock::try_take(&item_dir(git, item).join("run.lock"))? {
+        if let Some(lock) = Lock::try_take(&run_lock(git, item))? {
             return Ok(lock);
         }
         sleep(Duration::from_millis(10));
@@ -58,7 +62,7 @@ pub fn take_run_lock(git: &Git, item: &ItemId) -> Result<Lock> {
 }
 
 pub fn is_running(git: &Git, item: &ItemId) -> bool {
-    Lock::is_held(&item_dir(git, item).join("run.lock"))
+    Lock::is_held(&run_lock(git, item))
 }
 
 /// Where the lead's worktrees are. They lie outside the checkout, since a nested one would

@@ -1,12 +1,13 @@
 //! The state on `refs/exec-lead/state`: events, the views written with them, and notes.
 
 pub mod clone;
-mod events;
+pub mod events;
 pub mod head;
 pub mod local;
 pub mod merge;
 pub mod notes;
 pub mod snapshot;
+pub mod takeover;
 mod tree;
 mod views;
 
@@ -86,6 +87,9 @@ impl<'a> Journal<'a> {
     }
 
     fn unknown(&self) -> Error {
+        if let Err(owned) = self.ensure_leads() {
+            return owned;
+        }
         let known = items(self.git).unwrap_or_default();
         let names: Vec<_> = known.iter().map(ItemId::as_str).collect();
         let error =
@@ -161,12 +165,18 @@ impl<'a> Journal<'a> {
     /// other clone to mind.
     pub fn ensure_ours(&self) -> Result<Arc<Item>> {
         let item = self.item()?;
+        self.ensure_leads()?;
         match item.team.holder() {
             Holder::Nobody => {}
             _ if self.git.remotes().is_empty() => {}
             _ => team::ensure_free_for(&item, &clone::id(self.git)?)?,
         }
         Ok(item)
+    }
+
+    /// Refuses an item that another orchestrator owns.
+    fn ensure_leads(&self) -> Result<()> {
+        takeover::of_item(self.git, self.commit.as_ref(), &self.id)?.ensure_not_others(&self.id)
     }
 
     /// As [`Journal::record`], for an item that may not exist yet. `decide` gives the event's id

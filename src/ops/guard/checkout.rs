@@ -14,10 +14,12 @@ use crate::model::handoff::{Field, Package};
 use crate::model::id::{ItemId, Oid};
 use crate::model::path::RepoPath;
 use crate::model::plan::Warning;
+use crate::model::takeover::MATRIX_PATH;
 use crate::ops::intake::Submission;
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::guard::paperwork::{HANDOFFS, is_handoff};
 use crate::rules::intake::Findings;
+use crate::rules::takeover::parity;
 use crate::sys::text;
 
 pub struct File {
@@ -39,7 +41,7 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// With no `files`, the configuration and every handoff.
+    /// With no `files`, the configuration, the parity matrix and every handoff.
     pub fn expand(&self, files: &[PathBuf]) -> Result<Vec<File>> {
         let git = self.git;
         let inside =
@@ -58,9 +60,8 @@ impl Reader<'_> {
             Ok::<_, Error>(paths.into_iter().map(inside))
         };
         if files.is_empty() {
-            let config =
-                Some(inside(RepoPath::from_git(CONFIG_PATH))).filter(|it| it.path.exists());
-            return Ok(config.into_iter().chain(all()?).collect());
+            let single = [CONFIG_PATH, MATRIX_PATH].map(|path| inside(RepoPath::from_git(path)));
+            return Ok(single.into_iter().filter(|it| it.path.exists()).chain(all()?).collect());
         }
         let mut found = Vec::new();
         for file in files {
@@ -105,6 +106,8 @@ impl Reader<'_> {
             let renamed =
                 |fault| Finding { file: Some(name.clone()), ..Finding::unreadable(name, fault) };
             formats::config::read(&text).err().map(renamed).into_iter().collect()
+        } else if name == MATRIX_PATH || has(formats::parity::KEY) {
+            parity::findings(name, &formats::parity::read(name, &text)?)
         } else if is_handoff(&RepoPath::from_git(name))
             || Field::ALL.iter().any(|it| has(it.as_str()))
         {

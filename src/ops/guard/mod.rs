@@ -7,4 +7,4 @@ pub mod commits;
 mod contracts;
 pub mod hook;
 pub mod install;
-mod terms;
+pub mod terms;
