@@ -12,7 +12,7 @@ use crate::rules::narration::counted;
 /// Validate contract files and, with --base, the commits of a pull request; runs no project code
 #[derive(clap::Args)]
 pub struct Args {
-    /// Handoffs, plans, results or a configuration [default: the configuration and every handoff]
+    /// Handoffs, plans, results, a configuration or a parity matrix [default: all that .exec-lead/ has]
     files: Vec<PathBuf>,
     /// Also judge the commits in REV..HEAD, by the policy and the plans at REV
     #[arg(long, value_name = "REV")]

@@ -10,6 +10,7 @@ mod completions;
 mod decide;
 mod defect;
 mod demo;
+mod diff;
 mod doctor;
 mod events;
 mod findings;
@@ -21,6 +22,7 @@ mod intake;
 mod job;
 mod land;
 mod live;
+mod locate;
 mod log;
 mod man;
 mod mcp;
@@ -37,6 +39,7 @@ mod report;
 mod rollback;
 mod run;
 mod schema;
+mod shadow;
 mod status;
 mod steering;
 mod submit;
@@ -110,6 +113,9 @@ enum Command {
     Man(man::Args),
     Sync(sync::Args),
     Owner(owner::Args),
+    Diff(diff::Args),
+    Locate(locate::Args),
+    Shadow(shadow::Args),
     Job(job::Args),
 }
 
@@ -151,6 +157,9 @@ impl Command {
             Self::Man(args) => args.run(),
             Self::Sync(args) => args.run(),
             Self::Owner(args) => args.run(),
+            Self::Diff(args) => args.run(),
+            Self::Locate(args) => args.run(),
+            Self::Shadow(args) => args.run(),
             Self::Job(args) => args.run(),
         }
     }

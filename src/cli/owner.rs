@@ -10,7 +10,7 @@ use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::team::{Holder, TeamFact};
 use crate::ops::look;
-use crate::ops::team::{consent, owner};
+use crate::ops::team::{self, consent, owner};
 use crate::rules::narration::counted;
 use crate::store::clone;
 
@@ -103,6 +103,7 @@ fn overview(git: &Git, own: &str) -> Result<Reply> {
     let rows = table(
         items.iter().map(|item| [item.id().to_string(), format!("held by {}", holder(item, own))]),
     );
+    let rows = team::hint_at_sync(git)?.map_or(rows, str::to_owned);
     let items: Vec<_> = items.iter().map(|item| facts(item, own)).collect();
     Ok(Reply::new(&json!({"clone": own, "items": items}), format!("This is clone {own}.\n{rows}")))
 }

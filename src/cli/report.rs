@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::formats::template;
 use crate::git::Git;
 use crate::model::id::ItemId;
-use crate::ops::look;
+use crate::ops::{look, team};
+use crate::rules::guard::paperwork::report_of;
 use crate::rules::{charts, report};
 use crate::store::to_yaml;
 
@@ -19,6 +20,9 @@ pub struct Args {
     /// The form to print it in
     #[arg(long, value_enum, default_value_t = Format::Markdown)]
     format: Format,
+    /// Commit the pull request's form on top of the item's branch, so that it is in the diff
+    #[arg(long, conflicts_with = "format")]
+    commit: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -35,7 +39,14 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let item = look::item(&Git::discover()?, &self.item)?;
+        let (git, id) = (Git::discover()?, &self.item);
+        if self.commit {
+            let (commit, file) = (team::report::commit(&git, id)?, report_of(id));
+            let text =
+                format!("{file} is on the item's branch ({}). Nothing was pushed.", commit.short());
+            return Ok(Reply::new(&json!({"item_id": id, "file": file, "commit": commit}), text));
+        }
+        let item = look::item(&git, id)?;
         let report = json!(report::of(&item));
         let text = match self.format {
             Format::Markdown => {

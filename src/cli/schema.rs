@@ -12,10 +12,10 @@ use crate::sys::text;
 /// Print the JSON Schema of a contract file, for an editor to complete and check it
 #[derive(clap::Args)]
 pub struct Args {
-    /// handoff, plan, result or config
+    /// handoff, plan, result, config or parity
     #[arg(required_unless_present = "into")]
     document: Option<Document>,
-    /// Write it, or all four, to this folder as NAME.schema.json
+    /// Write it, or all of them, to this folder as NAME.schema.json
     #[arg(long, value_name = "DIR")]
     into: Option<PathBuf>,
 }

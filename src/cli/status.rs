@@ -1,5 +1,6 @@
 //! `status`.
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::live::board::Board;
@@ -12,8 +13,12 @@ use crate::git::Git;
 use crate::model::config::CONFIG_PATH;
 use crate::model::failure::first_few;
 use crate::model::id::ItemId;
-use crate::model::item::Status;
+use crate::model::item::{Item, Status};
 use crate::ops::look::{self, Standing};
+use crate::ops::team::{
+    self,
+    owner::{self, Elsewhere},
+};
 use crate::rules::gate::TaskState;
 use crate::store::{self, local};
 
@@ -45,8 +50,40 @@ impl Args {
             watch::run(&git, &id, stream, |item| heading(&look::standing(&git, item)))?;
         }
         let item = look::item(&git, &id)?;
-        let standing = look::standing(&git, &item);
-        Ok(Reply::new(&standing, describe(&standing)))
+        let seen = Seen::of(&git, &item)?;
+        let text = describe(&seen.standing);
+        let elsewhere = seen.elsewhere.as_ref().map(|it| format!(", {}\n", one_line(it)));
+        Ok(Reply::new(&seen, text.replacen('\n', elsewhere.as_deref().unwrap_or("\n"), 1)))
+    }
+}
+
+#[derive(Serialize)]
+struct Seen<'a> {
+    #[serde(flatten)]
+    standing: Standing<'a>,
+    /// Who has it, if this clone may not work on it.
+    elsewhere: Option<String>,
+}
+
+impl<'a> Seen<'a> {
+    fn of(git: &Git, item: &'a Item) -> Result<Self> {
+        let (mut standing, elsewhere) = (look::standing(git, item), owner::elsewhere(git, item)?);
+        let waits_for_holder = !standing.is_delivered
+            && matches!(standing.status, Status::Accepted | Status::Paused | Status::Complete);
+        match elsewhere {
+            Some(Elsewhere::Orchestrator(_)) => standing.next = "git exec-lead shadow".to_owned(),
+            // Only the holder's machine knows whether a run that has not ended is alive.
+            Some(Elsewhere::Clone(_)) if item.running.is_some() => {
+                (standing.status, standing.next) =
+                    (Status::Running, "git exec-lead sync".to_owned());
+            }
+            Some(Elsewhere::Clone(_)) if waits_for_holder => {
+                let id = shlex::try_quote(item.id().as_str()).unwrap_or_default();
+                standing.next = format!("git exec-lead owner show {id}");
+            }
+            _ => {}
+        }
+        Ok(Self { standing, elsewhere: elsewhere.map(|it| it.to_string()) })
     }
 }
 
@@ -122,7 +159,7 @@ pub fn describe(standing: &Standing) -> String {
 fn overview(git: &Git, all: bool) -> Result<Reply> {
     let mut items = look::all_items(git)?;
     let archived = items.extract_if(.., |item| item.oversight.archived && !all).count();
-    let mut standings: Vec<_> = items.iter().map(|item| look::standing(git, item)).collect();
+    let mut standings = items.iter().map(|item| Seen::of(git, item)).collect::<Result<Vec<_>>>()?;
     let urgency = [
         Status::NeedsDecision,
         Status::Blocked,
@@ -132,25 +169,33 @@ fn overview(git: &Git, all: bool) -> Result<Reply> {
         Status::Running,
         Status::Complete,
     ];
-    standings.sort_by_key(|standing| {
+    standings.sort_by_key(|Seen { standing, .. }| {
         let rank = urgency.iter().position(|status| *status == standing.status);
         let is_calling = !standing.needs_person.is_empty() || rank.is_some_and(|rank| rank < 3);
         (rank.is_none() || !is_calling, rank.unwrap_or(urgency.len()), standing.is_delivered)
     });
+    let unfetched = team::hint_at_sync(git)?;
     let next = match standings.first() {
-        Some(first) => first.next.clone(),
+        Some(first) => first.standing.next.clone(),
         None if git.root.join(CONFIG_PATH).exists() => {
             "git exec-lead run .exec-lead/handoffs/ITEM.yaml".to_owned()
         }
         None => "git exec-lead init".to_owned(),
     };
-    let rows = table(standings.iter().map(|standing| {
-        let call = standing.needs_person.first().map(|call| one_line(call)).unwrap_or_default();
+    let rows = table(standings.iter().map(|Seen { standing, elsewhere }| {
+        let call = elsewhere
+            .as_ref()
+            .or(standing.needs_person.first())
+            .map(|call| one_line(call))
+            .unwrap_or_default();
         let call = console::truncate_str(&call, 60, "…").into_owned();
         [standing.item_id.to_string(), standing.status.to_string(), progress(standing), call]
     }));
     let rest = match archived {
-        0 if rows.is_empty() => "This repository has no items.\n".to_owned(),
+        0 if rows.is_empty() => match unfetched {
+            Some(hint) => format!("This clone has no items.\n{hint}\n"),
+            None => "This repository has no items.\n".to_owned(),
+        },
         0 => String::new(),
         count => format!("  {count} archived, which --all shows\n"),
     };

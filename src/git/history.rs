@@ -48,6 +48,33 @@ impl Git {
         Ok(paths.into_iter().map(RepoPath::from_git).collect())
     }
 
+    /// An id for the change of each of `changes`, which are a commit and what to compare it with,
+    /// or only a commit. Equal ids mean the same lines, wherever in their files. A change of
+    /// nothing has none.
+    pub fn patch_ids(&self, changes: &[(&Oid, Option<&Oid>)]) -> Result<Vec<(Oid, String)>> {
+        let line = |(to, from): &(&Oid, Option<&Oid>)| match from {
+            Some(from) => format!("{to} {from}\n"),
+            None => format!("{to}\n"),
+        };
+        let diff =
+            ["diff-tree", "--stdin", "-p", "-U0", "--full-index", "--no-renames", "--no-ext-diff"];
+        let patches =
+            self.call(&diff).input(changes.iter().map(line).collect::<String>()).bytes()?;
+        let ids = self.call(&["patch-id", "--stable"]).input(patches).text()?;
+        let pairs = ids.lines().filter_map(|line| line.split_once(' '));
+        Ok(pairs.filter_map(|(id, commit)| Some((commit.parse().ok()?, id.to_owned()))).collect())
+    }
+
+    /// The commits of `selection` that change one of `paths`. Merges count for nothing.
+    pub fn changing(&self, selection: &[&str], paths: &[RepoPath]) -> Result<Vec<Oid>> {
+        let names = paths.iter().filter(|path| !path.as_str().contains('\n'));
+        let input: String = names.map(|path| format!("{path}\n")).collect();
+        let call =
+            self.call(&["rev-list", "--stdin", "--no-merges", "--full-history"]).args(selection);
+        let ids = call.input(format!("--\n{input}")).text()?;
+        Ok(ids.lines().filter_map(|id| id.parse().ok()).collect())
+    }
+
     /// The tree of `onto` with `commits` undone in that order, unless they are in conflict.
     pub fn undone(&self, commits: &[Oid], onto: &Oid) -> Result<Option<Oid>> {
         let mut onto = onto.clone();

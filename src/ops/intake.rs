@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::drafts::Pin;
 use super::new::Drafted;
+use super::takeover::sides;
+use super::team::locate;
 use super::{drafts, landing};
 use crate::error::{Error, Result};
 use crate::formats;
@@ -193,7 +195,7 @@ pub fn follow_target(git: &Git, id: &ItemId, running: &Lock) -> Result<Answered>
     examined.0.fork = fork;
     let is_delivered = !item.landed.is_empty()
         && item.proofs.values().all(|proof| proof.phase.is_settled())
-        && git.contains(&base, &item.tip)?;
+        && locate::is_merged(git, &item, &base)?;
     answer(git, journal, examined, !is_delivered, Some(running))
 }
 
@@ -223,6 +225,7 @@ fn answer(
     follows_base: bool,
     running: Option<&Lock>,
 ) -> Result<Answered> {
+    sides::admit(git, &package.handoff.item_id)?;
     let has_target = |item: &Item| {
         item.package
             .target

@@ -10,6 +10,7 @@ use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::oversight::Gate;
 use crate::ops::intake::{self, Answered};
+use crate::ops::team::{locate, owner, report};
 use crate::ops::{Listener, landing};
 use crate::rules::{gate, gates};
 use crate::store::{Journal, local};
@@ -28,12 +29,11 @@ pub fn refresh(
     let Answered { item, is_new } = intake::follow_target(git, id, running)?;
     let has_replays = item.proofs.values().any(|proof| proof.was_landed)
         && item.branch.as_ref() != Some(&item.tip);
-    let item = if has_replays {
-        super::run(git, id, Reach::Queue, running, listener, stop)?
-    } else {
-        item
-    };
-    Ok(Answered { item, is_new })
+    if has_replays {
+        super::run(git, id, Reach::Queue, running, listener, stop)?;
+    }
+    report::keep_current(git, id, listener)?;
+    Ok(Answered { item: Journal::open_afresh(git, id)?.item()?, is_new })
 }
 
 /// Returns the state once the item's tip is on its target. It never pushes. With `partial`, which is
@@ -48,13 +48,13 @@ pub fn land(
     let mut journal = Journal::open_afresh(git, id)?;
     journal.item()?;
     let running = local::take_run_lock(git, id)?;
-    crate::ops::team::owner::confirm(git, id)?;
+    owner::confirm(git, id)?;
     landing::finish(git, &mut journal)?;
     let complete = |item| if partial.is_some() { green(item) } else { complete(item) };
     let mut item = complete(journal.item()?)?;
     let (target, mut at) = intake::target_of(git, &item)?;
 
-    if !git.contains(&at, &item.tip)? {
+    if !locate::is_merged(git, &item, &at)? {
         if let Some(event) = landing::reclaim(git, &mut journal)? {
             listener.recorded(&*journal.item()?, &event);
         }
@@ -62,13 +62,16 @@ pub fn land(
             item = complete(refresh(git, id, &running, listener, stop)?.item)?;
             at = item.package.pinned().clone();
         }
+        report::keep_current(git, id, listener)?;
+        journal.catch_up()?;
+        let head = journal.item()?.team.head(&item.tip).clone();
         let moved = match git.checkout_of(&target)? {
             Some(checkout) => {
-                git.fast_forward(&checkout, &item.tip, !super::vigil::distrusts_hooks(&item))
+                git.fast_forward(&checkout, &head, !super::vigil::distrusts_hooks(&item))
             }
             None => journal
                 .record(|_| {
-                    git.swap(&refs::branch(&target), Some(&at), &item.tip, "exec-lead: land")
+                    git.swap(&refs::branch(&target), Some(&at), &head, "exec-lead: land")
                         .map(|()| Vec::new())
                 })
                 .map(drop),

@@ -14,7 +14,7 @@ use crate::model::event::{Event, Fact};
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::ops::Listener;
-use crate::ops::team::{self, Link, consent, owner, sync};
+use crate::ops::team::{self, Link, consent, owner, report, sync};
 use crate::store::Journal;
 use crate::sys::stop::Stop;
 
@@ -34,6 +34,9 @@ pub fn holding<T>(
     let link = Link::of(git)?;
     consent::ensure(git, &*Journal::open(git, id)?.item()?)?;
     owner::hold(git, &link, id)?.iter().for_each(|warning| listener.note(warning));
+    let work = |listener: &dyn Listener| {
+        work(listener).and_then(|done| report::keep_current(git, id, listener).map(|()| done))
+    };
     let Some(remote) = link.remote() else { return work(listener) };
     let publisher = Publisher { git, id, listener, stop };
     let (news, heard) = mpsc::channel();

@@ -5,7 +5,7 @@ use git2::{FileMode, ObjectType};
 
 use super::snapshot::{self, Folded};
 use super::tree::{Listing, files, folder, listing, updated};
-use super::{events, views};
+use super::{events, takeover, views};
 use crate::error::{Context, Error, Result};
 use crate::git::{Git, raw};
 use crate::model::event::{Event, FORMAT, Fact};
@@ -75,6 +75,9 @@ fn merged_root(git: &Git, ours: Option<&Oid>, theirs: &Oid) -> Result<Oid> {
                         put(&format!("items/{id}"), &merged, FileMode::Tree)?;
                     }
                 }
+            }
+            (takeover::FOLDER, true) => {
+                put(&name, &takeover::merged(git, known, &entry.oid)?, FileMode::Tree)?;
             }
             _ => return Err(Error::input(format!("`{name}` does not belong in it"))),
         }

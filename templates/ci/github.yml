@@ -38,6 +38,49 @@ jobs:
       - name: Check the contract files and the commits
         run: git exec-lead check --base "origin/$GITHUB_BASE_REF" --branch "$GITHUB_HEAD_REF" --format github
 
+  # It shows the item's state to reviewers, and runs none of the project's code.
+  report:
+    if: ${{ !cancelled() && startsWith(github.head_ref, 'exec-lead/') }}
+    needs: check
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: actions/cache@v4
+        with:
+          path: ~/exec-lead
+          key: exec-lead-${{ runner.os }}-${{ env.SOURCE }}
+      # A check that fails saves no cache.
+      - name: Install git exec-lead
+        run: |
+          read -ra source <<<"$SOURCE"
+          test -x ~/exec-lead/bin/git-exec-lead || cargo install --locked --root ~/exec-lead "${source[@]}" git-exec-lead
+          echo ~/exec-lead/bin >>"$GITHUB_PATH"
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0
+      - name: Fetch the state, and write the report to the job summary
+        run: |
+          git exec-lead sync origin --fetch-only
+          git exec-lead report "${GITHUB_HEAD_REF#exec-lead/}" --format pull-request >"$RUNNER_TEMP/report.md"
+          cat "$RUNNER_TEMP/report.md" >>"$GITHUB_STEP_SUMMARY"
+      # A fork's token cannot write. One comment is kept up to date, found by its first line.
+      - name: Post it as a comment
+        if: github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          mine='.[] | select(.user.type == "Bot" and (.body | startswith("<!-- exec-lead -->"))) | .id'
+          id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$mine" | tail -n 1)
+          to=(--method POST "$ISSUES/$NUMBER/comments")
+          test -z "$id" || to=(--method PATCH "$ISSUES/comments/$id")
+          { echo '<!-- exec-lead -->' && cat "$RUNNER_TEMP/report.md"; } | gh api --silent "${to[@]}" --field body=@-
+
   # It runs the project's tests, and needs the lead's refs to have been pushed.
   verify:
     if: vars.EXEC_LEAD_VERIFY == 'true' && startsWith(github.head_ref, 'exec-lead/')
@@ -54,6 +97,6 @@ jobs:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
       - name: Fetch the state and the proofs
-        run: git fetch origin '+refs/exec-lead/*:refs/exec-lead/*'
+        run: ~/exec-lead/bin/git-exec-lead sync origin --fetch-only
       - name: Run red and green again
         run: ~/exec-lead/bin/git-exec-lead verify "${GITHUB_HEAD_REF#exec-lead/}" --commit HEAD --format github

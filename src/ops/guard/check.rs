@@ -7,12 +7,17 @@ use serde::Serialize;
 
 use super::checkout::Reader;
 use super::commits::{self, Range};
+use super::terms;
 use crate::error::{Error, Result};
 use crate::git::Git;
+use crate::model::files::Files;
 use crate::model::id::{ItemId, Oid};
 use crate::model::path::RepoPath;
 use crate::rules::guard::finding::{self, Finding, Rule};
 use crate::rules::guard::marks::Commit;
+use crate::rules::guard::paperwork;
+use crate::rules::team::committed::{self, Found};
+use crate::store::Journal;
 
 pub struct Request {
     pub files: Vec<PathBuf>,
@@ -65,6 +70,9 @@ pub fn run(git: &Git, request: &Request) -> Result<Checked> {
         let (base, is_mixed) = (base.as_ref(), request.is_mixed);
         let range = Range { git, commits: &commits, base, is_mixed, handoffs: &handoffs };
         findings.extend(range.judge(|_| None)?);
+        for id in items.iter().filter(|_| !is_mixed) {
+            findings.extend(stale_report(&range, id)?);
+        }
         let branch = request.branch.clone().or_else(|| git.branch_name());
         findings.extend(branch.and_then(|branch| stripped(&branch, &commits)));
     }
@@ -99,6 +107,18 @@ fn since(git: &Git, revision: &str) -> Result<(Oid, Vec<Commit>)> {
         return Err(deepen(Error::input(cut)));
     }
     Ok((base, commits))
+}
+
+fn stale_report(&Range { git, commits, base, .. }: &Range, id: &ItemId) -> Result<Option<Finding>> {
+    let is_work =
+        |it: &&Commit| it.item() == Some(id) && (it.work().is_some() || !it.reverts().is_empty());
+    let Some((last, base)) = commits.iter().rfind(is_work).zip(base) else { return Ok(None) };
+    let path = paperwork::report_of(id);
+    let text = git.tree(&git.head()?.0).text(&path);
+    let record = Journal::open(git, id).ok().and_then(|journal| journal.state().cloned());
+    let is_new = text != git.tree(base).text(&path);
+    let found = Found { text, is_new, tip: &last.id, record: record.as_deref() };
+    committed::judge(id, &found, terms::policy(git, base).is_some_and(|it| it.report.commit))
 }
 
 /// With its trailers taken out, an item's branch would pass for one that has nothing to do with it.

@@ -11,6 +11,7 @@ use crate::model::files::Files;
 use crate::model::handoff::Field;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
+use crate::model::takeover::MATRIX_PATH;
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::guard::paperwork::{HANDOFFS, is_handoff};
 
@@ -30,9 +31,14 @@ fn plans(git: &Git, tree: &Oid) -> Result<BTreeSet<RepoPath>> {
     Ok(handoffs(git, tree)?.iter().filter_map(plan).collect())
 }
 
+/// A contract file that is known by its place.
+fn is_ours(path: &RepoPath) -> bool {
+    is_handoff(path) || [CONFIG_PATH, MATRIX_PATH].contains(&path.as_str())
+}
+
 /// Whether any of `changed` is a contract file, or is one of `tree`.
 pub fn are_among(git: &Git, tree: &Oid, changed: &[RepoPath]) -> Result<bool> {
-    Ok(changed.iter().any(|path| is_handoff(path) || path.as_str() == CONFIG_PATH)
+    Ok(changed.iter().any(is_ours)
         || plans(git, tree)?.iter().any(|plan| changed.iter().any(|path| plan.covers(path))))
 }
 
@@ -43,10 +49,13 @@ pub fn well_formed(git: &Git, tree: &Oid, changed: &[RepoPath]) -> Result<Vec<Fi
     let mut findings = Vec::new();
     for path in &changed {
         let name = path.as_str();
-        let text = (name == CONFIG_PATH || is_handoff(path)).then(|| files.text(path)).flatten();
+        let text = is_ours(path).then(|| files.text(path)).flatten();
         let read = |text: Option<String>| match text {
             None => Ok(Vec::new()),
             Some(text) if name == CONFIG_PATH => formats::config::read(&text).map(|_| Vec::new()),
+            Some(text) if name == MATRIX_PATH => {
+                formats::parity::read(name, &text).map(|_| Vec::new())
+            }
             Some(text) => missing_keys(name, &text),
         };
         let found = files.checked(text).and_then(read);

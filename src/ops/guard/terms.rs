@@ -47,9 +47,7 @@ pub fn read(
             );
             let hint = format!("commit {HANDOFFS}{id}.yaml, then: git exec-lead refresh {id}");
             findings.push(Finding::warning(Rule::Policy, message).hint(hint));
-            let text = serde_json::json!({"item_id": id}).to_string();
-            let bare = Submission::parse(&format!("{HANDOFFS}{id}.yaml"), &text)?;
-            bare.examine(git, git.empty_tree()?, None, &BTreeSet::new())?.0
+            bare(git, id)?
         }
     };
     match policy(git, base).or_else(|| policy(git, start)) {
@@ -63,29 +61,31 @@ pub fn read(
 
     // The plan stays out of the fold, which takes for granted that intake has found it sound.
     let planned = std::mem::take(&mut package.plan.tasks);
-    let at = clock::now();
-    let (event, facts) = intake::answer(None, package, Default::default(), Vec::new(), at);
-    let event = Event {
-        line: None,
-        format: FORMAT,
-        id: event,
-        seq: 0,
-        after: Vec::new(),
-        at,
-        by: String::new(),
-        facts,
-    };
-    let mut item =
-        fold::apply(None, &event).ok_or_else(|| Error::environment("an intake gave no item"))?;
+    let mut item = as_accepted(package)?;
     item.tasks = planned.into_iter().chain(added).map(|task| (task.id.clone(), task)).collect();
     Ok((item, findings))
+}
+
+/// The item that `package` would be, had intake found no gap. Nothing is recorded.
+pub fn as_accepted(package: Package) -> Result<Item> {
+    let at = clock::now();
+    let (id, facts) = intake::answer(None, package, Default::default(), Vec::new(), at);
+    let (after, by) = Default::default();
+    let event = Event { line: None, format: FORMAT, id, seq: 0, after, at, by, facts };
+    fold::apply(None, &event).ok_or_else(|| Error::environment("an intake gave no item"))
 }
 
 pub fn policy(git: &Git, commit: &Oid) -> Option<Config> {
     formats::config::read(&git.tree(commit).text(&RepoPath::from_git(CONFIG_PATH))?).ok()
 }
 
-fn package(git: &Git, id: &ItemId, commit: &Oid, named: &[RepoPath]) -> Result<Option<Package>> {
+/// The handoff of `id` that `commit` holds, whatever its file is called.
+pub fn handoff(
+    git: &Git,
+    id: &ItemId,
+    commit: &Oid,
+    named: &[RepoPath],
+) -> Result<Option<Submission>> {
     let files = git.tree(commit);
     let mut paths = contracts::handoffs(git, commit)?;
     paths.sort_by_key(|path| !path.file_name().starts_with(&format!("{id}.")));
@@ -93,10 +93,19 @@ fn package(git: &Git, id: &ItemId, commit: &Oid, named: &[RepoPath]) -> Result<O
         .iter()
         .chain(&paths)
         .filter_map(|path| Submission::parse(path.as_str(), &files.text(path)?).ok());
-    let found = readable.find(|submission| submission.item_id() == id);
-    let examined =
-        found.and_then(|it| it.examine(git, commit.clone(), None, &BTreeSet::new()).ok());
-    files.checked(examined.map(|(package, _)| package))
+    files.checked(readable.find(|submission| submission.item_id() == id))
+}
+
+/// A package with nothing in it but its name.
+pub fn bare(git: &Git, id: &ItemId) -> Result<Package> {
+    let text = serde_json::json!({"item_id": id}).to_string();
+    let bare = Submission::parse(&format!("{HANDOFFS}{id}.yaml"), &text)?;
+    Ok(bare.examine(git, git.empty_tree()?, None, &BTreeSet::new())?.0)
+}
+
+fn package(git: &Git, id: &ItemId, commit: &Oid, named: &[RepoPath]) -> Result<Option<Package>> {
+    let examine = |it: Submission| it.examine(git, commit.clone(), None, &BTreeSet::new()).ok();
+    Ok(handoff(git, id, commit, named)?.and_then(examine).map(|(package, _)| package))
 }
 
 fn unreviewed_grant(task: &Task) -> Option<Finding> {

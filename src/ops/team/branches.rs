@@ -7,6 +7,11 @@ use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::sys::lock::Lock;
 
+/// Where the item's branch belongs, if it has one.
+pub fn head(item: &Item) -> Option<&Oid> {
+    item.branch.as_ref().map(|tip| item.team.head(tip))
+}
+
 /// Whether the lead, in some clone, put the branch there.
 fn is_the_leads(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
     let tips = git.refs_below(&format!("{}{}/tip-", Shelf::Tips.prefix(), item.id()))?;
@@ -16,9 +21,9 @@ fn is_the_leads(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
 /// Moves this clone's branch after its state went from `old` to `new`, or says why it stays.
 pub fn follow(git: &Git, _lock: &Lock, old: Option<&Item>, new: &Item) -> Result<Option<String>> {
     let (name, full_name) = (new.branch_name(), refs::branch(&new.branch_name()));
-    let (found, was) = (git.resolve(&full_name)?, old.and_then(|old| old.branch.as_ref()));
+    let (found, was) = (git.resolve(&full_name)?, old.and_then(head));
     // A branch whose work was all set aside goes back to the base, where a run expects none.
-    let Some(tip) = new.branch.as_ref().or(was.and(Some(&new.tip))) else { return Ok(None) };
+    let Some(tip) = head(new).or(was.and(Some(&new.tip))) else { return Ok(None) };
     let is_landing =
         new.intent.as_ref().is_some_and(|intent| found.as_ref() == Some(&intent.evidence.commit));
     let was_deleted = found.is_none() && was == Some(tip);

@@ -1,8 +1,11 @@
 //! Sharing items with other clones, through a git remote.
 
 mod branches;
+pub mod changes;
 pub mod consent;
+pub mod locate;
 pub mod owner;
+pub mod report;
 pub mod sync;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +18,7 @@ use crate::model::config::{CONFIG_PATH, Config};
 use crate::model::files::Files;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
+use crate::store::head;
 
 /// The configuration in a commit, if it has one.
 fn config_at(git: &Git, commit: &Oid) -> Result<Option<Config>> {
@@ -91,6 +95,13 @@ impl Link {
 pub fn catch_up(git: &Git) -> Result<()> {
     let Link::Online(remote) = Link::of(git)? else { return Ok(()) };
     sync::pull(git, &remote).map(drop).map_err(or_offline)
+}
+
+/// For a command that found no items. In a clone they may just not have been fetched.
+pub fn hint_at_sync(git: &Git) -> Result<Option<&'static str>> {
+    let may_lack = !git.remotes().is_empty() && head::current(git)?.is_none();
+    Ok(may_lack
+        .then_some("`git clone` and `git fetch` bring no state; to get it: git exec-lead sync"))
 }
 
 /// Names the way round a remote that does not work.

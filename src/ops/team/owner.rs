@@ -1,5 +1,6 @@
 //! Changes of an item's holder. Where there is a remote, each counts only once that has taken it.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::{Link, or_offline, sync};
@@ -10,7 +11,7 @@ use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::team::Holder;
 use crate::rules::team::{ensure_free_for, pass};
-use crate::store::{Journal, clone, local};
+use crate::store::{Journal, clone, head, local, takeover};
 
 fn this_clone(git: &Git) -> Result<Holder> {
     let (user, _) = git.identity()?;
@@ -19,14 +20,47 @@ fn this_clone(git: &Git) -> Result<Holder> {
     Ok(Holder::Clone { id: clone::id(git)?, name: Some(name) })
 }
 
-pub(super) fn change(
+/// Refuses an item that another orchestrator owns, which no clone may hold.
+fn ensure_leads(git: &Git, id: &ItemId) -> Result<()> {
+    takeover::of_item(git, head::current(git)?.as_ref(), id)?.ensure_not_others(id)
+}
+
+/// Who has the item, if this clone may not work on it.
+pub fn elsewhere(git: &Git, item: &Item) -> Result<Option<Elsewhere>> {
+    let (id, holder) = (item.id(), item.team.holder());
+    if let Some(other) = takeover::of_item(git, head::current(git)?.as_ref(), id)?.other_owner(id) {
+        return Ok(Some(Elsewhere::Orchestrator(other.to_owned())));
+    }
+    let is_free =
+        *holder == Holder::Nobody || git.remotes().is_empty() || holder.is(&clone::id(git)?);
+    Ok((!is_free).then(|| Elsewhere::Clone(holder.clone())))
+}
+
+pub enum Elsewhere {
+    Orchestrator(String),
+    Clone(Holder),
+}
+
+impl fmt::Display for Elsewhere {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Orchestrator(name) => write!(f, "owned by {name}"),
+            Self::Clone(holder) => write!(f, "held by {holder}"),
+        }
+    }
+}
+
+pub fn change(
     git: &Git,
     link: &Link,
     id: &ItemId,
     decide: &dyn Fn(&Item) -> Result<Vec<Fact>>,
 ) -> Result<Vec<String>> {
     match link {
-        Link::Online(remote) => Ok(sync::exchange(git, remote, Some((id, decide)))?.warnings),
+        Link::Online(remote) => {
+            let propose = || Journal::open(git, id)?.propose(decide);
+            Ok(sync::exchange(git, remote, Some(&propose))?.warnings)
+        }
         Link::Alone => Journal::open(git, id)?.record(decide).map(|_| Vec::new()),
         Link::Offline => Err(Error::input(format!(
             "only the remote can say who holds {id}, so that cannot change offline"
@@ -48,6 +82,7 @@ pub fn hold(git: &Git, link: &Link, id: &ItemId) -> Result<Vec<String>> {
         Link::Online(_) => {
             let (own, holder) = (clone::id(git)?, this_clone(git)?);
             let decide = |item: &Item| {
+                ensure_leads(git, id)?;
                 ensure_free_for(item, &own)?;
                 let is_due = item.is_accepted() && !item.team.holder().is(&own);
                 Ok(if is_due { pass(item, holder.clone(), None) } else { Vec::new() })
@@ -78,6 +113,7 @@ fn at_rest(git: &Git, id: &ItemId, decide: &dyn Fn(&Item) -> Result<Vec<Fact>>) 
 pub fn take(git: &Git, id: &ItemId, reason: &str) -> Result<Changed> {
     let (own, holder) = (clone::id(git)?, this_clone(git)?);
     at_rest(git, id, &|item| {
+        ensure_leads(git, id)?;
         let reason = format!("taken from {}: {reason}", item.team.holder());
         Ok(if item.team.holder().is(&own) {
             Vec::new()

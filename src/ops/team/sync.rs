@@ -10,9 +10,7 @@ use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::{self, Shelf};
 use crate::git::remote::{Refs, Remote};
-use crate::model::event::Fact;
 use crate::model::id::{ItemId, Oid};
-use crate::model::item::Item;
 use crate::rules::narration::counted;
 use crate::store::{self, Journal, head, merge, notes};
 use crate::sys::lock::Lock;
@@ -30,9 +28,9 @@ pub struct Exchanged {
     pub warnings: Vec<String>,
 }
 
-/// Facts that count only if the remote takes them, decided anew on each state that it turns out
-/// to have.
-pub type Proposal<'a> = (&'a ItemId, &'a dyn Fn(&Item) -> Result<Vec<Fact>>);
+/// Makes a commit of the state that counts only if the remote takes it. It is asked anew on each
+/// state that the remote turns out to have.
+pub type Proposal<'a> = &'a dyn Fn() -> Result<Option<Oid>>;
 
 fn one_at_a_time(git: &Git) -> Result<Lock> {
     Lock::wait(&git.local_dir().join("sync.lock"))
@@ -49,8 +47,7 @@ pub fn exchange(git: &Git, remote: &Remote, proposal: Option<Proposal>) -> Resul
     let (mut theirs, mut refusals) = (remote.fetch(git)?, 0);
     for _ in 0..MAX_ROUNDS {
         receive(git, remote, &theirs, &mut done)?;
-        let proposed = proposal.map(|(id, decide)| Journal::open(git, id)?.propose(decide));
-        let proposed = proposed.transpose()?.flatten();
+        let proposed = proposal.map(|propose| propose()).transpose()?.flatten();
         let Some(state) = proposed.clone().or(head::current(git)?) else { return Ok(done) };
         let mut outgoing = Exchanged::default();
         let Some(updates) = updates(git, &theirs, &state, &mut outgoing)? else { return Ok(done) };
@@ -141,8 +138,9 @@ fn updates(git: &Git, theirs: &Refs, state: &Oid, done: &mut Exchanged) -> Resul
         if let Some(hold) = item.team.holds.last() {
             updates.insert(refs::lease(id), store::lease(git, id, hold)?);
         }
-        let known = store::item_at(git, their_state, id)?.and_then(|known| known.branch.clone());
-        let Some(tip) = item.branch.as_ref().filter(|tip| known.as_ref() != Some(tip)) else {
+        let known = store::item_at(git, their_state, id)?;
+        let known = known.as_deref().and_then(branches::head).cloned();
+        let Some(tip) = branches::head(&item).filter(|tip| known.as_ref() != Some(tip)) else {
             continue;
         };
         if git.has_commit(tip) {

@@ -25,8 +25,7 @@ use crate::store::Journal;
 use crate::sys::stop::Stop;
 use rerun::{Rerun, Shown};
 
-const FETCH: &str =
-    "in a clone, fetch the lead's refs first: git fetch origin 'refs/exec-lead/*:refs/exec-lead/*'";
+const FETCH: &str = "in a clone, fetch the lead's refs first: git exec-lead sync --fetch-only";
 const DISTRUST: &str = "do not merge it: this is not what the lead would have recorded";
 
 #[derive(Serialize)]
@@ -59,7 +58,7 @@ pub fn run(
     stop: &Stop,
 ) -> Result<Verified> {
     let journal = Journal::open_afresh(git, id)?;
-    let item = journal.item().map_err(|unknown| unknown.hint(FETCH))?;
+    let item = journal.item()?;
     let tip = branch::tip(git, &item, commit)?;
     let history = journal.history()?;
     if let Some(lost) = branch::lost_commit(git, &item) {

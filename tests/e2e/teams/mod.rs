@@ -2,7 +2,9 @@
 
 mod owner;
 mod review;
+mod shadow;
 mod sync;
+mod takeover;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -84,6 +86,23 @@ fn executable(path: &Path, script: &str) {
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
+/// Commits `files` to `branch` as another orchestrator's agent would: with no trailers.
+fn agent_commits(project: &Project, branch: &str, subject: &str, files: &[(&str, &str)]) {
+    let is_new = project.git(&["branch", "--list", branch]).is_empty();
+    project.git(&["switch", "--quiet", if is_new { "--create" } else { "--no-guess" }, branch]);
+    files.iter().for_each(|(path, text)| _ = project.write(path, text));
+    project.git(&["add", "--all"]);
+    project.git(&["commit", "--quiet", "--message", subject]);
+    project.git(&["switch", "--quiet", "main"]);
+}
+
+/// The tests of `task`, and then its code.
+fn agent_does(project: &Project, branch: &str, task: &str) {
+    let (test, code) = (format!("tests/{task}.sh"), format!("src/{task}"));
+    agent_commits(project, branch, "Add a test", &[(&test, &format!("test -f {code}\n"))]);
+    agent_commits(project, branch, &format!("{task}: make it pass"), &[(&code, task)]);
+}
+
 fn sync(clone: &Project) -> Outcome {
     clone.lead(&["sync"]).exits(0)
 }
@@ -92,11 +111,15 @@ fn tip(clone: &Project) -> String {
     clone.git(&["rev-parse", BRANCH])
 }
 
-/// The paths of the events in a clone's state.
+/// The paths of the events, and of the takeover's entries, in a clone's state.
 fn events(clone: &Project) -> Vec<String> {
     if clone.state().is_empty() {
         return Vec::new();
     }
     let files = clone.git(&["ls-tree", "-r", "--name-only", STATE]);
-    files.lines().filter(|path| path.contains("/events/")).map(str::to_owned).collect()
+    files
+        .lines()
+        .filter(|path| path.contains("/events/") || path.starts_with("takeover/"))
+        .map(str::to_owned)
+        .collect()
 }

@@ -36,23 +36,19 @@ fn with_no_state_or_no_remote_sync_says_so() {
 
 #[test]
 fn three_clones_that_work_and_sync_at_random_end_equal_with_every_event() {
-    for seed in [1_u64, 2] {
-        let mut state = seed;
-        let mut draw = |below: usize| {
-            state = state
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1_442_695_040_888_963_407);
-            (state >> 33) as usize % below
-        };
+    for seed in 1..=2 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut draw = |below: usize| random.usize(..below);
         let team = Team::new(TWO);
         let clones = ["x", "y", "z"].map(|user| team.clone_as(user));
         let mut written = BTreeSet::new();
         for clone in &clones {
+            agent_commits(clone, "agent/old", "Add a test", &[("tests/old.sh", "")]);
             clone.lead(&["intake", HANDOFF]).exits(0);
         }
         for step in 0..24 {
             let (clone, task) = (&clones[draw(3)], ["a", "b"][draw(2)]);
-            let outcome = match draw(9) {
+            let outcome = match draw(11) {
                 0 | 1 => clone.lead(&["task", "skip", ITEM, task]),
                 2 => clone.lead(&["task", "retry", ITEM, task]),
                 3 => clone
@@ -60,6 +56,10 @@ fn three_clones_that_work_and_sync_at_random_end_equal_with_every_event() {
                     .commit()
                     .lead(&["intake", HANDOFF]),
                 4 => clone.lead(&["run", ITEM, "--offline"]),
+                5 => {
+                    clone.lead(&["defect", "add", ITEM, "--class", "execution", "--summary", task])
+                }
+                6 => clone.lead(&["shadow", "observe", "agent/old", "--item", task]),
                 _ => sync(clone),
             };
             assert!(

@@ -1,0 +1,101 @@
+//! How the state changed between two of its commits. It writes nothing.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+use similar::{ChangeTag, TextDiff};
+
+use crate::error::{Error, Result};
+use crate::git::{Git, refs};
+use crate::model::id::{ItemId, Oid};
+use crate::ops::look::LogLine;
+use crate::rules::narration;
+use crate::rules::team::outline;
+use crate::store::{self, events, head, merge, takeover};
+
+#[derive(Serialize)]
+pub struct Changes {
+    /// `None` is the time before any state.
+    pub from: Option<Oid>,
+    pub to: Oid,
+    pub items: Vec<ItemChanges>,
+    pub takeover: Vec<LogLine>,
+}
+
+#[derive(Serialize)]
+pub struct ItemChanges {
+    pub item_id: ItemId,
+    /// The lines that differ, each after a `-` or a `+`.
+    pub diff: Vec<String>,
+    /// What the second state has and the first lacks.
+    pub events: Vec<LogLine>,
+}
+
+fn state_named(git: &Git, revision: &str) -> Result<Oid> {
+    let found = git.commit_named(revision)?.filter(|commit| events::format(git, commit).is_some());
+    found.ok_or_else(|| {
+        Error::input(format!("{revision} names no commit of the state")).hint(format!(
+            "`git log --oneline {}` lists them; exec-lead/state~3 is three back",
+            refs::STATE
+        ))
+    })
+}
+
+/// With no `to` it is the present state, and with no `from` the one before `to`.
+pub fn between(
+    git: &Git,
+    from: Option<&str>,
+    to: Option<&str>,
+    only: Option<&ItemId>,
+) -> Result<Changes> {
+    let Some(current) = head::current(git)? else {
+        let hint =
+            super::hint_at_sync(git)?.unwrap_or("hand an item over: git exec-lead intake FILE");
+        return Err(Error::input("this repository has no state").hint(hint));
+    };
+    let to = to.map_or(Ok(current), |to| state_named(git, to))?;
+    let from =
+        from.map(|from| state_named(git, from)).transpose()?.or_else(|| git.parent_of(&to).ok());
+    let mut ids = BTreeSet::from_iter(merge::changed_items(git, from.as_ref(), &to)?);
+    if let Some(from) = &from {
+        ids.extend(merge::changed_items(git, Some(&to), from)?);
+    }
+    let ids = ids.into_iter().filter(|id| only.is_none_or(|only| only == id));
+    let items =
+        ids.map(|id| of_item(git, id, [from.as_ref(), Some(&to)])).collect::<Result<_>>()?;
+
+    let known = takeover::log(git, from.as_ref())?;
+    let mut entries = takeover::log(git, Some(&to))?;
+    entries
+        .retain(|it| !known.contains(it) && only.is_none_or(|only| it.step.item() == Some(only)));
+    let lines =
+        entries.into_iter().map(|it| LogLine { at: it.at, by: it.by, text: it.step.to_string() });
+    Ok(Changes { from, to, items, takeover: lines.collect() })
+}
+
+fn of_item(git: &Git, id: ItemId, states: [Option<&Oid>; 2]) -> Result<ItemChanges> {
+    let [old, new] = states.map(|state| {
+        let item = store::item_at(git, state, &id)?;
+        let tree = events::tree(git, state, &id)?;
+        let history = tree.map(|tree| events::settled(git, &id, &tree)).transpose()?;
+        Ok::<_, Error>((
+            item.as_deref().map(outline::of).unwrap_or_default(),
+            history.unwrap_or_default(),
+        ))
+    });
+    let ((before, known), (after, history)) = (old?, new?);
+    let lines = TextDiff::from_lines(&before, &after);
+    let differing = lines.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
+    let diff =
+        differing.map(|line| format!("{} {}", line.tag(), line.value().trim_end())).collect();
+
+    // An event that a merge has set aside is news again, since it now says something else.
+    let known: HashSet<_> = known.iter().map(|event| (&event.id, event.line.is_some())).collect();
+    let news = history.iter().filter(|event| !known.contains(&(&event.id, event.line.is_some())));
+    let events = news.flat_map(|event| {
+        let line =
+            |fact| LogLine { at: event.at, by: event.by.clone(), text: narration::line(fact) };
+        event.facts.iter().map(line)
+    });
+    Ok(ItemChanges { diff, events: events.collect(), item_id: id })
+}

@@ -1,0 +1,73 @@
+//! Searches a history for an item's work. It writes nothing.
+
+use std::collections::HashMap;
+
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::model::id::Oid;
+use crate::model::item::Item;
+use crate::rules::message::ITEM;
+use crate::rules::report;
+use crate::rules::team::whereabouts::{self, Map, Search};
+
+/// The map of `revision` or, with none, of whichever copy of the target has more of the work.
+/// It comes with the name of what was searched.
+pub fn find<'a>(git: &Git, item: &'a Item, revision: Option<&str>) -> Result<(String, Map<'a>)> {
+    let id = item.id();
+    if report::commit_map(item).values().all(Vec::is_empty) {
+        return Err(Error::refused(format!(
+            "no commit of {id} has landed, so there is none to find"
+        ))
+        .hint(format!("git exec-lead status {id}")));
+    }
+    let target = item.package.target.as_deref().unwrap_or("HEAD");
+    let names = revision
+        .map_or(vec![target.to_owned(), format!("origin/{target}")], |it| vec![it.to_owned()]);
+    let mut maps = Vec::new();
+    for name in &names {
+        if let Some(tip) = git.commit_named(name)? {
+            maps.push((name.clone(), whereabouts::of(item, &search(git, item, &tip)?)));
+        }
+    }
+    maps.into_iter().min_by_key(|(_, map)| whereabouts::lost(map)).ok_or_else(|| {
+        Error::input(format!("{} names no commit", names[0]))
+            .hint(format!("name the branch that it was merged to: git exec-lead locate {id} REV"))
+    })
+}
+
+/// Whether `commit` has every change that has landed, also after a rebase or a squash.
+pub fn is_merged(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
+    if git.contains(commit, &item.tip)? {
+        return Ok(true);
+    }
+    let may_be = commit != item.package.pinned() && item.tip != item.package.base;
+    Ok(may_be && whereabouts::is_exact(&whereabouts::of(item, &search(git, item, commit)?)))
+}
+
+fn search(git: &Git, item: &Item, tip: &Oid) -> Result<Search> {
+    let own: Vec<_> =
+        report::commit_map(item).into_values().flatten().map(|it| it.commit).collect();
+    // After a `refresh` that found the work merged, the last base is past it.
+    let first =
+        item.rounds.iter().find(|round| round.accepted()).map_or(&item.package.base, |it| &it.base);
+    let range = [tip.as_str(), "--not", first.as_str()];
+    let (fork, head) = (item.package.pinned(), item.team.head(&item.tip));
+    let paths: Vec<_> = item.landed_proofs().flat_map(|proof| proof.changed()).cloned().collect();
+    let candidates = git.changing(&range, &paths)?;
+    let ids =
+        |commits: &[&Oid]| git.patch_ids(&Vec::from_iter(commits.iter().map(|it| (*it, None))));
+    let by_change: HashMap<_, _> =
+        ids(&Vec::from_iter(&candidates))?.into_iter().map(|(commit, id)| (id, commit)).collect();
+    let twin = |(commit, id): (Oid, String)| Some((commit, by_change.get(&id)?.clone()));
+    let wholes = git.patch_ids(&[(head, Some(fork)), (&item.tip, Some(fork))])?;
+
+    let mention = format!("--grep={ITEM}: {}", item.id());
+    let naming = git.list(&[&["--fixed-strings", &mention], &range[..]].concat())?;
+    let messages = naming.into_iter().map(|it| git.message_of(&it.id).map(|text| (it.id, text)));
+    Ok(Search {
+        commits: git.list(&range)?.into_iter().map(|it| it.id).collect(),
+        twins: ids(&own)?.into_iter().filter_map(twin).collect(),
+        squash: wholes.into_iter().find_map(twin).map(|(_, squash)| squash),
+        messages: messages.collect::<Result<_>>()?,
+    })
+}
