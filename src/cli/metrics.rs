@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::formats::template;
 use crate::git::Git;
 use crate::model::id::ItemId;
-use crate::ops::look;
+use crate::ops::{look, team};
 use crate::rules::{gate, metrics};
 
 /// Show how well execution goes: outcomes, first-attempt success, and where the time went
@@ -41,7 +41,8 @@ impl Args {
         }
         let all = json!({"items": entries, "metrics": metrics::of(items.iter().map(Arc::as_ref))});
         if items.is_empty() {
-            return Ok(Reply::new(&all, "This repository has no items."));
+            let hint = team::hint_at_sync(&git)?.unwrap_or_default();
+            return Ok(Reply::new(&all, format!("This repository has no items.\n{hint}")));
         }
         Ok(Reply::new(&all, format!("{}\n{}", table(rows), template::render("metrics.txt", &all)?)))
     }

@@ -15,7 +15,7 @@ fn validate(project: &Project, schema: &str, files: &[&str]) -> Outcome {
 #[test]
 fn the_published_schemas_are_those_of_the_types() {
     let project = Project::unborn();
-    for name in ["handoff", "plan", "result", "config"] {
+    for name in ["handoff", "plan", "result", "config", "parity"] {
         let published =
             std::fs::read_to_string(Path::new(SOURCE).join(format!("schemas/{name}.schema.json")));
         let is_fresh = project.lead(&["schema", name]).exits(0).stdout == published.unwrap();
