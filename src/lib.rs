@@ -8,21 +8,22 @@ mod formats;
 mod git;
 mod model;
 mod ops;
+#[cfg(any(test, fuzzing))]
+pub mod readers;
 mod rules;
 mod runner;
 mod store;
 mod suites;
 mod sys;
 
-use std::process::ExitCode;
-
 /// Runs the program with this process's arguments.
-pub fn main() -> ExitCode {
+#[cfg(not(fuzzing))]
+pub fn main() -> std::process::ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match &arguments[..] {
         [first, timeout, script] if first == sys::supervisor::ARGUMENT => {
             sys::supervisor::main(&timeout.to_string_lossy(), &script.to_string_lossy());
-            ExitCode::SUCCESS
+            std::process::ExitCode::SUCCESS
         }
         _ => cli::main(),
     }

@@ -33,7 +33,7 @@ fn each_layer_uses_only_those_below_it() {
             .to_str()
             .unwrap()
             .trim_end_matches(".rs");
-        if matches!(top, "lib" | "main") {
+        if matches!(top, "lib" | "main" | "readers") {
             continue;
         }
         let level = LAYERS

@@ -8,7 +8,9 @@ const EXAMPLES: &str = include_str!("../../templates/examples.txt");
 const PROGRAM: &str = "git exec-lead";
 
 pub(super) fn parse() -> Result<Cli, clap::Error> {
-    Cli::from_arg_matches(&command().try_get_matches()?)
+    // Only help shows the examples, and gathering them takes longer than parsing.
+    let matches = Cli::command().try_get_matches().or_else(|_| command().try_get_matches())?;
+    Cli::from_arg_matches(&matches)
 }
 
 pub fn command() -> Command {

@@ -4,14 +4,9 @@ use crate::error::{Error, Place, Result};
 use crate::model::config::{CONFIG_PATH, Config};
 
 pub fn read(text: &str) -> Result<Config> {
-    let config: Config = toml::from_str(text).map_err(|fault| {
-        let offset = fault.span().map_or(0, |span| span.start);
-        let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-        Error::input(fault.message().replace("unknown field", "unknown key"))
-            .at(Place::new(CONFIG_PATH, line))
-            .hint(
-                "mend that line and commit the file; `git exec-lead init --print` shows every key",
-            )
+    let decoded = super::toml::parse(CONFIG_PATH, text).and_then(|it| it.decode(CONFIG_PATH));
+    let config: Config = decoded.map_err(|fault| {
+        fault.hint("then commit the file; `git exec-lead init --print` shows every key")
     })?;
     if config.appetite.cost.is_some_and(|cost| !cost.is_finite() || cost < 0.0) {
         return Err(Error::input("the appetite's `cost` must be a number that is not negative")

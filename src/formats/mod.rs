@@ -17,5 +17,6 @@ pub mod shell;
 pub mod spec;
 pub mod subject;
 pub mod template;
+mod toml;
 pub mod tracker;
 pub mod yaml;

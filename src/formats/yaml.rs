@@ -10,6 +10,8 @@ use crate::error::{Error, Place, Result};
 
 /// Far above any real document, and low enough to refuse an alias bomb at once.
 const MAX_NODES: usize = 1_000_000;
+const MAX_TEXT_BYTES: usize = 32 << 20;
+pub const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -33,15 +35,31 @@ impl Node {
             with_snippet: false,
             strict_booleans: true,
             non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
-            budget: serde_saphyr::budget! { max_nodes: MAX_NODES, max_events: 2 * MAX_NODES },
+            budget: serde_saphyr::budget! {
+                max_nodes: MAX_NODES,
+                max_events: 2 * MAX_NODES,
+                max_total_scalar_bytes: MAX_TEXT_BYTES,
+                max_depth: MAX_DEPTH,
+                flow_nesting_limit: MAX_DEPTH,
+                // Hundreds of tasks may well share one anchor.
+                enforce_alias_anchor_ratio: false,
+            },
         };
         match serde_saphyr::from_str_with_options::<Spanned<Raw>>(text, options) {
             Ok(raw) => Ok(Self::from_raw(raw, text)),
             Err(fault) => {
                 let line = fault.location().map_or(1, |at| at.line() as usize);
-                Err(Error::input(fault.render_with_formatter(&UserMessageFormatter))
-                    .at(Place::new(file, line))
-                    .hint("mend the YAML there: indent with spaces, and quote text that holds `: ` or starts with a symbol"))
+                let said = fault.render_with_formatter(&UserMessageFormatter);
+                let is_excess = ["limit", "budget", "too large"].iter().any(|it| said.contains(it));
+                let hint = if is_excess && !said.contains("duplicate") {
+                    format!(
+                        "make it smaller: the limits are {MAX_DEPTH} levels of nesting, and {MAX_NODES} values or {} MiB of text once aliases are expanded",
+                        MAX_TEXT_BYTES >> 20
+                    )
+                } else {
+                    "mend the YAML there: indent with spaces, and quote text that holds `: ` or starts with a symbol".to_owned()
+                };
+                Err(Error::input(said).at(Place::new(file, line)).hint(hint))
             }
         }
     }
@@ -174,6 +192,13 @@ mod tests {
         let list: Vec<String> = node.get("b").unwrap().decode("f").unwrap();
         assert_eq!(list, ["no", "007", "1e3", "0x1F", "True", ".inf", "1234e567", "1.10"]);
         assert_eq!(node.get("é").unwrap().decode::<Vec<String>>("f").unwrap(), ["1.10"]);
+    }
+
+    #[test]
+    fn many_entries_may_share_one_anchor() {
+        let text = format!("- &all {{needs: []}}\n{}", "- {<<: *all, id: x}\n".repeat(500));
+        let last = Node::parse("f", &text).unwrap().items()[500].clone();
+        assert!(last.get("needs").is_some() && last.get("id").is_some());
     }
 
     #[test]

@@ -30,6 +30,7 @@ pub struct Git {
     git_dir: PathBuf,
     pub common_dir: PathBuf,
     objects: Mutex<git2::Repository>,
+    flags: git2::RepositoryOpenFlags,
     is_durable: AtomicBool,
 }
 
@@ -42,7 +43,7 @@ impl Git {
             _ => Error::environment(format!("cannot open the repository: {}", fault.message()))
                 .hint("see whether `git status` works here"),
         })?;
-        Self::of(repository)
+        Ok(Self { flags: git2::RepositoryOpenFlags::FROM_ENV, ..Self::of(repository)? })
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
@@ -57,6 +58,7 @@ impl Git {
             git_dir: real(repository.path())?,
             common_dir: real(repository.commondir())?,
             objects: Mutex::new(repository),
+            flags: git2::RepositoryOpenFlags::empty(),
             is_durable: false.into(),
         })
     }
@@ -80,6 +82,12 @@ impl Git {
         Ok(())
     }
 
+    /// With the configuration that it was opened with, which the environment may have chosen.
+    fn reopen(&self) -> Result<git2::Repository, git2::Error> {
+        let flags = self.flags | git2::RepositoryOpenFlags::NO_SEARCH;
+        git2::Repository::open_ext(&self.git_dir, flags, [""; 0])
+    }
+
     /// `git2` syncs only under a setting that makes the `git` program warn, so the setting goes in
     /// a file that only `git2` loads.
     pub fn open_durably(&self) -> Result<git2::Repository> {
@@ -88,7 +96,7 @@ impl Git {
         if text::tail(&path, 100).as_deref() != Some(SETTING) {
             text::replace(&path, SETTING)?;
         }
-        let repository = git2::Repository::open(&self.git_dir).cannot("open the repository")?;
+        let repository = self.reopen().cannot("open the repository")?;
         let configured = repository
             .config()
             .and_then(|mut config| config.add_file(&path, git2::ConfigLevel::App, true));

@@ -126,6 +126,7 @@ pub struct Setback {
     pub tree: Option<Oid>,
 }
 
+/// What only some proofs have is boxed, since every command loads all of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proof {
     pub id: ProofId,
@@ -153,13 +154,13 @@ pub struct Proof {
     pub chain: Option<Chain>,
     /// The whole chain, which waits while its tests are shown to be red again.
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub kept: Option<Chain>,
+    pub kept: Option<Box<Chain>>,
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub red: Option<RedProof>,
+    pub red: Option<Box<RedProof>>,
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub green: Option<GreenProof>,
+    pub green: Option<Box<GreenProof>>,
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub landed: Option<Landed>,
+    pub landed: Option<Box<Landed>>,
     /// It had landed on an earlier base, in this position, and waits to be replayed.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub replay: Option<usize>,
@@ -170,7 +171,7 @@ pub struct Proof {
     #[serde(default, skip_serializing_if = "is_unset")]
     pub carry: Option<Oid>,
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub setback: Option<Setback>,
+    pub setback: Option<Box<Setback>>,
     #[serde(default, skip_serializing_if = "is_unset")]
     pub failures: BTreeMap<Role, u32>,
     #[serde(default, skip_serializing_if = "is_unset")]
@@ -193,7 +194,7 @@ pub struct Proof {
     #[serde(default, skip_serializing_if = "is_unset")]
     pub unknowns: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub attestation: Option<Attestation>,
+    pub attestation: Option<Box<Attestation>>,
     /// What each role's latest work really changes.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub files: BTreeMap<Role, Vec<RepoPath>>,

@@ -242,7 +242,7 @@ fn notes(item: &Item, now: Option<Moment>) -> IndexMap<&TaskId, Notes<'_>> {
                 .get(&task.id)
                 .map(String::as_str)
                 .filter(|_| task.place.is_none()),
-            attestation: proof.attestation.as_ref(),
+            attestation: proof.attestation.as_deref(),
             stage: proof.stage,
             tracker,
             tracker_is_stale: now.zip(tracker).is_some_and(|(now, tracker)| {

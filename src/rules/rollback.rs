@@ -70,7 +70,7 @@ pub fn landed<'a>(
         .proofs
         .iter()
         .filter_map(|id| item.proofs.get(id))
-        .filter_map(|proof| Some((proof, proof.landed.as_ref()?)))
+        .filter_map(|proof| Some((proof, proof.landed.as_deref()?)))
 }
 
 /// Only the tests that the reverted proofs brought may be gone, and none may newly fail.

@@ -82,7 +82,7 @@ impl<'a> Brief<'a> {
         let steps =
             |task: &&Task| (task.id.to_string(), json!(excerpts::steps(&task.description, role)));
         let is_its_turn = proof.is_none_or(|proof| proof.phase.role() == Some(role));
-        let setback = proof.map_or(item.review.setback.as_ref(), |proof| proof.setback.as_ref());
+        let setback = proof.map_or(item.review.setback.as_ref(), |proof| proof.setback.as_deref());
         let red = proof.and_then(|proof| proof.red.as_ref()).filter(|_| role == Role::Implement);
         let repairs = proof.iter().flat_map(|proof| &proof.repairs);
 

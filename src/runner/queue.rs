@@ -157,7 +157,7 @@ fn own_fault<'a>(
         worse.extend(green.scope.units());
         let scope = if is_of_tests { bench.suites.scope(worse) } else { Scope::Whole };
         let trial = Trial { bench, item, proof, chain, stop };
-        trial.green(proof.red.as_ref(), &scope, |scope| beneath(session, &trial, scope))?.1.err()
+        trial.green(proof.red.as_deref(), &scope, |scope| beneath(session, &trial, scope))?.1.err()
     };
     let (commit, tree) = (chain.code.clone(), Some(green.tree.clone()));
     Ok(failure.map(|failure| Setback { failure, commit, tree }))

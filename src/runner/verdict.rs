@@ -40,7 +40,7 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
             .red(&trial.red_scope()?, before)?
             .map(|red| Fact::RedProven { proof: id.clone(), red })
     } else {
-        let red = proof.red.as_ref();
+        let red = proof.red.as_deref();
         let (evidence, proven) = trial.green(red, &green_scope(proof.kind, red), before)?;
         proven.map(|proven| Fact::GreenProven {
             proof: id.clone(),

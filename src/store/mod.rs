@@ -24,6 +24,8 @@ use crate::rules::team::{self, lines};
 use crate::rules::{fold, narration};
 use crate::sys::clock;
 use crate::sys::lock::Lock;
+#[cfg(any(test, fuzzing))]
+pub use events::parse;
 use snapshot::Folded;
 
 /// The ids of all items, sorted.

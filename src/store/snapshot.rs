@@ -65,7 +65,7 @@ impl Folded {
         let seq = all.last().map_or(0, |last| last.seq);
         let folded =
             Self::extended(None, &lines::settle(all), tree).map(|folded| Self { seq, ..folded });
-        if let Some(folded) = folded.as_ref().filter(|folded| folded.seq >= STRIDE) {
+        if let Some(folded) = &folded {
             folded.save(git);
         }
         Ok(folded)

@@ -126,7 +126,7 @@ fn modules(files: &dyn Files) -> HashSet<String> {
     names
 }
 
-fn add(text: &str, modules: &HashSet<String>, report: &mut Report) -> Option<()> {
+pub(super) fn add(text: &str, modules: &HashSet<String>, report: &mut Report) -> Option<()> {
     // Real tools copy terminal colours into their reports, which XML forbids.
     let text = text.replace(|c: char| c.is_control() && !c.is_whitespace(), "");
     let document = Document::parse(text.trim_start_matches('\u{feff}').trim_start()).ok()?;

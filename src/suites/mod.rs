@@ -119,6 +119,17 @@ impl Suite {
     }
 }
 
+/// Gives `text` to each reader of a runner's output.
+#[cfg(any(test, fuzzing))]
+pub fn read_as_output(text: &str) -> crate::model::results::Report {
+    let mut report = crate::model::results::Report::new("test");
+    junit::add(text, &["tests.test_a".to_owned()].into(), &mut report);
+    cargo::output::unbuilt(text).iter().for_each(|target| drop(target.emptied(text)));
+    drop((cargo::output::examples(text), cargo::output::logged(Some(text), Some(text), true)));
+    drop(go::logged(text));
+    report
+}
+
 fn at_any_depth(globs: &[&str]) -> PathSet {
     let globs: Vec<_> = globs.iter().map(|glob| format!("**/{glob}")).collect();
     PathSet::new(globs.iter().map(String::as_str))

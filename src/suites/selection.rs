@@ -87,8 +87,10 @@ mod tests {
     use super::*;
     use crate::model::files::MemoryFiles;
 
+    type Listing<'a> = &'a [(&'a str, &'a str)];
+
     /// What runs after a change to the first of `files`.
-    fn concerned(config: &str, files: &[(&str, &str)]) -> String {
+    fn concerned(config: &str, files: Listing) -> String {
         let suites = Suites::new(&toml::from_str(config).unwrap(), &RepoPath::root());
         let (path, mode) = (RepoPath::from_git(files[0].0), Some(Mode::File));
         let files = MemoryFiles::from_iter(files.to_vec());
@@ -102,7 +104,7 @@ mod tests {
     #[test]
     fn only_a_file_that_no_other_test_can_depend_on_is_selected() {
         let package = ("Cargo.toml", "");
-        let table: [(&str, &[(&str, &str)], &str); 15] = [
+        let table: [(&str, Listing, &str); 15] = [
             ("pytest", &[("test_a.py", ""), ("test_b.py", "import test_ab")], "test:test_a.py"),
             (
                 "pytest",

@@ -55,7 +55,7 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let replace = || {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         file.write_all(content.as_ref())?;
-        std::io::Result::Ok(drop(file.persist(path)?))
+        file.persist(path).map(drop).map_err(|fault| fault.error)
     };
     replace().cannot(format_args!("write {}", path.display()))
 }

@@ -167,6 +167,7 @@ fn doctor_makes_again_what_follows_from_the_state() {
         "refs/exec-lead/state",
     ]);
     assert!(!project.lead(&["doctor"]).exits(0).stdout.contains("repaired"));
+    project.status();
     project.sh("git for-each-ref --format='delete %(refname)' refs/exec-lead refs/notes refs/heads/exec-lead |
         git update-ref --stdin
         sed -i.old 's/\"title\":\"A\"/\"title\":\"Forged\"/' .git/exec-lead/items/slugs/snapshot.json");

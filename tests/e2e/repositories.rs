@@ -155,7 +155,7 @@ fn commits_are_signed_where_the_users_are() {
     project.sh("ssh-keygen -q -t ed25519 -N '' -f \"$SIDE/key\"
         echo \"tester@example.invalid $(cat \"$SIDE/key.pub\")\" >\"$SIDE/signers\"
         git config gpg.format ssh; git config user.signingKey \"$SIDE/key\"
-        git config gpg.ssh.allowedSignersFile \"$SIDE/signers\"; git config commit.gpgSign true");
+        git config gpg.ssh.allowedSignersFile \"$SIDE/signers\"; git config --global commit.gpgSign true");
     assert_it_lands(&project);
     assert_eq!(project.git(&["log", "-4", "--format=%G?"]), "G\nG\nG\nG");
 }

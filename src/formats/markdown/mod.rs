@@ -8,6 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
 use super::pattern::pattern;
+use super::yaml::MAX_DEPTH;
 
 /// Lines, counted from 0.
 pub type Lines = Range<usize>;
@@ -45,6 +46,8 @@ pub struct Document<'a> {
     pub fences: Vec<Fence>,
     /// The rows of tables, each with whether it is the head.
     pub rows: Vec<(usize, bool, Vec<String>)>,
+    /// The line at which reading stopped, since its lists nest past the limit.
+    pub too_deep: Option<usize>,
     /// Per line: it is code or a comment.
     quoted: Vec<bool>,
 }
@@ -75,6 +78,10 @@ impl<'a> Document<'a> {
             let lines = line_of(start).min(last)..line_of(start + block.len()).min(last) + 1;
             match tag {
                 Tag::Heading { level, .. } => document.add_heading(lines, level as usize, block),
+                Tag::Item if open_items.len() == MAX_DEPTH => {
+                    document.too_deep = Some(lines.start);
+                    break;
+                }
                 Tag::Item => {
                     document.items.push(item(lines, open_items.last().copied(), block));
                     open_items.push(document.items.len() - 1);

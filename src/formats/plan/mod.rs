@@ -33,6 +33,7 @@ use serde_json::Value;
 
 use super::markdown::Document;
 use super::pattern::pattern;
+use super::yaml::MAX_DEPTH;
 use crate::error::{Error, Place, Result};
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
@@ -90,6 +91,11 @@ fn read_markdown(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan>
         return Err(too_large(path.as_str(), format!("{MAX_LINES} lines")));
     }
     let document = Document::parse(text);
+    if let Some(line) = document.too_deep {
+        return Err(Error::input(format!("lists nest here past the limit of {MAX_DEPTH} levels"))
+            .at(Place::new(path.as_str(), line + 1))
+            .hint("flatten them"));
+    }
     // Most particular first: any of them may hold what looks like a plain checklist.
     let readers = [
         dispatch::read,

@@ -36,8 +36,8 @@ pub fn apply(item: &mut Item, act: &Act) -> Option<()> {
             let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Manual)?;
             let chain = Chain::on(item.tip.clone());
             proof.landed =
-                Some(Landed { proof: proof.id.clone(), chain, proven: Proven::default() });
-            (proof.phase, proof.attestation) = (Phase::Landed, Some(attestation.clone()));
+                Some(Landed { proof: proof.id.clone(), chain, proven: Proven::default() }.into());
+            (proof.phase, proof.attestation) = (Phase::Landed, Some(attestation.clone().into()));
             item.landed.push(proof.id.clone());
         }
         Act::Reopened { task, defects } => reopen(item, task, defects)?,

@@ -64,15 +64,15 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
         Fact::AttemptEnded(end) => work::end(item, end, at)?,
         Fact::RedProven { proof, red } => {
             let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Red)?;
-            (proof.phase, proof.red) = (Phase::Code, Some(red.clone()));
+            (proof.phase, proof.red) = (Phase::Code, Some(red.clone().into()));
             (proof.carry, proof.setback) = (None, None);
             if let Some(whole) = proof.kept.take() {
-                (proof.phase, proof.chain) = (Phase::Green, Some(whole));
+                (proof.phase, proof.chain) = (Phase::Green, Some(*whole));
             }
         }
         Fact::GreenProven { proof, green } => {
             let proof = item.proofs.get_mut(proof).filter(|proof| proof.phase == Phase::Green)?;
-            (proof.phase, proof.green) = (Phase::Queued, Some(green.clone()));
+            (proof.phase, proof.green) = (Phase::Queued, Some(green.clone().into()));
             (proof.carry, proof.setback) = (None, None);
             item.review = Review::default();
         }

@@ -68,7 +68,7 @@ pub fn end(item: &mut Item, end: &End, at: Moment) -> Option<()> {
         }
         Ending::Failed(_) => {
             *proof.failures.entry(role).or_default() += 1;
-            proof.setback = setback;
+            proof.setback = setback.map(Box::new);
         }
         Ending::Parked => (proof.engaged, proof.stale) = (false, true),
         Ending::Interrupted => {}
@@ -98,7 +98,9 @@ pub fn reprove(proof: &mut Proof, chain: &Chain) {
     }
     (proof.green, proof.red) = (None, None);
     (proof.phase, proof.chain, proof.kept) = match chain.tests {
-        Some(_) => (Phase::Red, Some(Chain { code: None, ..chain.clone() }), Some(chain.clone())),
+        Some(_) => {
+            (Phase::Red, Some(Chain { code: None, ..chain.clone() }), Some(chain.clone().into()))
+        }
         None => (Phase::Green, Some(chain.clone()), None),
     };
 }
@@ -113,7 +115,7 @@ pub fn send_back(proof: &mut Proof, role: Role, setback: &Setback) {
 /// Takes `role`'s commit, and whatever stands on it, out of the proof.
 fn withdraw(proof: &mut Proof, role: Role, setback: &Setback) {
     (proof.phase, proof.green, proof.setback) =
-        (Phase::waiting_for(role), None, Some(setback.clone()));
+        (Phase::waiting_for(role), None, Some(setback.clone().into()));
     if role == Role::Test {
         proof.red = None;
     }
@@ -138,7 +140,7 @@ pub fn land(item: &mut Item) -> Option<()> {
     for landed in landing.proofs {
         let Some(proof) = item.proofs.get_mut(&landed.proof) else { continue };
         item.landed.push(proof.id.clone());
-        (proof.phase, proof.landed, proof.was_landed) = (Phase::Landed, Some(landed), true);
+        (proof.phase, proof.landed, proof.was_landed) = (Phase::Landed, Some(landed.into()), true);
         (proof.engaged, proof.ahead, proof.replay, proof.skipped) = (false, false, None, None);
     }
     item.tip = landing.evidence.commit.clone();

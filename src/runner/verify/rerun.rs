@@ -118,12 +118,12 @@ impl<'a> Rerun<'a> {
         let last = |id| self.item.proofs.get(id);
         let (id, role, recorded) = match fact {
             Fact::RedProven { proof, red }
-                if last(proof).is_some_and(|it| it.red.as_ref() == Some(red)) =>
+                if last(proof).is_some_and(|it| it.red.as_deref() == Some(red)) =>
             {
                 (proof, Role::Test, &red.evidence)
             }
             Fact::GreenProven { proof, green }
-                if last(proof).is_some_and(|it| it.green.as_ref() == Some(green)) =>
+                if last(proof).is_some_and(|it| it.green.as_deref() == Some(green)) =>
             {
                 (proof, Role::Implement, &green.evidence)
             }

@@ -1,7 +1,7 @@
 //! `cargo test` and cargo-nextest, whose test programs run under a recorder of the lead's.
 
 mod manifest;
-mod output;
+pub(super) mod output;
 mod source;
 mod split;
 mod targets;

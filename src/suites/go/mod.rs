@@ -152,7 +152,7 @@ fn report(run: &Run, ran: &Ran, canaries: &BTreeMap<RepoPath, Patch>) -> Report 
 }
 
 /// A test that began and never ended has failed.
-fn logged(log: &str) -> BTreeMap<String, Outcome> {
+pub(super) fn logged(log: &str) -> BTreeMap<String, Outcome> {
     let mut tests = BTreeMap::new();
     for line in log.lines() {
         let name_after =

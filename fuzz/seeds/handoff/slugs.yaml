@@ -1,0 +1,1 @@
+../../../.exec-lead.example/handoffs/slugs.yaml

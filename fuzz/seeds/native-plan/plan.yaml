@@ -1,0 +1,1 @@
+../../../.exec-lead.example/slugs/plan.yaml

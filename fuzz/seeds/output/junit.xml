@@ -1,0 +1,1 @@
+<testsuites><testsuite name="all"><testcase classname="tests.test_a" name="one" file="tests/test_a.py"/><testcase classname="tests.test_a.TestB" name="two[1]"><failure message="no"/></testcase><testcase name="three"><skipped/></testcase></testsuite></testsuites>
