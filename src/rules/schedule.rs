@@ -4,11 +4,14 @@
 use std::collections::HashSet;
 
 use super::casting::{self, Cast};
+use super::health;
 use super::holds::Holds;
 use super::overlap::Footprint;
 use super::queue::{self, batch};
+use crate::model::attempt::Attempt;
 use crate::model::id::ProofId;
 use crate::model::item::Item;
+use crate::model::oversight::Symptom;
 use crate::model::plan::TestsKind;
 use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
@@ -150,7 +153,12 @@ pub fn is_wanted(item: &Item, holds: &Holds, step: &Step) -> bool {
                 && !(proof.unread && proof.at_work)
         })
     };
-    !is_halted(item, holds) && proof.as_ref().is_none_or(is_current)
+    let is_abandoned = |open: &Attempt| {
+        open.start.proof == *proof && health::has_shown(item, &open.start.id, Symptom::Abandoned)
+    };
+    !is_halted(item, holds)
+        && proof.as_ref().is_none_or(is_current)
+        && !item.open_attempts().any(is_abandoned)
 }
 
 /// The dependencies of `proof` that have not landed.

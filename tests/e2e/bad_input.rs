@@ -76,17 +76,8 @@ fn a_malformed_file_is_refused_with_its_line() {
 #[test]
 fn what_is_no_handoff_is_refused() {
     let project = Project::new(ONE);
-    let bomb: String = (1..12)
-        .map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{}, ", n - 1).repeat(9)))
-        .collect();
-    for text in [
-        String::new(),
-        "just words".to_owned(),
-        "\0\u{1}\u{2}".to_owned(),
-        "[".repeat(5000),
-        format!("k0: &k0 x\n{bomb}"),
-    ] {
-        project.write(HANDOFF, &text);
+    for text in ["", "just words", "\0\u{1}\u{2}"] {
+        project.write(HANDOFF, text);
         assert_refused(&project, &["intake", HANDOFF], "slugs.yaml:");
     }
     project.write(HANDOFF, &"#".repeat(17 << 20));

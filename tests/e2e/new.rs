@@ -48,9 +48,7 @@ fn a_half_done_spec_kit_folder_runs_by_phase_and_reports_what_was_only_claimed()
         project.read(HANDOFF).contains("US1: [work/spec.md#user-story-1-lend-a-book-priority-p1]")
     );
     assert!(project.brief(VALIDATOR, "", 1).contains("A copy MUST have at most one loan."));
-    project
-        .lead(&["report", ITEM])
-        .says("Claimed, not proven (ticked in the plan at the base): `T001`");
+    project.lead(&["report", ITEM]).says("Ticked in the plan, so claimed and not proven: `T001`");
 }
 
 #[test]

@@ -20,6 +20,8 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
     if count * 4 < boxes::outermost(document).count() && !document.title().starts_with("Tasks") {
         return None;
     }
+    let has_labels =
+        boxes::all(document).filter_map(split).any(|[_, marks, _]| marks.contains("[US"));
     let mut draft = Draft::new(Format::SpecKit, file);
     // The heading of the run of `[P]` tasks that is under way, and its step.
     let mut parallel = None;
@@ -56,7 +58,7 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
         task.phase = phase.map(|phase| phase.text.clone());
         // Some authors mark the story once, in its phase's heading.
         let story = pattern!(r"(?i)\buser story 0*(\d+)\s*(?:$|[-–—:(])");
-        let story = phase.and_then(|phase| story.captures(&phase.text));
+        let story = phase.filter(|_| !has_labels).and_then(|phase| story.captures(&phase.text));
         if let Some(story) = story.filter(|_| task.covers.is_empty()) {
             task.covers.extend(format!("US{}", &story[1]).parse());
         }
