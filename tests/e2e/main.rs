@@ -34,6 +34,7 @@ mod saved;
 mod schemas;
 mod selection;
 mod start;
+mod stored;
 mod suites;
 mod teams;
 mod verify;
