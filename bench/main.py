@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import commands
+import landings
 import runs
-import suites
 import trees
 from timing import Row
 
@@ -22,8 +22,8 @@ GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "scale": commands.scale,
     "hook": trees.hook,
     "worktree": trees.worktree,
-    "slow-suite": suites.slow,
-    "real-suite": suites.real,
+    "slow-suite": landings.slow,
+    "real-suite": landings.real,
 }
 
 

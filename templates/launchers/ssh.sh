@@ -18,7 +18,7 @@ fi
 for pause in 1 4 0; do
     code=0
     "$@" "$EXEC_LEAD_JOB_HANDLE" "$EXEC_LEAD_JOB_PROGRAM job $verb $EXEC_LEAD_JOB" || code=$?
-    [ "$code" = 255 ] && [ "$verb" = wait ] || break
+    if [ "$code" != 255 ] || [ "$verb" != wait ]; then break; fi
     sleep "$pause"
 done
 exit "$code"

@@ -36,7 +36,7 @@ fi
 
 # A cargo that one of the tests starts is no part of this run.
 unset "$EXEC_LEAD_RUNNER_KEY"
-[ -z "$EXEC_LEAD_RUSTDOC" ] || RUSTDOC=$EXEC_LEAD_RUSTDOC
+[ -z "$EXEC_LEAD_RUSTDOC" ] || export RUSTDOC="$EXEC_LEAD_RUSTDOC"
 record=$(mktemp "$here/XXXXXXXX")
 program=$1
 shift
