@@ -96,7 +96,8 @@ fn one<'a>(
         serving.iter().find(|(_, proof)| !proof.phase.is_settled() || proof.skipped.is_some());
     let lacks = match (owed, grade, wanted.grade) {
         (Some((task, _)), ..) => Some(format!("task {task} has not landed")),
-        (None, None, _) => Some("no task covers it".to_owned()),
+        (None, None, _) if serving.is_empty() => Some("no task covers it".to_owned()),
+        (None, None, _) => Some("the plan leaves out every task that covers it".to_owned()),
         (None, Some(grade), Some(demanded)) if grade < demanded => {
             Some(format!("its grade is {grade}, and the handoff demands {demanded}"))
         }

@@ -15,6 +15,7 @@ fn shell(project: &Project, script: &str) -> Outcome {
     )
 }
 
+/// Its mode is not the usual one, so that a hook that is put back with another shows.
 fn script(project: &Project, path: &str, body: &str) {
     project.write(path, &format!("#!/bin/sh\n{body}\n"));
     fs::set_permissions(project.root.join(path), fs::Permissions::from_mode(0o750)).unwrap();

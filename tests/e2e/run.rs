@@ -138,6 +138,32 @@ fn a_group_shares_one_proof() {
 }
 
 #[test]
+fn what_a_group_did_otherwise_than_planned_is_told_once() {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1], group: core, files: [src/a, tests]}
+         - {id: b, title: B, group: core, files: [src/c]}",
+    );
+    let report = project.run().exits(0).json();
+    let told = json!([
+        {"task": "a", "kind": "undeclared-files", "reason": null, "names": ["src/b"]},
+        {"task": "b", "kind": "untouched-files", "reason": null, "names": ["src/c"]},
+    ]);
+    assert_eq!(report["deviations"], told);
+}
+
+#[test]
+fn a_requirement_whose_tasks_are_all_left_out_says_so() {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, covers: [R2], mark: skipped}",
+    );
+    let report = project.run().exits(0).json();
+    assert_eq!(
+        report["coverage_map"]["R2"]["lacks"],
+        "the plan leaves out every task that covers it"
+    );
+}
+
+#[test]
 fn characterize_existing_and_check_land_with_their_own_grades() {
     let project = Project::new(
         "- {id: old, title: Old, tests: characterize, covers: [R1]}

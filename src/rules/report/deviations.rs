@@ -29,6 +29,16 @@ words! {
     }
 }
 
+impl Kind {
+    /// All the tasks of a group share it, so it is told once, on the first.
+    fn is_of_a_proof(self) -> bool {
+        matches!(
+            self,
+            Self::Partial | Self::UndeclaredFiles | Self::RemovedTests | Self::FlakyTests
+        )
+    }
+}
+
 #[derive(Serialize)]
 pub struct Deviation<'a> {
     pub task: &'a TaskId,
@@ -53,7 +63,10 @@ pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>], seen: &Progress) -> Vec<
             (Kind::Partial, task.partial, None),
             (Kind::OnePersonTwoRoles, twice.is_some(), twice),
         ];
-        for (kind, _, reason) in marks.into_iter().filter(|(_, is_so, _)| *is_so) {
+        let leads = item.proof_for(task.id).is_some_and(|proof| proof.lead() == task.id);
+        let is_own = |kind: &Kind| leads || !kind.is_of_a_proof();
+        for (kind, _, reason) in marks.into_iter().filter(|(kind, is_so, _)| *is_so && is_own(kind))
+        {
             found.push(because(task.id, kind, reason.map(str::to_owned)));
         }
         let lists = [
@@ -63,7 +76,7 @@ pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>], seen: &Progress) -> Vec<
             (Kind::FlakyTests, names(&task.flaky_tests)),
             (Kind::GrantedFiles, names(task.may_change)),
         ];
-        for (kind, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
+        for (kind, names) in lists.into_iter().filter(|(kind, it)| !it.is_empty() && is_own(kind)) {
             found.push(Deviation { task: task.id, kind, reason: None, names });
         }
     }

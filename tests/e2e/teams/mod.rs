@@ -7,8 +7,7 @@ mod sync;
 mod takeover;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::harness::*;
 
@@ -68,7 +67,7 @@ impl Team {
     }
 
     fn hook(&self, name: &str, script: &str) {
-        executable(&self.remote.join("hooks").join(name), script);
+        self.first.executable(self.remote.join("hooks").join(name), script);
     }
 
     fn go_away(&self) {
@@ -78,12 +77,6 @@ impl Team {
     fn come_back(&self) {
         fs::rename(self.remote.with_extension("away"), &self.remote).unwrap();
     }
-}
-
-fn executable(path: &Path, script: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, format!("#!/bin/sh\n{script}\n")).unwrap();
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 /// Commits `files` to `branch` as another orchestrator's agent would: with no trailers.

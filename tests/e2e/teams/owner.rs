@@ -112,7 +112,7 @@ fn a_remote_that_is_away_silent_or_refusing_stops_the_run_before_any_member() {
     project.configure("[sync]\ntimeout = \"1s\"");
     let team = Team::of(project);
     let clone = &team.first;
-    executable(&clone.side.join("silent"), "exec sleep 600");
+    clone.executable(clone.side.join("silent"), "exec sleep 600");
     clone.git(&["config", "remote.origin.uploadpack", clone.side.join("silent").to_str().unwrap()]);
     clone.run().exits(2).says("no answer within 1s").says("--offline");
     clone.git(&["config", "--unset", "remote.origin.uploadpack"]);
