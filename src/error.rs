@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// How the system, git and the lead say so.
+const FULL_DISK: [&str; 3] = ["No space left", "Out of diskspace", "disk is full"];
+
 /// A file and a line in it, counted from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
@@ -62,7 +65,11 @@ impl Error {
     }
 
     pub fn environment(message: impl fmt::Display) -> Self {
-        Self::new(Kind::Environment, message)
+        let error = Self::new(Kind::Environment, message);
+        if FULL_DISK.iter().any(|words| error.message.contains(words)) {
+            return error.hint("make room, and run the command again; no attempt was used");
+        }
+        error
     }
 
     pub fn refused(message: impl fmt::Display) -> Self {

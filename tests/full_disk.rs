@@ -30,8 +30,7 @@ fn a_full_disk_stops_the_run_uses_no_attempt_and_loses_nothing() {
                 "mkdir -p {disk}; cp -a {disk} \"$SIDE/copy\"; mount -t tmpfs -o size=8m none {disk}
                 cp -a \"$SIDE/copy/.\" {disk}"
             ));
-            let said = project.run().exits(2).stderr;
-            assert!(said.contains("is full") || said.contains("No space left"), "{said}");
+            project.run().exits(2).says("make room");
             project.sh(&format!("rm {disk}/filler"));
             project.run().exits(0);
             project.assert_sound(&["a", "b"]);

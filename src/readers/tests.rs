@@ -50,7 +50,7 @@ fn edited(text: &str, random: &mut fastrand::Rng) -> String {
         let end = text.floor_char_boundary(start + random.usize(..40));
         match random.u8(..4) {
             0 => text.replace_range(start..end, ""),
-            1 => text.insert_str(start, &text[start..end].to_owned()),
+            1 => text = [&text[..end], &text[start..]].concat(),
             _ => text.insert_str(start, PIECES[random.usize(..PIECES.len())]),
         }
     }

@@ -76,10 +76,12 @@ impl Watch {
         );
         let rounded = |span: Span| Span(Duration::from_secs(span.0.as_secs()));
         if is_first && ahead.attempts > 0 {
+            let attempts = match (ahead.attempts, ahead.most_attempts) {
+                (least, most) if least < most => format!("{least} to {most}"),
+                (least, _) => least.to_string(),
+            };
             say(format!(
-                "expect {} to {} attempts, about {} suite runs, and {} to {}; the appetite is {}",
-                ahead.attempts,
-                ahead.most_attempts,
+                "expect {attempts} attempts, about {} suite runs, and {} to {}; the appetite is {}",
                 ahead.suite_runs,
                 rounded(time.low),
                 rounded(time.high),

@@ -16,8 +16,7 @@ pub fn ensure_room(folder: &Path) -> Result<()> {
         })
     };
     match [folder, &std::env::temp_dir()].into_iter().find(is_full) {
-        Some(full) => Err(Error::environment(format!("the disk of {} is full", full.display()))
-            .hint("make room, and run the command again; no attempt was used")),
+        Some(full) => Err(Error::environment(format!("{}: its disk is full", full.display()))),
         None => Ok(()),
     }
 }
