@@ -10,8 +10,8 @@ use crate::model::handoff::Gap;
 use crate::model::plan::Warning;
 use crate::ops::intake::{self, Answered, Submission};
 use crate::ops::look;
-use crate::rules::gate;
 use crate::rules::narration::counted;
+use crate::rules::standing;
 
 /// Accept a handoff, or reject it with every gap
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Args {
         let text = format!(
             "{}next: {}",
             describe(&answered),
-            gate::next_command(item, look::status(&git, item))
+            standing::next_command(item, look::status(&git, item))
         );
         Ok(Reply::new(answer, text).exit(answer.accepted()))
     }

@@ -8,7 +8,7 @@ use super::steering::{By, words};
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::ItemId;
-use crate::rules::gate;
+use crate::rules::standing;
 use crate::runner::deliver;
 use crate::sys::stop::Stop;
 
@@ -33,7 +33,7 @@ impl Args {
         let item =
             deliver::land(&git, &self.item, partial, &Progress::start(), &Stop::on_signal()?)?;
         let target = item.package.target.as_deref().unwrap_or_default();
-        let json = json!({"item_id": item.id(), "status": gate::status(&item), "landed": true, "target": target, "commit": item.tip});
+        let json = json!({"item_id": item.id(), "status": standing::status(&item), "landed": true, "target": target, "commit": item.tip});
         Ok(Reply::new(
             &json,
             format!(

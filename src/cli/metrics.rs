@@ -10,7 +10,7 @@ use crate::formats::template;
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::ops::{look, team};
-use crate::rules::{gate, metrics};
+use crate::rules::{gates, metrics};
 
 /// Show how well execution goes: outcomes, first-attempt success, and where the time went
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ impl Args {
         };
         let (mut rows, mut entries) = (Vec::new(), Vec::new());
         for item in &items {
-            let (status, reasons) = (look::status(&git, item), gate::incomplete(item));
+            let (status, reasons) = (look::status(&git, item), gates::incomplete(item));
             let reason = reasons.first().cloned().unwrap_or_default();
             rows.push([item.id().to_string(), status.to_string(), reason]);
             let metrics = metrics::of([item.as_ref()]);

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::ops::{look, next};
-use crate::rules::gate;
+use crate::rules::standing;
 
 /// List what can be claimed now, best first
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ impl Args {
             (Some(task), _) => format!("git exec-lead claim {id} {}", task.id),
             _ if next.review => format!("git exec-lead claim {id} --role validate-plan"),
             (None, Some(check)) => format!("git exec-lead task attest {id} {}", check.id),
-            (None, None) => gate::next_command(&item, look::status(&git, &item)),
+            (None, None) => standing::next_command(&item, look::status(&git, &item)),
         };
         let rows = table(rows);
         Ok(Reply::new(

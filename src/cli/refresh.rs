@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::ops::look;
+use crate::rules::gates;
 use crate::runner::deliver;
 use crate::store::local;
 use crate::sys::stop::Stop;
@@ -26,8 +27,6 @@ impl Args {
             deliver::refresh(&git, &self.item, &running, &Progress::start(), &Stop::on_signal()?)?;
         message(intake::describe(&answered).trim_end());
         let item = &answered.item;
-        let kept_everything =
-            item.proofs.values().all(|proof| !proof.was_landed || proof.phase.is_settled());
-        Ok(run::outcome(&git, item).exit(item.is_accepted() && kept_everything))
+        Ok(run::outcome(&git, item).exit(item.is_accepted() && gates::is_whole(item)))
     }
 }

@@ -11,7 +11,7 @@ use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::ops::intake::{Answered, Submission, hand_over};
 use crate::ops::look;
-use crate::rules::{decision, gate, report};
+use crate::rules::{decision, report, standing};
 use crate::runner::{self, Reach};
 use crate::store::{self, local};
 use crate::sys::lock::Lock;
@@ -100,7 +100,7 @@ fn resume(git: &Git, id: &ItemId, pace: Pace, running: &Lock) -> Result<Reply> {
             .with("escalation", decision::packet(&item)),
         None => outcome(git, &item),
     };
-    Ok(reply.exit(gate::status(&item)))
+    Ok(reply.exit(standing::status(&item)))
 }
 
 /// The report for programs, and the status for people.

@@ -19,7 +19,7 @@ use crate::ops::team::{
     self,
     owner::{self, Elsewhere},
 };
-use crate::rules::gate::TaskState;
+use crate::rules::standing::TaskState;
 use crate::store::{self, local};
 
 /// Show where an item stands, or list all items, and what to do next

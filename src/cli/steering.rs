@@ -9,7 +9,7 @@ use crate::model::event::Fact;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::ops::{look, steer};
-use crate::rules::{gate, narration};
+use crate::rules::{narration, standing};
 
 #[derive(clap::Args)]
 pub struct By {
@@ -48,7 +48,7 @@ pub fn change(
     let raised = facts()
         .find_map(|fact| if let Fact::DefectRaised(defect) = fact { Some(defect) } else { None });
     let status = look::status(git, &steered.item);
-    let next = gate::next_command(&steered.item, status);
+    let next = standing::next_command(&steered.item, status);
     let text =
         if recorded.is_empty() { "It is so already.".to_owned() } else { recorded.join("\n") };
     let json = json!({"item_id": id, "status": status, "recorded": recorded, "defect": raised, "next": next});

@@ -7,6 +7,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use super::yaml::{Node, Value};
 use crate::error::{Error, Place};
 
+/// One string will do for any list. Under these keys, one with a comma is likely meant as several.
+const LISTS_OF_NAMES: [&str; 6] = ["files", "may_change", "covers", "tags", "paths", "copy"];
+
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Fault {
@@ -108,8 +111,17 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        let (_, node) =
+        let (key, node) =
             self.0.split_off_first().ok_or_else(|| de::Error::custom("a key has no value"))?;
+        if let Value::Text(text) = &node.value
+            && LISTS_OF_NAMES.contains(&key.as_str())
+            && text.contains(',')
+            && !text.contains('{')
+        {
+            let message = format!("`{key}` holds a comma: is it one name, or several?");
+            let hint = "write a list in square brackets, with each name in quotes".to_owned();
+            return node.placed(Err(Fault::hinted(message, hint)));
+        }
         node.placed(seed.deserialize(node))
     }
 }

@@ -63,7 +63,7 @@ impl Git {
         })
     }
 
-    /// Where caches, logs and locks live. Deleting it loses nothing but time and logs.
+    /// Where caches, logs and locks live. Deleting it loses no work.
     pub fn local_dir(&self) -> PathBuf {
         self.common_dir.join("exec-lead")
     }

@@ -163,6 +163,12 @@ impl Tree<'_> {
         })
     }
 
+    /// Fails if the file is there, and [`Files::text`] has to replace bytes of it.
+    pub fn ensure_text(&self, path: &RepoPath) -> Result<()> {
+        let Some(entry) = self.entry(path).filter(|entry| !entry.is_folder) else { return Ok(()) };
+        text::decode_exactly(path.as_str(), &self.blob(path, &entry.oid)?).map(drop)
+    }
+
     /// `value`, unless something that it was made from could not be read.
     pub fn checked<T>(&self, value: T) -> Result<T> {
         self.failure.take().map_or(Ok(value), Err)

@@ -197,15 +197,7 @@ impl<'a> Worktree<'a> {
         self.git.await_collector();
         self.submodules()?.iter().try_for_each(Submodule::rescue)?;
         remove(&self.beside("index.lock"))?;
-        let listing = self.call(&[
-            "ls-files",
-            "-z",
-            "--modified",
-            "--deleted",
-            "--others",
-            "--exclude-standard",
-        ]);
-        let paths = listing.args(but.iter().flat_map(|pattern| ["-x", pattern])).bytes()?;
+        let paths = self.changed(but)?;
         if !paths.is_empty() {
             self.call(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
                 .input(paths)
@@ -216,6 +208,27 @@ impl<'a> Worktree<'a> {
             self.call(&["add", "--renormalize", "--", "."]).run()?;
             self.call(&["write-tree"]).oid()
         })
+    }
+
+    /// The paths that differ from the index, each ended by a NUL.
+    ///
+    /// Git names a folder that has a repository of its own, as scaffolders make, and passes over its
+    /// files. Once the index has an entry in there, it is a folder like any other.
+    fn changed(&self, but: &[String]) -> Result<Vec<u8>> {
+        let listing =
+            ["ls-files", "-z", "--modified", "--deleted", "--others", "--exclude-standard"];
+        let mut opened = Vec::new();
+        loop {
+            let excluded = but.iter().flat_map(|pattern| ["-x", pattern]);
+            let paths = self.call(&listing).args(excluded).bytes()?;
+            let closed = paths.split(|byte| *byte == 0).find(|path| path.ends_with(b"/"));
+            let Some(folder) = closed.filter(|folder| *folder != opened) else { return Ok(paths) };
+            let empty = self.call(&["hash-object", "--stdin"]).oid()?;
+            let entry =
+                [format!("100644 {empty}\t").as_bytes(), folder, b".exec-lead-absent\0"].concat();
+            self.call(&["update-index", "-z", "--index-info"]).input(entry).run()?;
+            opened = folder.to_vec();
+        }
     }
 
     /// The caller has saved whatever was in it.
@@ -229,7 +242,7 @@ impl<'a> Worktree<'a> {
     }
 
     fn erase(&self) -> Result<()> {
-        remove(&self.beside("index"))?;
+        ["index", "attempt"].iter().try_for_each(|it| remove(&self.beside(it)))?;
         remove(&self.path)
     }
 }

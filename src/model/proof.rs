@@ -245,6 +245,11 @@ impl Proof {
         &self.tasks[0]
     }
 
+    /// Whether its tasks had another proof before it.
+    pub fn is_later(&self) -> bool {
+        self.id.as_str() != self.lead().as_str()
+    }
+
     /// Whether it still stands where `start` took it up. An attempt whose task was skipped,
     /// revised or sent back meanwhile changes nothing more.
     pub fn is_at(&self, start: &Start) -> bool {

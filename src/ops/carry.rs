@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::model::handoff::{Field, Scope};
+use crate::model::handoff::{Field, Requirement, Scope};
 use crate::model::id::{ItemId, RequirementId, TaskId};
 use crate::model::item::Item;
-use crate::model::plan::Task;
+use crate::model::plan::{Task, TaskKeys};
 use crate::rules::coverage;
 use crate::store::to_yaml;
 use crate::sys::text;
@@ -58,11 +58,9 @@ pub fn write<'a>(git: &Git, item: &'a Item, new: &ItemId) -> Result<Carried<'a>>
 }
 
 fn planned(task: &Task, carried: &Carried) -> Value {
-    let mut keys = json!(task);
+    let (mut keys, known) = (json!(task), json!(TaskKeys::default()));
     if let Some(keys) = keys.as_object_mut() {
-        keys.retain(|key, _| {
-            !["place", "mark", "declared_needs", "verify"].contains(&key.as_str())
-        });
+        keys.retain(|key, _| key != "mark" && known.get(key).is_some());
     }
     keys["needs"] =
         json!(task.needs.iter().filter(|need| carried.tasks.contains(need)).collect::<Vec<_>>());
@@ -78,7 +76,12 @@ fn handoff(item: &Item, new: &ItemId, carried: &Carried) -> Value {
     let scope = |must: bool| {
         let within =
             wanted().filter(|wanted| must == (wanted.scope == Scope::MustHave || !has_must));
-        within.map(|wanted| json!({"id": wanted.id, "text": wanted.text})).collect::<Vec<_>>()
+        let entry = |it: &Requirement| {
+            stated(
+                json!({"id": it.id, "text": it.text, "grade": it.grade, "derived": it.derived.then_some(true)}),
+            )
+        };
+        within.map(entry).collect::<Vec<_>>()
     };
     let sources = |field| {
         old.sources
@@ -94,10 +97,9 @@ fn handoff(item: &Item, new: &ItemId, carried: &Carried) -> Value {
             traces.entry(id).or_default().push(source.to_string());
         }
     }
-    let decisions = old
-        .decisions
-        .iter()
-        .map(|open| json!({"id": open.id, "text": open.text, "blocking": open.blocking}));
+    let decisions = old.decisions.iter().map(|it| {
+        stated(json!({"id": it.id, "text": it.text, "blocking": it.blocking, "status": it.status}))
+    });
     json!({
         "item_id": new,
         "workspace_path": old.workspace,
@@ -114,4 +116,10 @@ fn handoff(item: &Item, new: &ItemId, carried: &Carried) -> Value {
         "evidence_traceability": traces,
         "convictions": old.convictions,
     })
+}
+
+/// Without the keys that have no value.
+fn stated(mut entry: Value) -> Value {
+    entry.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    entry
 }

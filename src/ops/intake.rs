@@ -93,6 +93,7 @@ impl Submission {
     ) -> Result<(Package, Findings)> {
         let Self { text, handoff } = self;
         let files = git.tree(&base);
+        files.ensure_text(&RepoPath::from_git(CONFIG_PATH))?;
         let policy = files.text(&RepoPath::from_git(CONFIG_PATH));
         let config = policy.as_deref().map(formats::config::read).transpose()?.unwrap_or_default();
         let plan = read_plan(&handoff, &files);
@@ -135,6 +136,9 @@ fn read_plan(handoff: &Handoff, files: &Tree) -> Result<Option<(Plan, Vec<Select
         return Ok(None);
     };
     let mut plan = formats::plan::read(files, path)?;
+    let read: BTreeSet<_> =
+        plan.tasks.iter().filter_map(|it| Some(&it.place.as_ref()?.file)).collect();
+    read.into_iter().try_for_each(|file| files.ensure_text(&RepoPath::from_git(file)))?;
     let unselected = shaping::for_handoff(&mut plan, handoff);
     Ok(Some((plan, unselected)))
 }

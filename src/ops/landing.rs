@@ -1,5 +1,7 @@
 //! Moves the item's branch, in three writes: the intent, a compare-and-swap, the record.
 
+use std::collections::HashSet;
+
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::{self, Shelf};
@@ -8,8 +10,9 @@ use crate::model::defect::{Class, Origin};
 use crate::model::event::{Event, Fact};
 use crate::model::id::Oid;
 use crate::model::item::Item;
-use crate::model::proof::{Landing, Phase};
-use crate::rules::routing;
+use crate::model::proof::Landing;
+use crate::rules::holds::Holds;
+use crate::rules::{queue, routing};
 use crate::store::{Journal, local, notes};
 
 /// Lands what was tested on top of `tip`. Nothing happens if the item has changed under it.
@@ -20,11 +23,11 @@ pub fn land(
     landing: Landing,
 ) -> Result<Option<Event>> {
     journal.record(|item| {
-        let still_waits =
-            |id| item.proofs.get(id).is_some_and(|proof| proof.phase == Phase::Queued);
+        let batch = queue::batch(item, &Holds::of(item));
+        let waiting: HashSet<_> = batch.iter().map(|proof| &proof.id).collect();
         if item.tip != *tip
             || item.intent.is_some()
-            || !landing.proofs.iter().all(|landed| still_waits(&landed.proof))
+            || !landing.proofs.iter().all(|landed| waiting.contains(&landed.proof))
         {
             return Ok(Vec::new());
         }

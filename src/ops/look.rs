@@ -18,8 +18,9 @@ use crate::model::item::{Item, Status};
 use crate::model::time::Moment;
 use crate::rules::breaker::{self, Spent};
 use crate::rules::forecast::{self, Forecast};
-use crate::rules::gate::{self, TaskState};
+use crate::rules::gates;
 use crate::rules::holds::Holds;
+use crate::rules::standing::{self, TaskState};
 use crate::rules::tally::{self, Progress};
 use crate::rules::{decision, narration, progress, report, schedule};
 use crate::store::{self, Journal, local};
@@ -68,8 +69,8 @@ pub struct TaskLine<'a> {
 
 /// The state says `running` after a lead was killed, and only the lock knows better.
 pub fn status(git: &Git, item: &Item) -> Status {
-    match gate::status(item) {
-        _ if !local::is_running(git, item.id()) => gate::status_at_rest(item),
+    match standing::status(item) {
+        _ if !local::is_running(git, item.id()) => standing::status_at_rest(item),
         // A run measures the base before it records its start.
         Status::Accepted => Status::Running,
         status => status,
@@ -82,7 +83,7 @@ pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
     let oversight = progress::of(item, Some(now));
     let lines = item.tasks.values().filter_map(|task| {
         let proof = item.proof_for(&task.id)?;
-        let state = gate::task_state(item, &holds, proof);
+        let state = standing::task_state(item, &holds, proof);
         let waits_for = schedule::waits_for(item, proof)
             .filter(|_| !proof.phase.is_settled())
             .map(|need| need.lead());
@@ -112,8 +113,8 @@ pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
         branch: item.branch_name(),
         tasks,
         unresolved_defects: item.defects.values().filter(|defect| defect.is_unresolved()).collect(),
-        incomplete: gate::incomplete(item),
-        next: gate::next_command(item, status),
+        incomplete: gates::incomplete(item),
+        next: standing::next_command(item, status),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::item::Item;
 use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
 use crate::rules::holds::Holds;
-use crate::rules::{gate, schedule};
+use crate::rules::{schedule, standing};
 
 #[derive(Serialize)]
 pub struct Next<'a> {
@@ -93,14 +93,14 @@ pub fn claimable(
                 .hint(format!("git exec-lead decide {id}")))
         }
         _ if !schedule::admits_members(item, &holds) => {
-            refuse(format!("the item is {}", gate::status_at_rest(item)))
+            refuse(format!("the item is {}", standing::status_at_rest(item)))
         }
         Some(role) if asked.is_some_and(|asked| asked != role) => {
             refuse(format!("it is the turn of {role}"))
         }
         Some(role) if schedule::may_start(item, proof.map(|proof| &proof.id), role) => Ok(role),
         _ => refuse(proof.map_or("it is not due".to_owned(), |proof| {
-            format!("it is {}", gate::task_state(item, &holds, proof))
+            format!("it is {}", standing::task_state(item, &holds, proof))
         })),
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::boundary::{self, Bounds};
-use crate::model::failure::Failure;
-use crate::model::files::Diff;
+use crate::error::Error;
+use crate::model::failure::{Failure, FailureKind};
+use crate::model::files::{Change, Diff};
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
 use crate::model::plan::TestsKind;
@@ -17,6 +18,18 @@ pub struct Ruling {
     pub dropped: Vec<RepoPath>,
     pub files: Vec<RepoPath>,
     pub breach: Option<Failure>,
+}
+
+impl Ruling {
+    /// Work that cannot be judged, since a file of it is past a limit, is not taken.
+    pub fn unreadable(changes: &[Change], fault: &Error) -> Self {
+        let summary = format!("the change cannot be judged: {fault}; {}", fault.hints.join("; "));
+        Self {
+            dropped: Vec::new(),
+            files: changes.iter().map(|change| change.path.clone()).collect(),
+            breach: Some(Failure::new(FailureKind::Validation, summary)),
+        }
+    }
 }
 
 /// With no proof, it is the review.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::breaker::{self, Outlook, Spent};
 use super::holds::Holds;
-use super::{forecast, gate, lineup};
+use super::{forecast, lineup, standing};
 use crate::error::{Error, Result};
 use crate::model::config::Appetite;
 use crate::model::defect::{Defect, DefectStatus, Severity};
@@ -51,7 +51,7 @@ pub fn decide(item: &Item, request: Request, now: Moment) -> Result<Vec<Fact>> {
     }
     if choice == Choice::Continue && about.is_none() && !item.oversight.is_stopped() {
         return Err(Error::refused(format!("{} waits for no such decision", item.id()))
-            .hint(gate::next_command(item, gate::status_at_rest(item))));
+            .hint(standing::next_command(item, standing::status_at_rest(item))));
     }
     let cut = to_cut(item, choice, cut)?;
     let appetite = match choice {

@@ -2,12 +2,15 @@
 
 use serde::Serialize;
 
-use super::gate::{self, TaskState};
 use super::holds::Holds;
-use super::{breaker, decision};
+use super::standing::{self, TaskState};
+use super::{breaker, coverage, decision};
 use crate::error::{Error, Result};
+use crate::model::answer::Claim;
 use crate::model::defect::Severity;
 use crate::model::event::Fact;
+use crate::model::failure::first_few;
+use crate::model::handoff::Scope;
 use crate::model::item::{Item, Status};
 use crate::model::oversight::{Act, Gate, Override};
 
@@ -22,18 +25,84 @@ pub struct Answer {
 pub fn ask(item: &Item, asked: Gate) -> Answer {
     let all = match asked {
         Gate::CanContinue => obstacles(item),
-        Gate::IsComplete | Gate::Land => {
-            [gate::missing_evidence(item), gate::objections(item)].concat()
-        }
+        Gate::IsComplete | Gate::Land => [missing_evidence(item), objections(item)].concat(),
         Gate::ReadyForReview => unreadiness(item),
     };
     let (overridden, failed): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|check| gate::is_overridden(item, asked, check));
+        all.into_iter().partition(|check| is_overridden(item, asked, check));
     Answer { ok: failed.is_empty(), failed, overridden }
 }
 
+/// What keeps the item from being complete. It is complete when this is empty.
+pub fn incomplete(item: &Item) -> Vec<String> {
+    let standing =
+        objections(item).into_iter().filter(|check| !is_overridden(item, Gate::IsComplete, check));
+    missing_evidence(item).into_iter().chain(standing).collect()
+}
+
+fn is_overridden(item: &Item, gate: Gate, check: &String) -> bool {
+    item.oversight.overrides.iter().any(|given| given.gate == gate && given.checks.contains(check))
+}
+
+/// No override makes up for these.
+fn missing_evidence(item: &Item) -> Vec<String> {
+    if !item.is_accepted() {
+        return vec!["the handoff was rejected".to_owned()];
+    }
+    let mut lacks = Vec::new();
+    let is_open = |task: &_| item.proof_for(task).is_some_and(|proof| !proof.phase.is_settled());
+    let open: Vec<_> = item.tasks.keys().filter(|task| is_open(task)).collect();
+    if !open.is_empty() {
+        lacks.push(format!("tasks have not landed: {}", first_few(&open)));
+    }
+    match item.evidence.as_ref().filter(|_| item.branch.as_ref() == Some(&item.tip)) {
+        None => lacks.push("there is no passing evidence on the branch's tip".to_owned()),
+        Some(evidence) => lacks.extend(
+            evidence
+                .fault
+                .iter()
+                .map(|fault| format!("the suite gives no report on the tip: {fault}")),
+        ),
+    }
+    for (id, coverage) in coverage::of(item).iter().filter(|(id, coverage)| {
+        coverage.scope == Scope::MustHave && !item.oversight.cut.contains(**id)
+    }) {
+        lacks.extend(
+            coverage.lacks.iter().map(|reason| format!("must-have {id} is not covered: {reason}")),
+        );
+    }
+    if item.review.verdict.is_none() {
+        lacks.push("validate-plan has not reviewed the branch".to_owned());
+    }
+    lacks
+}
+
+/// What someone holds against the item.
+fn objections(item: &Item) -> Vec<String> {
+    let failed = item.review.verdict.iter().filter(|verdict| verdict.status == Claim::Fail);
+    let failed = failed
+        .map(|verdict| format!("validate-plan failed the branch at {}", verdict.commit.short()));
+    let open = Holds::of(item)
+        .defects
+        .into_iter()
+        .map(|defect| format!("defect {} is open: {}", defect.id, defect.summary));
+    failed.chain(open).collect()
+}
+
+/// All that had landed is on the branch, also after a new base.
+pub fn is_whole(item: &Item) -> bool {
+    item.proofs.values().all(|proof| !proof.was_landed || proof.phase.is_settled())
+}
+
+/// What `land --partial` asks: something has landed, and the suite has passed on all of it.
+pub fn is_green(item: &Item) -> bool {
+    let has_passed = item.evidence.as_ref().is_some_and(|evidence| evidence.fault.is_none())
+        && item.branch.as_ref() == Some(&item.tip);
+    item.is_accepted() && has_passed && is_whole(item) && !item.landed.is_empty()
+}
+
 fn obstacles(item: &Item) -> Vec<String> {
-    let status = gate::status_at_rest(item);
+    let status = standing::status_at_rest(item);
     let spent = breaker::used_up(item, None)
         .into_iter()
         .filter(|_| item.oversight.tripped.is_none() && status != Status::Complete);
@@ -48,7 +117,7 @@ fn obstacles(item: &Item) -> Vec<String> {
         )
     {
         obstacles.push(format!("the item is {status}, and no task can start"));
-        obstacles.extend(gate::objections(item));
+        obstacles.extend(objections(item));
     }
     obstacles
 }
@@ -59,7 +128,7 @@ fn unreadiness(item: &Item) -> Vec<String> {
         .tasks
         .keys()
         .filter_map(|task| item.proof_for(task))
-        .map(|proof| gate::task_state(item, &holds, proof));
+        .map(|proof| standing::task_state(item, &holds, proof));
     let states: Vec<_> =
         states.filter(|state| !matches!(state, TaskState::Skipped | TaskState::Claimed)).collect();
     let count = |wanted| states.iter().filter(|state| **state == wanted).count();
@@ -90,7 +159,7 @@ fn unreadiness(item: &Item) -> Vec<String> {
 
 /// Passes over the checks of `asked` that fail now. None makes up for evidence.
 pub fn overrule(item: &Item, asked: Gate, by: String, reason: String) -> Result<Vec<Fact>> {
-    let (id, missing) = (item.id(), gate::missing_evidence(item));
+    let (id, missing) = (item.id(), missing_evidence(item));
     if asked == Gate::CanContinue {
         return Err(Error::refused("whether an item goes on is a decision, not an override")
             .hint(format!("git exec-lead decide {id}")));

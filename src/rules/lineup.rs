@@ -36,9 +36,7 @@ pub fn planned(tasks: &[&Task]) -> (Graph, Vec<Vec<usize>>) {
 
 /// Work that has landed, or that repairs such work, outlives any change of the plan.
 pub fn is_firm(proof: &Proof) -> bool {
-    proof.phase == Phase::Landed
-        || proof.replay.is_some()
-        || proof.id.as_str() != proof.lead().as_str()
+    proof.phase == Phase::Landed || proof.replay.is_some() || proof.is_later()
 }
 
 /// Brings the proofs in line with the tasks. A proof starts again if its group is another now,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::gate::TaskState;
+use super::standing::TaskState;
 use super::timeline::{self, Activity, seconds};
 use super::{forecast, lineup, tally};
 use crate::model::answer::Claim;

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::holds::Holds;
 use super::overlap::Footprint;
-use super::schedule::waits_for;
+use super::schedule::{is_halted, waits_for};
 use crate::model::id::ProofId;
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
@@ -19,8 +19,10 @@ const FURTHEST_AHEAD: usize = 32;
 /// The waiting proofs whose dependencies have landed or stand before them. Replays go first, and
 /// then the layers in their order. Nothing waits for a layer that is not finished.
 pub fn batch<'a>(item: &'a Item, holds: &Holds) -> Vec<&'a Proof> {
-    let is_waiting = |proof: &&Proof| {
-        proof.phase == Phase::Queued && (proof.replay.is_some() || !holds.holds(proof))
+    // Nothing holds work that had landed from going back on a new base.
+    let is_held = |proof| is_halted(item, holds) || holds.holds(proof);
+    let is_waiting = |proof: &&'a Proof| {
+        proof.phase == Phase::Queued && (proof.replay.is_some() || !is_held(*proof))
     };
     let mut waiting: Vec<&Proof> = item.proofs.values().filter(is_waiting).collect();
     let layers = &item.config().run.layers;
@@ -36,6 +38,13 @@ pub fn batch<'a>(item: &'a Item, holds: &Holds) -> Vec<&'a Proof> {
         waits_for(item, proof).all(|need| taken.contains(&need.id)) && taken.insert(&proof.id)
     });
     waiting
+}
+
+/// Whether `proof` asks that everything passes. One that was waived as done already asks only that
+/// nothing is worse, and so does a check that has passed on an earlier base.
+pub fn is_gate(item: &Item, proof: &Proof) -> bool {
+    let is_waived = item.oversight.waivers.iter().any(|(waived, ..)| *waived == proof.id);
+    proof.kind == TestsKind::Check && proof.replay.is_none() && !is_waived
 }
 
 /// Those of `batch` that work may be built on. A check is a gate, and a bootstrap runs alone.

@@ -43,7 +43,7 @@ impl Step {
     }
 }
 
-/// Nothing at all is done for the item, and members that are at work are ended.
+/// Nothing new is done for the item, and members that are at work are ended.
 pub fn is_halted(item: &Item, holds: &Holds) -> bool {
     !item.is_accepted() || holds.everything() || item.oversight.is_stopped()
 }
@@ -86,7 +86,7 @@ pub fn manual_checks(item: &Item) -> impl Iterator<Item = &Proof> {
 /// another.
 pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
     let holds = Holds::of(item);
-    if is_halted(item, &holds) {
+    if !item.is_accepted() {
         return Vec::new();
     }
     let busy: HashSet<&ProofId> = active.iter().flat_map(|step| step.proofs()).collect();
@@ -97,7 +97,7 @@ pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
         steps.push(Step::Land(batch.iter().map(|proof| proof.id.clone()).collect()));
     }
     // Until landed work is back on a new base, the tip is no place to start from.
-    if batch.iter().any(|proof| proof.replay.is_some()) {
+    if is_halted(item, &holds) || batch.iter().any(|proof| proof.replay.is_some()) {
         return steps;
     }
     let is_delivered = |proof: &&Proof| {

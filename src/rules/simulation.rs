@@ -10,7 +10,7 @@ use super::holds::Holds;
 use super::intake::{self, Findings};
 use super::routing::{self, Desk};
 use super::schedule::{self, Step};
-use super::{breaker, fold, gate, queue};
+use super::{breaker, fold, queue, standing};
 use crate::formats;
 use crate::model::attempt::{End, Ending, Start};
 use crate::model::config::Appetite;
@@ -293,7 +293,7 @@ fn no_run_overspends_lands_out_of_order_leaves_a_defect_to_nobody_or_goes_on_for
             world.record(decision::decide(world.item(), request, world.now()).unwrap());
             world.run();
         }
-        let (item, status) = (world.item(), gate::status(world.item()));
+        let (item, status) = (world.item(), standing::status(world.item()));
         assert!(
             item.defects
                 .values()

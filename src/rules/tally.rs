@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::gate::{self, TaskState};
 use super::holds::Holds;
+use super::standing::{self, TaskState};
 use crate::model::item::Item;
 
 #[derive(Clone, Default, Serialize)]
@@ -29,7 +29,7 @@ pub fn of(item: &Item) -> Progress<'_> {
     let (holds, mut progress) = (Holds::of(item), Progress::default());
     for task in item.tasks.values() {
         let Some(proof) = item.proof_for(&task.id) else { continue };
-        let state = gate::task_state(item, &holds, proof);
+        let state = standing::task_state(item, &holds, proof);
         let phase = task.phase.as_deref().map(|phase| progress.phases.entry(phase).or_default());
         for tally in phase.into_iter().chain([&mut progress.overall]) {
             tally.landed += usize::from(state == TaskState::Landed);

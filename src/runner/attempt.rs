@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::conclusion::{self, Outcome};
 use super::member::{Assignment, Launch, Launched};
-use super::pool::{Lease, Pool};
+use super::pool::{self, Lease, Pool};
 use super::session::Session;
 use super::{brief, queue, train, vigil};
 use crate::error::Result;
@@ -45,8 +45,9 @@ pub fn is_out(session: &Session, start: &Start) -> bool {
 /// Takes up an attempt that [`is_out`]. If `stop` is set, its job is recalled.
 pub fn rejoin(session: &Session, start: &Start, stop: &Stop) -> Result<()> {
     let lease = Lease::take(&session.bench, Pool::Members, &Vec::from_iter(0..start.worktree))?;
-    if !lease.worktree.exists() {
+    if !lease.worktree.exists() || pool::is_anothers(&lease.worktree, start) {
         lease.worktree.reset(start.on.head(), &[])?;
+        pool::assign(&lease.worktree, start)?;
     }
     see_out(session, start, &lease, stop)
 }
@@ -85,6 +86,7 @@ fn open<'a>(
     } else {
         lease.prepare_for_member(start.on.head(), has_project, stop)?;
     }
+    pool::assign(&lease.worktree, &start)?;
     let is_carried = carry_over(session, &lease.worktree, proof.as_ref(), start.on.head())?;
     if stop.is_set() || !begin(session, proof.as_ref(), &start)? {
         return Ok(None);

@@ -50,6 +50,12 @@ impl<'a> Bench<'a> {
         Self { cluster: Cluster::of(&self.config, base, listener), ..self }
     }
 
+    /// Worktrees apart from the run's, whose caches a member could have written to.
+    pub fn for_verifying(mut self) -> Self {
+        self.folder.as_mut_os_string().push("~verify");
+        Self { owner: digest([&self.owner, "verify"]), ..self }
+    }
+
     pub fn for_attempts(&self) -> Option<&Cluster<'a>> {
         self.cluster.as_ref().filter(|cluster| cluster.launcher.attempts)
     }

@@ -79,6 +79,7 @@ pub fn run(
         }
         going.iter().try_for_each(|(pool, number)| pool::remove(bench, *pool, *number))?;
         bench.clear()?;
+        Bench::new(git, &bench.item, &bench.config, &bench.workspace).for_verifying().clear()?;
         snapshot::forget(git, &bench.item);
         if wish.logs && item.open_attempts().all(|open| open.start.claim.is_none()) {
             local::log_dirs(git, &bench.item).iter().try_for_each(|logs| worktree::remove(logs))?;
@@ -116,6 +117,12 @@ fn save(bench: &Bench, item: &Item, wish: Wish, cleaned: &mut Cleaned) -> Result
         going.push((pool, number));
     }
     Ok(going)
+}
+
+/// Gives what is unsaved in a worktree a ref, and returns its name.
+pub fn rescue(bench: &Bench, item: &Item, pool: Pool, number: u32) -> Result<Option<String>> {
+    let work = unsaved(bench, item, pool, number)?;
+    work.map(|work| bench.git.keep(Shelf::Attempts, item.id(), LABEL, &work)).transpose()
 }
 
 /// A commit of a worktree's files on its `HEAD`, unless the refs hold both already.

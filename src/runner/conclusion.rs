@@ -5,14 +5,14 @@ use std::path::Path;
 use super::attempt::{is_out, rejoin};
 use super::pool::{self, Pool};
 use super::session::Session;
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Kind, Result};
 use crate::formats;
 use crate::git::refs::Shelf;
 use crate::git::worktree::Worktree;
 use crate::model::answer::Answer;
 use crate::model::attempt::{End, Start};
 use crate::model::failure::Failure;
+use crate::model::files::Diff;
 use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::model::member::Usage;
@@ -118,7 +118,7 @@ fn save(
 ) -> Result<Left> {
     let (git, bench, parent) = (session.git, &session.bench, start.on.head());
     let worktree = Pool::of(start).worktree(bench, start.worktree);
-    if !worktree.exists() {
+    if !worktree.exists() || pool::is_anothers(&worktree, start) {
         return Ok(Left::default());
     }
     let mut tree = worktree.snapshot(&pool::not_work(bench, &worktree))?;
@@ -126,9 +126,13 @@ fn save(
         return Ok(Left::default());
     }
     let look = |tree: &Oid| {
-        git.with_diff(parent, tree, |diff| {
-            authority::rule(item, &bench.suites, proof, start.id.role, diff)
-        })
+        let rule = |diff: Diff| authority::rule(item, &bench.suites, proof, start.id.role, diff);
+        match git.with_diff(parent, tree, rule) {
+            Err(fault) if fault.kind == Kind::Input => {
+                Ok(Ruling::unreadable(&git.changes(parent, tree)?, &fault))
+            }
+            ruling => ruling,
+        }
     };
     let Ruling { dropped, mut files, mut breach } = look(&tree)?;
     if !dropped.is_empty() {

@@ -12,7 +12,7 @@ use crate::model::oversight::Gate;
 use crate::ops::intake::{self, Answered};
 use crate::ops::team::{locate, owner, report};
 use crate::ops::{Listener, landing};
-use crate::rules::{gate, gates};
+use crate::rules::{gates, standing};
 use crate::store::{Journal, local};
 use crate::sys::lock::Lock;
 use crate::sys::stop::Stop;
@@ -97,11 +97,11 @@ pub fn land(
 }
 
 fn complete(item: Arc<Item>) -> Result<Arc<Item>> {
-    let lacks = gate::incomplete(&item);
+    let lacks = gates::incomplete(&item);
     if lacks.is_empty() {
         return Ok(item);
     }
-    let next = gate::next_command(&item, gate::status_at_rest(&item));
+    let next = standing::next_command(&item, standing::status_at_rest(&item));
     Err(Error::refused(format!(
         "{} is not complete, so it was not landed:\n  {}",
         item.id(),
@@ -110,12 +110,8 @@ fn complete(item: Arc<Item>) -> Result<Arc<Item>> {
     .hint(next))
 }
 
-/// Something has landed, all of it is on this base, and the suite has passed on the tip.
 fn green(item: Arc<Item>) -> Result<Arc<Item>> {
-    let has_passed = item.evidence.as_ref().is_some_and(|evidence| evidence.fault.is_none())
-        && item.branch.as_ref() == Some(&item.tip);
-    let is_whole = item.proofs.values().all(|proof| !proof.was_landed || proof.phase.is_settled());
-    if item.is_accepted() && has_passed && is_whole && !item.landed.is_empty() {
+    if gates::is_green(&item) {
         return Ok(item);
     }
     Err(Error::refused(format!("{} has no tested work on its target's tip to land", item.id()))

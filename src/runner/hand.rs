@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::conclusion::{self, Outcome};
-use super::pool::Pool;
+use super::pool::{self, Pool};
 use super::session::Session;
-use super::{Reach, attempt};
+use super::{Reach, attempt, clean};
 use crate::error::{Error, Kind, Result};
 use crate::git::{Git, refs};
 use crate::model::answer::Answer;
@@ -20,9 +20,9 @@ use crate::model::results::Exit;
 use crate::model::role::Role;
 use crate::ops::team::{Link, owner};
 use crate::ops::{Listener, look, next, steer};
-use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
 use crate::rules::schedule;
+use crate::rules::standing::{self, TaskState};
 use crate::store::local;
 use crate::sys::process::Finished;
 use crate::sys::stop::{Stop, interrupted};
@@ -99,7 +99,12 @@ pub fn claim(
     let furnish = || {
         let (worktree, head) =
             (Pool::Claims.worktree(&session.bench, start.worktree), start.on.head());
+        // A claim that another clone's work has set aside had this number too.
+        if let Some(saved) = clean::rescue(&session.bench, &item, Pool::Claims, start.worktree)? {
+            listener.note(&format!("the files of an earlier claim are kept as {saved}"));
+        }
         worktree.reset(head, &[])?;
+        pool::assign(&worktree, &start)?;
         worktree.attach(&refs::branch(start.claim.as_deref().unwrap_or_default()), head)?;
         let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
         attempt::write_brief(
@@ -251,7 +256,7 @@ fn verdict(session: &Session, start: &Start) -> Result<Submitted> {
         task: start.id.task.clone(),
         role: start.id.role,
         accepted: reason.is_none(),
-        state: proof.map(|proof| gate::task_state(&item, &holds, proof)),
+        state: proof.map(|proof| standing::task_state(&item, &holds, proof)),
         reason,
         again: again.map(|again| Claim::of(session, again)),
     })
@@ -269,7 +274,7 @@ pub fn clear(session: &Session) -> Result<()> {
         {
             continue;
         }
-        let tree = worktree.snapshot(&super::pool::not_work(&session.bench, &worktree))?;
+        let tree = worktree.snapshot(&pool::not_work(&session.bench, &worktree))?;
         let own = git.resolve(&refs::branch(branch))?;
         let left = git.commit(
             &tree,

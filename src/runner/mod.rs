@@ -39,7 +39,7 @@ use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
 use crate::model::oversight::Act;
 use crate::ops::{Listener, landing};
-use crate::rules::gate;
+use crate::rules::standing;
 use crate::store::{head, local};
 use crate::sys::clock;
 use crate::sys::descendants;
@@ -97,7 +97,7 @@ fn advance(
     session.with_journal(|journal| landing::reclaim(git, journal))?;
 
     let outcome =
-        if gate::has_work(&*session.item()?) { work(&session, reach, stop) } else { Ok(()) };
+        if standing::has_work(&*session.item()?) { work(&session, reach, stop) } else { Ok(()) };
     let outcome = outcome.or_else(Error::unless_interrupted).and_then(|()| match reach {
         Reach::Everything { .. } => conclusion::recall(&session),
         Reach::Queue => Ok(()),
@@ -106,7 +106,7 @@ fn advance(
         session.record(|item| Ok(item.running.map(|_| Fact::RunEnded).into_iter().collect()));
     outcome?;
     ended?;
-    if gate::status(&*session.item()?) == Status::Complete {
+    if standing::status(&*session.item()?) == Status::Complete {
         clear(&session)?;
     }
     session.item()
@@ -127,7 +127,7 @@ pub fn archive(git: &Git, id: &ItemId, listener: &dyn Listener) -> Result<()> {
     let session = Session::open(git, id, listener)?.without_commands();
     let _running = local::take_run_lock(git, id)?;
     let item = session.item()?;
-    let status = gate::status_at_rest(&item);
+    let status = standing::status_at_rest(&item);
     if !matches!(status, Status::Complete | Status::Stopped | Status::Rejected) {
         return Err(Error::refused(format!(
             "{id} is {status}, and only a finished item is archived"

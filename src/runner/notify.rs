@@ -4,44 +4,73 @@ use serde_json::json;
 
 use super::session::Session;
 use crate::error::{Context, Result};
+use crate::model::defect::{Defect, DefectStatus, Origin};
 use crate::model::event::{Event, Fact};
+use crate::model::id::digest;
 use crate::model::item::Item;
 use crate::model::oversight::{Act, Symptom};
 use crate::model::results::Exit;
-use crate::model::time::Span;
+use crate::model::time::{Moment, Span};
 use crate::rules::holds::is_blocking;
-use crate::rules::{decision, narration};
+use crate::rules::{decision, narration, routing};
 use crate::store::local;
 use crate::sys::process::Process;
 use crate::sys::stop::Stop;
-use crate::sys::text;
+use crate::sys::{clock, text};
 
 const TIMEOUT: Span = Span::minutes(1);
 
-/// A command that fails is mentioned, and stops nothing.
+/// For an event that this session has recorded.
 pub fn about(session: &Session, item: &Item, event: &Event) {
-    let Some(command) = &item.config().notify.command else { return };
     for fact in &event.facts {
         let kind = match fact {
             Fact::Act(Act::Tripped { .. }) => "breaker-tripped",
             Fact::Act(Act::Reacted(reaction)) if reaction.symptom == Symptom::Stalled => "stalled",
-            Fact::DefectRaised(defect)
-                if is_blocking(defect)
-                    && defect.status == crate::model::defect::DefectStatus::Open =>
-            {
-                "defect"
-            }
+            Fact::DefectRaised(defect) if needs_person(defect) => "defect",
             _ => continue,
         };
-        let payload = json!({"event": kind, "item_id": item.id(), "at": event.at, "summary": narration::line(fact), "escalation": decision::packet(item)});
-        let log = local::item_dir(session.git, item.id()).join("notify.log");
-        if !send(session, command, &format!("{payload}\n"), &log)
-            .is_ok_and(|exit| exit == Exit::Code(0))
-        {
-            session
-                .listener
-                .note(&format!("warning: the notify command failed; see {}", log.display()));
+        tell(session, item, kind, event.at, fact);
+    }
+}
+
+/// `defect add` runs no command, so a run tells of each of its defects, once on this machine.
+pub fn about_added(session: &Session, item: &Item) -> Result<()> {
+    let is_due = |defect: &&Defect| {
+        item.config().notify.command.is_some()
+            && defect.origin == Origin::Person
+            && needs_person(defect)
+    };
+    for defect in item.defects.values().filter(is_due) {
+        let told = local::item_dir(session.git, item.id()).join("told").join(digest([&defect.id]));
+        if !told.exists() {
+            tell(session, item, "defect", clock::now(), &routing::raised(defect.clone()));
+            text::write(&told, "")?;
         }
+    }
+    Ok(())
+}
+
+fn needs_person(defect: &Defect) -> bool {
+    is_blocking(defect) && defect.status == DefectStatus::Open
+}
+
+/// A command that fails is mentioned, and stops nothing.
+fn tell(session: &Session, item: &Item, kind: &str, at: Moment, fact: &Fact) {
+    let Some(command) = &item.config().notify.command else { return };
+    let payload = json!({
+        "event": kind,
+        "item_id": item.id(),
+        "at": at,
+        "summary": narration::line(fact),
+        "escalation": decision::packet(item),
+    });
+    let log = local::item_dir(session.git, item.id()).join("notify.log");
+    if !send(session, command, &format!("{payload}\n"), &log)
+        .is_ok_and(|exit| exit == Exit::Code(0))
+    {
+        session
+            .listener
+            .note(&format!("warning: the notify command failed; see {}", log.display()));
     }
 }
 

@@ -233,6 +233,20 @@ fn copied(bench: &Bench) -> Result<Vec<(RepoPath, PathBuf)>> {
     bench.config.all_suites().flat_map(|(_, suite)| &suite.copy).map(find).collect()
 }
 
+/// Notes whose files the worktree holds from now on.
+pub fn assign(worktree: &Worktree, start: &Start) -> Result<()> {
+    text::write(&worktree.beside("attempt"), tenant(start))
+}
+
+/// An attempt that another clone started names a worktree that holds other work here.
+pub fn is_anothers(worktree: &Worktree, start: &Start) -> bool {
+    fs::read_to_string(worktree.beside("attempt")).is_ok_and(|noted| noted != tenant(start))
+}
+
+fn tenant(start: &Start) -> String {
+    start.claim.clone().unwrap_or_else(|| format!("{} on {}", start.id, start.on.head()))
+}
+
 /// Gitignore patterns of the new files in `worktree` that are not a member's work.
 pub fn not_work(bench: &Bench, worktree: &Worktree) -> Vec<String> {
     let entries = bench.config.all_suites().flat_map(|(_, suite)| &suite.copy);

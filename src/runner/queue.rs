@@ -20,13 +20,13 @@ use crate::model::role::Role;
 use crate::model::scope::Scope;
 use crate::ops::{self, landing};
 use crate::rules::proof::{self as rule, Known, selected};
-use crate::rules::{gate, routing};
+use crate::rules::{self, routing, standing};
 use crate::sys::stop::Stop;
 
 /// Puts the branch at the base, when there is no landed work to put on it.
 pub fn anchor(session: &Session) -> Result<()> {
     let item = session.item()?;
-    if let Some(evidence) = item.evidence.clone().filter(|_| gate::needs_anchor(&item)) {
+    if let Some(evidence) = item.evidence.clone().filter(|_| standing::needs_anchor(&item)) {
         let landing =
             Landing { old: item.branch.clone(), proofs: Vec::new(), rollback: None, evidence };
         session.with_journal(|journal| landing::land(session.git, journal, &item.tip, landing))?;
@@ -48,7 +48,7 @@ pub fn run(session: &Session, stop: &Stop) -> Result<()> {
 
     let before = baseline(session, &item, &item.tip, stop)?;
     while let Some((last, chain)) = batch.last() {
-        let judge = |now: &Results| together(&batch, &before.results, now);
+        let judge = |now: &Results| together(&item, &batch, &before.results, now);
         let reds = batch.iter().filter_map(|(proof, _)| proof.red.as_ref());
         let known = reds
             .fold(Known::at(&item.tip, &before.results), |known, red| {
@@ -116,6 +116,7 @@ pub fn replayed(
 }
 
 fn together(
+    item: &Item,
     batch: &[(&Proof, Chain)],
     before: &Results,
     now: &Results,
@@ -127,6 +128,9 @@ fn together(
     for ((proof, _), proven) in batch.iter().zip(&mut proven) {
         if matches!(proof.kind, TestsKind::Bootstrap | TestsKind::Check) {
             now.fault().cloned().map_or(Ok(()), Err)?;
+        }
+        if rules::queue::is_gate(item, proof) {
+            rule::spotless(now)?;
         }
         if let Some(green) = proof.green.as_ref().filter(|_| proof.kind == TestsKind::Bootstrap) {
             proven.characterized = green.proven.characterized.clone();

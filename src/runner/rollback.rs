@@ -5,11 +5,12 @@ use super::session::Session;
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::failure::first_few;
-use crate::model::id::ItemId;
+use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 use crate::model::oversight::Rollback;
 use crate::model::proof::Landing;
-use crate::ops::{Listener, landing};
+use crate::ops::team::locate;
+use crate::ops::{Listener, intake, landing};
 use crate::rules::proof::Known;
 use crate::rules::{message, rollback};
 use crate::store::local;
@@ -33,15 +34,14 @@ pub fn run(
             .hint(format!("roll back to a checkpoint instead: git exec-lead rollback {id}"))
     };
 
-    let mut head = item.tip.clone();
+    let (mut head, outside) = (item.tip.clone(), outside(git, &item)?);
     for (proof, landed) in rollback::landed(&item, &planned) {
         for (_, commit) in landed.chain.commits().collect::<Vec<_>>().into_iter().rev() {
-            if git.contains(&item.package.base, commit)? {
-                return Err(Error::refused(format!(
-                    "task {} is part of the item's base now",
-                    proof.lead()
-                ))
-                .hint("revert it on the target"));
+            for holder in &outside {
+                if git.contains(holder, commit)? {
+                    let said = format!("task {} is on the item's target already", proof.lead());
+                    return Err(Error::refused(said).hint("revert it there"));
+                }
             }
             let tree = git.reverted_tree(commit, &head)?;
             let tree = tree.map_err(|files| {
@@ -71,4 +71,15 @@ pub fn run(
             .hint("try again"));
     }
     Ok(planned)
+}
+
+/// Commits whose work has left the item. A revert on its branch would take none of that back.
+fn outside(git: &Git, item: &Item) -> Result<Vec<Oid>> {
+    let mut commits = vec![item.package.base.clone()];
+    commits.extend(item.delivered.clone());
+    if let Ok((_, target)) = intake::target_of(git, item) {
+        let is_merged = !item.landed.is_empty() && locate::is_merged(git, item, &target)?;
+        commits.push(if is_merged { item.tip.clone() } else { target });
+    }
+    Ok(commits)
 }

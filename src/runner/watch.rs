@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::pool::Pool;
 use super::session::Session;
-use super::{agent, attempt, conclusion};
+use super::{agent, attempt, conclusion, notify};
 use crate::error::Result;
 use crate::model::attempt::Attempt;
 use crate::model::item::Item;
@@ -32,6 +32,7 @@ impl Watch {
     /// Reacts to silences that have reached a limit. Returns when the next could.
     pub fn look(&mut self, session: &Session) -> Result<Duration> {
         let (item, now) = (session.item()?, clock::now());
+        notify::about_added(session, &item)?;
         let mut next = item.config().health.flag_after.0;
         for attempt in item.open_attempts() {
             let key = attempt.start.id.to_string();

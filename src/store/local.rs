@@ -66,11 +66,15 @@ pub fn is_running(git: &Git, item: &ItemId) -> bool {
 }
 
 /// Where the lead's worktrees are. They lie outside the checkout, since a nested one would
-/// inherit its parent's test configuration.
+/// inherit its parent's test configuration. While there are some, the environment has no say.
 pub fn worktrees_dir(git: &Git) -> PathBuf {
+    let name = &repository_key(git)[..12];
+    let folders = git.linked_worktrees().filter_map(|(path, _)| {
+        Some(path.ancestors().nth(2).filter(|it| it.ends_with(name) && path.is_dir())?.to_owned())
+    });
     let is_outside =
         |dir: &Path| !dir.starts_with(&git.root) && !dir.starts_with(git.main_checkout());
-    cache_dir(is_outside).join(&repository_key(git)[..12])
+    folders.min().unwrap_or_else(|| cache_dir(is_outside).join(name))
 }
 
 /// The first of the chosen, the usual and a spare folder that `suits` and can be made.

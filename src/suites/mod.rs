@@ -250,6 +250,9 @@ impl Suites {
     pub fn probes(&self, path: &RepoPath, files: &dyn Files) -> BTreeSet<String> {
         let suites = self.all.iter().filter(|suite| suite.is_source(path));
         let signs: Vec<_> = suites.flat_map(|it| it.runner.conventions().probes).copied().collect();
+        if signs.is_empty() {
+            return BTreeSet::new();
+        }
         probes::found(path, &files.text(path).unwrap_or_default(), &signs)
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Place, Result};
 
 /// The most that a handoff, a plan, a source or a configuration may hold.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -12,6 +12,17 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 /// UTF-8, or whatever a byte-order mark names.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// As [`decode`], where a byte that is misread would change what the text says.
+pub fn decode_exactly(name: &str, bytes: &[u8]) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.lines().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(line) => Err(Error::input("this line is not UTF-8 text")
+            .at(Place::new(name, line + 1))
+            .hint("save the file as UTF-8")),
+        None => Ok(text.into_owned()),
+    }
 }
 
 /// Reads a file that someone else wrote. Messages call it `name`.
@@ -23,7 +34,7 @@ pub fn read(path: &Path, name: &str, limit: u64) -> Result<String> {
         return Err(Error::input(format!("{name} is not an ordinary file")).hint("name a file"));
     }
     within_limit(name, metadata.len(), limit)?;
-    Ok(decode(&fs::read(path).map_err(unreadable)?))
+    decode_exactly(name, &fs::read(path).map_err(unreadable)?)
 }
 
 pub fn within_limit(name: &str, size: u64, limit: u64) -> Result<()> {

@@ -215,3 +215,19 @@ fn intake_warns_when_the_estimates_exceed_the_appetite() {
         .exits(0)
         .says("take at least 9h, which exceeds the appetite of 8h");
 }
+
+#[test]
+fn what_is_carried_over_keeps_its_demands_and_is_accepted() {
+    let project =
+        Project::new("- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, covers: [R1]}");
+    project.edit(HANDOFF, "become slugs}", "become slugs, grade: red-to-green}");
+    project.edit(HANDOFF, "decisions: none", "decisions: [{id: D1, text: Which, status: parked}]");
+    project.commit().lead(&["intake", HANDOFF]).exits(0);
+    project.lead(&["task", "group", ITEM, "a", "b", "--tests", "existing"]).exits(0);
+    project.lead(&["carry", ITEM, "rest"]).exits(0);
+    let rest = ".exec-lead/handoffs/rest.yaml";
+    assert!(
+        ["grade: red-to-green", "status: parked"].iter().all(|it| project.read(rest).contains(it))
+    );
+    project.commit().lead(&["intake", rest]).exits(0);
+}

@@ -102,3 +102,17 @@ fn in_a_bare_layout_only_what_the_lead_made_is_ever_removed() {
         assert_eq!(left, ["a", "mine", "4", BRANCH, "main", "member-0", "other"]);
     }
 }
+
+#[test]
+fn the_worktree_of_a_killed_verify_goes_too() {
+    let project = Project::new(ONE);
+    let wait = "[ ! -e \"$SIDE/hold\" ] || { : >\"$SIDE/held\"; sleep 60; }";
+    project.write("tests/wait.sh", wait).commit().run().exits(0);
+    project.signal("hold");
+    let verifying = Running::start(project.lead_command(&["verify", ITEM]));
+    project.wait_for("held");
+    verifying.signal(rustix::process::Signal::KILL);
+    assert_eq!(worktrees(&project), 2);
+    project.lead(&["clean"]).exits(0);
+    assert_eq!(worktrees(&project), 1);
+}

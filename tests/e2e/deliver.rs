@@ -129,3 +129,25 @@ fn the_lead_moves_no_branch_that_it_did_not_make_or_that_is_checked_out() {
     project.lead(&["task", "retry", ITEM, "a"]).exits(0);
     project.run().exits(2).says("is checked out in");
 }
+
+#[test]
+fn what_the_target_holds_cannot_be_rolled_back() {
+    let squash = "git merge -q --squash exec-lead/slugs && git commit -qm Squash";
+    for merge in ["git exec-lead land slugs", "git merge -q exec-lead/slugs", squash] {
+        let project = complete();
+        project.sh(merge);
+        project.lead(&["task", "rollback", ITEM, "b"]).exits(1).says("revert it there");
+        assert_eq!(project.states(), "a:landed b:landed");
+    }
+}
+
+#[test]
+fn a_stopped_item_lands_in_part_on_a_target_that_has_moved() {
+    let project = Project::new("- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}");
+    project.configure("[run]\nmax_attempts = 1").member(CODER, "b", "exit 1").run().exits(1);
+    project.lead(&["decide", ITEM, "stop", "--by", "Tester", "--reason", "Enough"]).exits(0);
+    project.write("news", "x\n").commit();
+    project.lead(&["land", ITEM, "--partial", "--reason", "Enough"]).exits(0);
+    assert!(is_on_main(&project));
+    assert_eq!((project.read("src/a"), project.attempts(CODER, "b")), ("a\n".to_owned(), 1));
+}

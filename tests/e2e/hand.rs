@@ -239,3 +239,11 @@ fn the_formatter_touches_only_the_members_files_and_subjects_follow_the_template
         .exits(2)
         .says("`subject` cannot be filled");
 }
+
+#[test]
+fn a_claim_is_found_whatever_the_environment_says_by_then() {
+    let project = accepted(ONE);
+    let worktree = claim(&project, "a", TESTER);
+    let script = "echo 'test -f src/a' >tests/a.sh; export EXEC_LEAD_WORKTREES=\"$SIDE/other\"";
+    submit(&project, &worktree, script).exits(0);
+}

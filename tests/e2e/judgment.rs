@@ -479,3 +479,49 @@ fn a_rollback_that_would_break_other_work_is_refused() {
     project.lead(&["task", "rollback", ITEM, "a"]).exits(1).says("tests of other work would fail");
     assert_eq!(project.git(&["rev-parse", BRANCH]), tip);
 }
+
+#[test]
+fn work_that_lands_during_the_review_is_reviewed_too() {
+    let project = Project::new(ONE);
+    let add = "git exec-lead task add slugs late --title Late --covers R1; await_landed src/late";
+    project.member(VALIDATOR, ".1", &format!("{add}; usual"));
+    project.member(VALIDATOR, ".2", "test -f src/late; usual").run().exits(0);
+    assert_eq!(project.attempts(VALIDATOR, ""), 2);
+}
+
+#[test]
+fn a_critical_defect_from_outside_stops_a_landing_and_is_told_once() {
+    let project = Project::new(ONE);
+    let hold = "[ ! -e src/a ] || { : >\"$SIDE/judging\"; until [ -e \"$SIDE/go\" ]; do sleep 0.05; done; }";
+    project.write("tests/hold.sh", hold).configure("[notify]\ncommand = 'cat >>\"$SIDE/told\"'");
+    let raise =
+        "git exec-lead defect add slugs --class execution --severity critical --summary Leak";
+    let running = project.start();
+    project.wait_for("judging");
+    project.sh(raise);
+    project.signal("go");
+    running.finish().exits(3);
+    project.run().exits(3);
+    assert_eq!((project.landed("src/a"), project.read_side("told").lines().count()), (None, 1));
+}
+
+#[test]
+fn a_defect_that_is_raised_while_the_queue_runs_holds_its_task() {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1], needs: []}\n- {id: b, title: B, needs: []}",
+    );
+    // Only the queue sees both tasks' code together.
+    let raise =
+        "git exec-lead defect add slugs --class execution --severity high --task b --summary No";
+    project
+        .write("tests/raise.sh", &format!("[ ! -e src/a ] || [ ! -e src/b ] || {raise}"))
+        .commit();
+    project.member(CODER, "a", "await started; usual");
+    project.member(TESTER, "b", "signal started; usual").member(
+        CODER,
+        "b",
+        "await_landed src/a; usual",
+    );
+    project.run().exits(3);
+    assert_eq!(project.states(), "a:landed b:blocked");
+}

@@ -106,3 +106,12 @@ fn nothing_of_the_environment_or_of_a_programs_output_reaches_a_shared_ref() {
         assert!(!everything.contains(private), "{private}");
     }
 }
+
+#[test]
+fn files_in_a_repository_that_a_member_made_land_as_any_others() {
+    let project = Project::new(ONE);
+    let scaffold = "for it in web web/inner app; do git init -q $it; echo $it >$it/main.js; done";
+    project.member(CODER, "a", &format!("usual; {scaffold}; git init -q empty")).run().exits(0);
+    let changed = project.git(&["diff", "--name-only", &format!("{BRANCH}~"), BRANCH]);
+    assert_eq!(changed, "app/main.js\nsrc/a\nweb/inner/main.js\nweb/main.js");
+}

@@ -285,3 +285,14 @@ fn setup_and_copied_files_reach_every_worktree_and_no_commit() {
     );
     assert!(!project.git(&["log", "-p", "refs/exec-lead/state"]).contains("sesame"));
 }
+
+#[test]
+fn a_check_task_waits_for_what_failed_at_the_base_too() {
+    let project =
+        Project::new("- {id: a, title: A, covers: [R1]}\n- {id: all, title: All, tests: check}");
+    project.write("tests/old.sh", "false\n").configure("[checks]\nlint = 'false'");
+    let report = project.run().exits(1).json();
+    assert_eq!(project.states(), "a:landed all:blocked");
+    let summary = report["unresolved_defects"][0]["summary"].as_str().unwrap();
+    assert!(summary.contains("old") && summary.contains("lint"), "{summary}");
+}

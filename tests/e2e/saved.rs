@@ -115,6 +115,7 @@ fn a_result_is_read_however_it_was_saved() {
 fn what_is_ambiguous_or_unreadable_is_named_and_never_an_empty_pass() {
     for (file, old, new, cause) in [
         (PLAN, "needs: [a]", "needs: 'a, no'", "a, no"),
+        (PLAN, "files: [src/a]", "files: 'src/a, src/b'", "one name, or several"),
         (PLAN, "tasks:\n", "tasks: []\n---\ntasks:\n", "document"),
         (
             HANDOFF,
@@ -131,4 +132,15 @@ fn what_is_ambiguous_or_unreadable_is_named_and_never_an_empty_pass() {
     let project = project();
     std::fs::write(project.root.join(PLAN), [0xff, 0, 0x80, 0]).unwrap();
     assert_ne!(project.commit().lead(&["check"]).says("not UTF-8").code, Some(0));
+}
+
+#[test]
+fn a_byte_of_another_encoding_is_refused_with_its_line() {
+    for file in [PLAN, HANDOFF, CONFIG] {
+        let project = project();
+        let text = [b"#\n# Caf\xe9\n", project.read(file).as_bytes()].concat();
+        std::fs::write(project.root.join(file), text).unwrap();
+        let refusal = project.commit().lead(&["intake", HANDOFF]).exits(2);
+        refusal.says(&format!("{file}:2: this line is not UTF-8"));
+    }
 }

@@ -8,9 +8,9 @@ use crate::model::failure::first_few;
 use crate::model::item::Status;
 use crate::model::time::Span;
 use crate::ops::look::Standing;
-use crate::rules::gate::TaskState;
 use crate::rules::narration::counted;
 use crate::rules::progress::Light;
+use crate::rules::standing::TaskState;
 
 const LABEL_WIDTH: usize = 9;
 const BAR_WIDTH: usize = 20;

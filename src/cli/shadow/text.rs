@@ -6,8 +6,8 @@ use crate::model::failure::first_few;
 use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
 use crate::model::takeover::{Divergence, Entry, Stage, Step, Topic};
-use crate::rules::gate;
 use crate::rules::narration::counted;
+use crate::rules::standing;
 use crate::rules::takeover::comparison::{self, Compared};
 use crate::rules::takeover::{Takeover, conditions};
 
@@ -109,7 +109,7 @@ pub fn owner(id: &ItemId, other: Option<&str>, item: Option<&Item>) -> String {
         (Some(_), Some(item)) if !item.landed.is_empty() => {
             format!(" What the lead has landed is on {}.", item.branch_name())
         }
-        (None, Some(item)) if gate::status_at_rest(item) == Status::Stopped => {
+        (None, Some(item)) if standing::status_at_rest(item) == Status::Stopped => {
             let id = shlex::try_quote(id.as_str()).unwrap_or_default();
             format!("\nnext: git exec-lead decide {id} continue --by WHO --reason TEXT")
         }

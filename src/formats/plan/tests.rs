@@ -291,11 +291,13 @@ fn ralph_may_be_a_bare_list() {
 
 #[test]
 fn spec_kit_links_a_story_that_only_the_phase_names() {
-    let text =
-        "## Phase 3: User Story 2 - Fines\n- [ ] T1 a\n- [ ] T2 [US1] b\n## Phase 4\n- [ ] T3 c";
-    let plan = attempt("a.md", text).unwrap();
-    let links: Vec<_> = plan.tasks.iter().map(|task| joined(&task.covers)).collect();
-    assert_eq!(links, ["US2", "US1", ""]);
+    for (label, linked) in [("", ["US2", "US2", ""]), ("[US1]", ["", "US1", ""])] {
+        let phase = "## Phase 3: User Story 2 - Fines";
+        let text = format!("{phase}\n- [ ] T1 a\n- [ ] T2 {label} b\n## Phase 4\n- [ ] T3 c");
+        let plan = attempt("a.md", &text).unwrap();
+        let links: Vec<_> = plan.tasks.iter().map(|task| joined(&task.covers)).collect();
+        assert_eq!(links, linked);
+    }
 }
 
 #[test]

@@ -8,9 +8,9 @@ use crate::formats::template::one_line;
 use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::proof::Proof;
-use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
 use crate::rules::lineup;
+use crate::rules::standing::{self, TaskState};
 
 const PAGE_WIDTH: usize = 1040;
 /// Past this many proofs, boxes have no titles and Markdown has no diagram.
@@ -75,7 +75,7 @@ pub fn of<'a>(item: &'a Item, path: &[&Proof]) -> Drawing<'a> {
     let node = |(index, proof): (usize, &'a Proof)| Node {
         tasks: &proof.tasks,
         title: item.tasks.get(proof.lead()).map_or("", |task| &task.title),
-        state: gate::task_state(item, &holds, proof),
+        state: standing::task_state(item, &holds, proof),
         critical: is_critical(index),
         at: corner(index),
         edges: needs[index].iter().filter_map(|need| edge(*need, index)).collect(),
@@ -137,7 +137,7 @@ pub fn mermaid(item: &Item) -> Option<String> {
     let mut lines = vec!["flowchart TD".to_owned()];
     for (index, proof) in item.proofs.values().enumerate() {
         let tasks: Vec<_> = proof.tasks.iter().map(TaskId::as_str).collect();
-        let state = gate::task_state(item, &holds, proof);
+        let state = standing::task_state(item, &holds, proof);
         lines.push(format!("  n{index}[\"{} ({state})\"]", mermaid_text(&tasks.join(", "))));
         lines.extend(needs[index].iter().map(|need| format!("  n{need} --> n{index}")));
     }

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::gate::{self, TaskState};
 use super::holds::Holds;
+use super::standing::{self, TaskState};
 use super::timeline;
 use crate::model::id::TaskId;
 use crate::model::item::Item;
@@ -32,7 +32,7 @@ pub fn of(item: &Item) -> Charts<'_> {
     let (stints, path) = (timeline::stints(item), timeline::critical_path(item));
     let axis = Axis::of(&stints);
     let holds = Holds::of(item);
-    let state = |task| Some((task, gate::task_state(item, &holds, item.proof_for(task)?)));
+    let state = |task| Some((task, standing::task_state(item, &holds, item.proof_for(task)?)));
     Charts {
         states: item.tasks.keys().filter_map(state).collect(),
         timeline: axis.as_ref().map(|axis| lanes::of(item, &stints, &path, axis)),

@@ -109,7 +109,7 @@ fn reopen(item: &mut Item, task: &TaskId, defects: &[String]) -> Option<()> {
 /// A repair that is given up leaves its tasks with the proof that had landed. `None` for any other.
 pub fn drop_repair(item: &mut Item, id: &ProofId) -> Option<()> {
     let repair = item.proofs.get(id).filter(|proof| !proof.phase.is_settled())?;
-    let earlier = repair.needs.first().filter(|_| *id != ProofId::of(repair.lead(), 1))?.clone();
+    let earlier = repair.needs.first().filter(|_| repair.is_later())?.clone();
     let repair = item.proofs.shift_remove(id)?;
     item.proof_of.extend(repair.tasks.into_iter().map(|task| (task, earlier.clone())));
     lineup::rebuild(item, &HashSet::new());

@@ -27,6 +27,14 @@ pub fn passes(at_tip: &Results, reds: &[&Red], now: &Results) -> Result<Vec<Prov
     Ok(proven)
 }
 
+/// Refuses any failure, also one that the base had.
+pub fn spotless(now: &Results) -> Result<(), Failure> {
+    let checks = now.checks.iter().filter(|(_, passed)| !**passed).map(|(name, _)| name.clone());
+    let tests = now.with(Outcome::Failed).map(ToString::to_string);
+    let failing = tests.chain(now.broken()).chain(checks).collect();
+    refuse(FailureKind::TestFailure, "these fail", failing)
+}
+
 /// Judges one proof's code on its own tip.
 pub fn green(
     kind: TestsKind,

@@ -8,6 +8,6 @@ pub mod selected;
 #[cfg(test)]
 mod tests;
 
-pub use self::green::{green, passes};
+pub use self::green::{green, passes, spotless};
 pub use self::known::{Alias, Known, as_known};
 pub use self::red::red;

@@ -8,8 +8,8 @@ use crate::model::failure::first_few;
 use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::words::words;
-use crate::rules::gate::TaskState;
 use crate::rules::progress::Progress;
+use crate::rules::standing::TaskState;
 
 words! {
     Kind {

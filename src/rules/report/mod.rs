@@ -11,11 +11,11 @@ use serde::Serialize;
 
 use super::breaker::{self, Spent};
 use super::coverage::{self, Coverage};
-use super::gate::TaskState;
 use super::metrics::{self, Metrics};
 use super::progress::{self, Progress};
+use super::standing::TaskState;
 use super::tally::{self, Tally};
-use super::{decision, gate, gates, timeline};
+use super::{decision, gates, standing, timeline};
 use crate::model::config::Appetite;
 use crate::model::defect::Defect;
 use crate::model::evidence::Evidence;
@@ -95,7 +95,7 @@ pub struct Decision<'a> {
 }
 
 pub fn of(item: &Item) -> Report<'_> {
-    let status = gate::status(item);
+    let status = standing::status(item);
     let (unresolved_defects, resolved_defects) =
         item.defects.values().partition(|defect| defect.is_unresolved());
     let stints = timeline::stints(item);
@@ -105,7 +105,7 @@ pub fn of(item: &Item) -> Report<'_> {
     let report = Report {
         item_id: item.id(),
         status,
-        incomplete: gate::incomplete(item),
+        incomplete: gates::incomplete(item),
         branch: item.branch_name(),
         target: item.package.target.as_deref(),
         base: &item.package.base,
@@ -144,7 +144,7 @@ pub fn of(item: &Item) -> Report<'_> {
         p0_discoveries: urgent.map(|seen| seen.diagnosis.as_str()).collect(),
         oversight,
         next_steps: Vec::new(),
-        next: gate::next_command(item, status),
+        next: standing::next_command(item, status),
     };
     Report { next_steps: deviations::next_steps(&report), ..report }
 }

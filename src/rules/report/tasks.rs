@@ -16,9 +16,9 @@ use crate::model::proof::{Phase, Proof};
 use crate::model::results::TestId;
 use crate::model::role::Role;
 use crate::model::time::Span;
-use crate::rules::gate::{self, TaskState};
 use crate::rules::holds::Holds;
 use crate::rules::progress::Progress;
+use crate::rules::standing::{self, TaskState};
 use crate::rules::timeline::Stint;
 use crate::rules::{casting, overlap};
 
@@ -124,7 +124,7 @@ fn one<'a>(
     Some(TaskReport {
         id: &task.id,
         title: &task.title,
-        state: gate::task_state(item, holds, proof),
+        state: standing::task_state(item, holds, proof),
         tests: proof.kind,
         group: task.group.as_deref(),
         phase: task.phase.as_deref(),

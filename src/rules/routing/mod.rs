@@ -28,7 +28,9 @@ pub fn after_attempt(item: &Item, mut end: End, desk: &mut Desk) -> Vec<Fact> {
     let is_review = end.id.role == Role::Validate;
     let proof = attempt.start.proof.as_ref().and_then(|id| item.proofs.get(id));
     let proof = proof.filter(|proof| proof.is_at(&attempt.start));
-    if proof.is_none() && !is_review {
+    let is_void =
+        if is_review { review::is_outdated(item, &attempt.start) } else { proof.is_none() };
+    if is_void {
         return vec![Fact::AttemptEnded(Box::new(End { ending: Ending::Interrupted, ..end }))];
     }
     if end.ending == Ending::Interrupted

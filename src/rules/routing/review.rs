@@ -4,16 +4,22 @@ use indexmap::IndexMap;
 
 use super::{Desk, close};
 use crate::model::answer::{Claim, Finding, Judgment};
-use crate::model::attempt::{End, Ending};
+use crate::model::attempt::{End, Ending, Start};
 use crate::model::defect::{Class, Defect, DefectStatus, Origin, Severity};
 use crate::model::event::Fact;
 use crate::model::handoff::Scope;
 use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::oversight::Act;
-use crate::model::proof::Proof;
+use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
 use crate::rules::holds::is_blocking;
+
+/// Whether work that this review has not seen has landed, or is about to.
+pub fn is_outdated(item: &Item, review: &Start) -> bool {
+    let brings_work = |proof: &Proof| proof.phase == Phase::Queued && proof.green.is_some();
+    review.on.tip != item.tip || item.proofs.values().any(brings_work)
+}
 
 /// Findings about the implementation reopen their tasks. Those about the plan or the sources wait
 /// for preparation, as any `prep` defect does.

@@ -22,7 +22,7 @@ use crate::model::takeover::Topic;
 use crate::model::time::Moment;
 use crate::rules::holds::Holds;
 use crate::rules::routing::{self, Desk};
-use crate::rules::{breaker, fold, gate, schedule};
+use crate::rules::{breaker, fold, gates, schedule};
 
 /// The stand-in has no run, so no moment adds to the time that its attempts took.
 const NEVER: Moment = Moment(std::time::UNIX_EPOCH);
@@ -236,7 +236,7 @@ impl Replay {
                 proof.phase = Phase::Landed;
             }
         }
-        let lacks = gate::incomplete(item);
+        let lacks = gates::incomplete(item);
         let (other, lead) = match (is_complete, lacks.is_empty()) {
             (true, false) => {
                 ("delivered it", format!("not call it complete: {}", lacks.join("; ")))

@@ -3,12 +3,12 @@
 use crate::formats::template::one_line;
 use crate::model::item::Item;
 use crate::rules::holds::Holds;
-use crate::rules::{coverage, gate};
+use crate::rules::{coverage, standing};
 
 pub fn of(item: &Item) -> String {
     let holds = Holds::of(item);
     let mut lines = vec![
-        format!("status: {}", gate::status(item)),
+        format!("status: {}", standing::status(item)),
         format!("holder: {}", item.team.holder()),
         format!("base: {}", item.package.base.short()),
         format!("tip: {}", item.tip.short()),
@@ -19,7 +19,7 @@ pub fn of(item: &Item) -> String {
         format!("requirement {id}: {}", if coverage.covered { "covered" } else { "not covered" })
     }));
     lines.extend(item.tasks.values().filter_map(|task| {
-        let state = gate::task_state(item, &holds, item.proof_for(&task.id)?);
+        let state = standing::task_state(item, &holds, item.proof_for(&task.id)?);
         Some(format!("task {}: {state} ({})", task.id, task.title))
     }));
     let defects = item.defects.values();

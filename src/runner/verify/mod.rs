@@ -13,7 +13,7 @@ use crate::git::Git;
 use crate::model::event::Event;
 use crate::model::evidence::Evidence;
 use crate::model::failure::{Failure, first_few};
-use crate::model::id::{ItemId, Oid, ProofId, TaskId, digest};
+use crate::model::id::{ItemId, Oid, ProofId, TaskId};
 use crate::model::item::{Item, Status};
 use crate::model::plan::TestsKind;
 use crate::model::proof::Proof;
@@ -188,12 +188,11 @@ fn misrecorded_tip(git: &Git, item: &Item, now: &Evidence) -> Result<Option<Find
     Ok(differs.then(|| Finding::warning(Rule::Record, message)))
 }
 
-/// Worktrees of its own, which start empty: a member could have written to the run's caches.
+/// Its worktrees start empty.
 fn bench<'a>(git: &'a Git, terms: &Item) -> Result<Bench<'a>> {
     crate::ops::team::consent::ensure(git, terms)?;
-    let mut bench = Bench::new(git, terms.id(), terms.config(), &terms.handoff().workspace);
-    bench.folder.as_mut_os_string().push("~verify");
-    bench.owner = digest([&bench.owner, "verify"]);
+    let bench =
+        Bench::new(git, terms.id(), terms.config(), &terms.handoff().workspace).for_verifying();
     bench.clear().map(|()| bench)
 }
 
@@ -203,5 +202,5 @@ fn is_here(git: &Git, commit: &Oid) -> bool {
 
 /// A later proof of a task is never of new tests, and need not have any.
 fn is_repair(proof: &Proof) -> bool {
-    proof.id.as_str() != proof.lead().as_str() && proof.kind != TestsKind::New
+    proof.is_later() && proof.kind != TestsKind::New
 }

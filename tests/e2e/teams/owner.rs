@@ -178,3 +178,42 @@ fn a_claim_takes_the_item_and_cannot_be_submitted_after_a_takeover() {
     second.lead(&["owner", "take", ITEM, "--reason", "on holiday"]).exits(0);
     first.lead(&["submit", ITEM]).exits(4).says("held by second");
 }
+
+#[test]
+fn a_new_claim_saves_the_files_of_one_that_was_set_aside() {
+    let team = Team::new("- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, needs: []}");
+    let (first, second) = (&team.first, &team.clone_as("second"));
+    first.lead(&["intake", HANDOFF]).exits(0);
+    let claim = first.lead(&["claim", ITEM, "a", "--json"]).exits(0).json();
+    fs::write(format!("{}/draft", claim["worktree"].as_str().unwrap()), "mine").unwrap();
+    second.lead(&["owner", "take", ITEM, "--reason", "on holiday"]).exits(0);
+    second.lead(&["owner", "release", ITEM]).exits(0);
+    sync(first);
+    first.lead(&["claim", ITEM, "b"]).exits(0).says("earlier claim");
+    assert_eq!(first.sh("git show $(git log --all --format=%H -1 -- draft):draft"), "mine");
+}
+
+#[test]
+fn an_attempt_of_another_clone_is_not_recovered_from_a_worktree_here() {
+    let team = Team::new(TWO);
+    let (first, second) = (&team.first, &team.clone_as("second"));
+    first.member(CODER, "a", "echo >src/old; signal stuck; await never");
+    let running = first.start();
+    first.wait_for("stuck");
+    running.signal(rustix::process::Signal::INT).exits(1);
+
+    second.lead(&["owner", "take", ITEM, "--reason", "mine now"]).exits(0);
+    second.member(CODER, "a", "rm src/old; usual").member(CODER, "b", "signal stuck; await never");
+    let running = second.start();
+    second.wait_for("stuck");
+    wait_until("the push", || team.at(STATE) == second.state());
+    running.signal(rustix::process::Signal::KILL);
+
+    first.lead(&["owner", "take", ITEM, "--reason", "its lead died"]).exits(0);
+    first.run().exits(0);
+    assert_eq!((first.landed("src/old"), first.landed("src/a").is_some()), (None, true));
+    assert_eq!(
+        first.git(&["for-each-ref", "refs/exec-lead/attempts/slugs/b/implement-plan-1*"]),
+        ""
+    );
+}

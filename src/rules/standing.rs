@@ -1,71 +1,11 @@
-//! Whether an item is complete, and what its status and its tasks' states are.
+//! An item's status, its tasks' states, and the command that moves it on.
 
 use super::holds::Holds;
-use super::{coverage, decision, schedule};
-use crate::model::answer::Claim;
+use super::{decision, gates, schedule};
 use crate::model::defect::{Class, Defect, Origin};
-use crate::model::failure::first_few;
-use crate::model::handoff::Scope;
 use crate::model::item::{Item, Status};
-use crate::model::oversight::Gate;
 use crate::model::proof::{Phase, Proof};
 use crate::model::words::words;
-
-/// What keeps the item from being complete. It is complete when this is empty.
-pub fn incomplete(item: &Item) -> Vec<String> {
-    let standing =
-        objections(item).into_iter().filter(|check| !is_overridden(item, Gate::IsComplete, check));
-    missing_evidence(item).into_iter().chain(standing).collect()
-}
-
-pub fn is_overridden(item: &Item, gate: Gate, check: &String) -> bool {
-    item.oversight.overrides.iter().any(|given| given.gate == gate && given.checks.contains(check))
-}
-
-/// No override makes up for these.
-pub fn missing_evidence(item: &Item) -> Vec<String> {
-    if !item.is_accepted() {
-        return vec!["the handoff was rejected".to_owned()];
-    }
-    let mut lacks = Vec::new();
-    let is_open = |task: &_| item.proof_for(task).is_some_and(|proof| !proof.phase.is_settled());
-    let open: Vec<_> = item.tasks.keys().filter(|task| is_open(task)).collect();
-    if !open.is_empty() {
-        lacks.push(format!("tasks have not landed: {}", first_few(&open)));
-    }
-    match item.evidence.as_ref().filter(|_| item.branch.as_ref() == Some(&item.tip)) {
-        None => lacks.push("there is no passing evidence on the branch's tip".to_owned()),
-        Some(evidence) => lacks.extend(
-            evidence
-                .fault
-                .iter()
-                .map(|fault| format!("the suite gives no report on the tip: {fault}")),
-        ),
-    }
-    for (id, coverage) in coverage::of(item).iter().filter(|(id, coverage)| {
-        coverage.scope == Scope::MustHave && !item.oversight.cut.contains(**id)
-    }) {
-        lacks.extend(
-            coverage.lacks.iter().map(|reason| format!("must-have {id} is not covered: {reason}")),
-        );
-    }
-    if item.review.verdict.is_none() {
-        lacks.push("validate-plan has not reviewed the branch".to_owned());
-    }
-    lacks
-}
-
-/// What someone holds against the item.
-pub fn objections(item: &Item) -> Vec<String> {
-    let failed = item.review.verdict.iter().filter(|verdict| verdict.status == Claim::Fail);
-    let failed = failed
-        .map(|verdict| format!("validate-plan failed the branch at {}", verdict.commit.short()));
-    let open = Holds::of(item)
-        .defects
-        .into_iter()
-        .map(|defect| format!("defect {} is open: {}", defect.id, defect.summary));
-    failed.chain(open).collect()
-}
 
 /// As the state has it. After `kill -9` that is `running`; see [`status_at_rest`].
 pub fn status(item: &Item) -> Status {
@@ -81,7 +21,7 @@ pub fn status_at_rest(item: &Item) -> Status {
     if !item.is_accepted() {
         return Status::Rejected;
     }
-    if item.review.verdict.is_some() && incomplete(item).is_empty() {
+    if item.review.verdict.is_some() && gates::incomplete(item).is_empty() {
         return Status::Complete;
     }
     if item.oversight.is_stopped() {
@@ -127,15 +67,14 @@ fn waits_for_hands(item: &Item) -> bool {
 /// Whether `run` would do anything.
 pub fn has_work(item: &Item) -> bool {
     let takes_up_base = item.evidence.is_none() || needs_anchor(item);
-    !schedule::is_halted(item, &Holds::of(item))
-        && (takes_up_base || !schedule::steps(item, &[], 1).is_empty())
+    (takes_up_base && !schedule::is_halted(item, &Holds::of(item)))
+        || !schedule::steps(item, &[], 1).is_empty()
 }
 
 /// Whether the branch must be put at the tip. While it holds landed work that the new base lacks,
 /// it stays where it is until a landing replaces it.
 pub fn needs_anchor(item: &Item) -> bool {
-    let awaits_work = |proof: &Proof| !proof.phase.is_settled() && proof.was_landed;
-    item.branch.as_ref() != Some(&item.tip) && !item.proofs.values().any(awaits_work)
+    item.branch.as_ref() != Some(&item.tip) && gates::is_whole(item)
 }
 
 words! {
