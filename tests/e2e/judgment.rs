@@ -483,7 +483,7 @@ fn a_rollback_that_would_break_other_work_is_refused() {
 #[test]
 fn work_that_lands_during_the_review_is_reviewed_too() {
     let project = Project::new(ONE);
-    let add = "git exec-lead task add slugs late --title Late --covers R1; await_landed src/late";
+    let add = "git exec-lead task add slugs late --title Late --covers R1 --reason New; await_landed src/late";
     project.member(VALIDATOR, ".1", &format!("{add}; usual"));
     project.member(VALIDATOR, ".2", "test -f src/late; usual").run().exits(0);
     assert_eq!(project.attempts(VALIDATOR, ""), 2);
