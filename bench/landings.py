@@ -9,13 +9,15 @@ import project
 from project import HANDOFF, LEAD, REVIEW_SECONDS, Task
 from timing import Row, shown, timed
 
-# A pytest plugin, which notes each run that was given every test file.
+# A pytest plugin, which notes each run that leaves out no test file.
 COUNTER = """import os, pathlib
 seen = set()
-def pytest_collectstart(collector):
-    seen.add(collector.path)
-def pytest_collection_finish():
-    if seen >= set(pathlib.Path.cwd().glob("tests/test_*.py")):
+def pytest_collectreport(report):
+    seen.update([report.nodeid] * report.failed)
+def pytest_runtest_logstart(nodeid):
+    seen.add(nodeid.split("::")[0])
+def pytest_sessionfinish():
+    if seen >= set(map(str, pathlib.Path().glob("tests/test_*.py"))):
         with open(os.environ["SIDE"] + "/whole", "a") as log:
             log.write("run\\n")
 """
