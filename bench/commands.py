@@ -13,7 +13,8 @@ from project import HANDOFF, LEAD, Task
 from timing import Cost, Row, medians, shown, timed
 
 STEPS = ("tracing", "diagnosing", "fixing", "verifying", "documenting", "queued", "complete")
-EARLIER_CHANGES = 10_000
+# The last few put the cached fold half a stride behind, as it is on average.
+EARLIER_CHANGES = 10_007
 
 
 def inside(folder: Path, line: str, exits: int = 0) -> Cost:
