@@ -32,7 +32,9 @@ impl<'a> Headings<'a> {
             Options::ENABLE_HEADING_ATTRIBUTES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
         let (mut all, mut names, mut open) = (Vec::new(), HashMap::new(), None);
         let mut repeats: HashMap<String, usize> = HashMap::new();
-        for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+        // Each replacement has as many bytes as what it replaces, so the offsets hold for `text`.
+        let plain = text.replace("\r\n", " \n").replace('\r', "\n").replace('\u{a0}', "  ");
+        for (event, range) in Parser::new_ext(&plain, options).into_offset_iter() {
             match (event, &mut open) {
                 (Event::Start(Tag::Heading { level, id, .. }), _) => {
                     names.extend(id.map(|id| (key(&id), all.len())));
@@ -81,6 +83,19 @@ mod tests {
         );
         assert_eq!(headings.section("Notes"), Some("Notes\n---\nthree\n"));
         assert_eq!(headings.section("notes-1"), Some("## Notes\nfour\n"));
+    }
+
+    #[test]
+    fn any_line_end_and_a_no_break_space_give_the_same_sections() {
+        for end in ["\r", "\r\n"] {
+            let text = format!("---\na: b\n---\n{TEXT}##\u{a0}Last\n").replace('\n', end);
+            let headings = Headings::of(&text);
+            assert_eq!(
+                headings.titles(),
+                ["Spec", "The slug API!", "Inner", "Notes", "Notes", "Last"]
+            );
+            assert_eq!(headings.section("notes-1"), Some(&*format!("## Notes{end}four{end}")));
+        }
     }
 
     #[test]

@@ -53,7 +53,7 @@ impl de::Error for Fault {
     }
 
     fn missing_field(key: &'static str) -> Self {
-        Self::hinted(format!("the key `{key}` is missing"), format!("add `{key}:` with a value"))
+        Self::hinted(format!("the key `{key}` is missing"), format!("add `{key}` with a value"))
     }
 }
 

@@ -16,6 +16,7 @@ pub mod schema;
 pub mod shell;
 pub mod spec;
 pub mod subject;
+mod syntax;
 pub mod template;
 mod toml;
 pub mod tracker;

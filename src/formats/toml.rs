@@ -4,8 +4,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::pattern::pattern;
+use super::syntax;
 use super::yaml::{Node, Value};
-use crate::error::{Error, Place, Result};
+use crate::error::Result;
 
 pub fn parse(file: &str, text: &str) -> Result<Node> {
     // Whoever has just written a handoff may start this file as they did that one.
@@ -14,9 +15,11 @@ pub fn parse(file: &str, text: &str) -> Result<Node> {
     let line_of = |byte: usize| starts.partition_point(|start| *start <= byte) + 1;
     match DeTable::parse(&text) {
         Ok(table) => Ok(Node { line: 1, value: map(table.into_inner(), &line_of) }),
-        Err(fault) => Err(Error::input(fault.message())
-            .at(Place::new(file, line_of(fault.span().map_or(0, |span| span.start))))
-            .hint("mend the TOML there; text with backslashes goes in 'single quotes'")),
+        Err(fault) => {
+            let line = line_of(fault.span().map_or(0, |span| span.start));
+            let hint = "mend the TOML there; text with backslashes goes in 'single quotes'";
+            Err(syntax::fault(file, &text, line, fault.message(), hint))
+        }
     }
 }
 

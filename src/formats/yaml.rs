@@ -5,8 +5,8 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Visitor};
 use serde_saphyr::{Spanned, UserMessageFormatter};
 
-use super::lenient;
-use crate::error::{Error, Place, Result};
+use super::{lenient, syntax};
+use crate::error::Result;
 
 /// Far above any real document, and low enough to refuse an alias bomb at once.
 const MAX_NODES: usize = 1_000_000;
@@ -59,7 +59,7 @@ impl Node {
                 } else {
                     "mend the YAML there: indent with spaces, and quote text that holds `: ` or starts with a symbol".to_owned()
                 };
-                Err(Error::input(said).at(Place::new(file, line)).hint(hint))
+                Err(syntax::fault(file, text, line, &said, &hint))
             }
         }
     }
@@ -184,6 +184,7 @@ impl<'de> Visitor<'de> for RawVisitor {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Place;
 
     #[test]
     fn scalars_stay_as_typed() {

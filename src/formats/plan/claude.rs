@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use super::json::{self, Json};
-use super::{MAX_TASKS, mentions, too_large};
+use super::{MAX_TASKS, too_large};
 use crate::error::Result;
 use crate::formats::markdown::Document;
 use crate::formats::pattern::pattern;
@@ -72,7 +72,7 @@ fn draft<'a>(found: impl Iterator<Item = (&'a str, &'a Value)>) -> Draft {
             Some("deleted") => Mark::Skipped,
             _ => Mark::Open,
         };
-        task.priority = mentions::priority(&metadata.text(&["priority"])).unwrap_or_default();
+        task.priority = json::priority(&mut draft, metadata);
         task.phase = metadata.texts(&["phase"]).pop();
         let description = Document::parse(&task.description);
         let parts =

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::draft::{Draft, Entry};
 use super::{mentions, paths};
 use crate::error::{Error, Place, Result};
+use crate::model::plan::Priority;
 
 /// The key under which `parse` notes an object's line. No tool writes it.
 const LINE: &str = "\0line";
@@ -89,7 +90,9 @@ impl Json for Value {
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.trim().to_owned()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        // Some writers spell the id 12 as `12.0`.
+        Value::Number(number) => Some(number.to_string().trim_end_matches(".0").to_owned()),
+        Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
 }
@@ -115,10 +118,24 @@ pub fn entry(draft: &mut Draft, object: &Value, id: &str, prose: &[&str]) -> Ent
     let texts = [&title].into_iter().chain(&listed).chain(&paragraphs).chain(&task.criteria);
     task.files = paths::named(texts.flat_map(|text| text.lines()));
     task.tags = object.texts(&["labels", "tags"]);
-    task.priority = mentions::priority(&object.text(&["priority"])).unwrap_or_default();
+    task.priority = priority(draft, object);
     let minutes = object.text(&["estimated_minutes", "estimatedMinutes"]);
     task.estimate = minutes.parse().ok().and_then(mentions::minutes);
     entry
+}
+
+/// A number that is no priority may be a place in a queue, which its format's reader knows.
+pub fn priority(draft: &mut Draft, object: &Value) -> Priority {
+    let word = object.text(&["priority"]);
+    let known = mentions::priority(&word);
+    if known.is_none() && !word.is_empty() && word.parse::<f64>().is_err() {
+        let usual = Priority::default();
+        draft.warn(
+            object.line(),
+            format!("the priority `{word}` is unknown, and counts as {usual}"),
+        );
+    }
+    known.unwrap_or_default()
 }
 
 /// Adds `entry`, with the commands that its criteria quote.

@@ -43,7 +43,7 @@ pub fn read(file: &str, document: &Document) -> Option<Draft> {
             for (at, command) in pending.drain(..) {
                 let verification = draft.command(at, &command, value, task.mark);
                 if verification.doubt.is_none() && !value.is_empty() {
-                    task.criteria.push(format!("`{command}`: {value}"));
+                    task.criteria.push(format!("`{command}`: {}", value.trim_end()));
                 }
                 task.verify.push(verification);
             }

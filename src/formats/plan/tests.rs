@@ -56,6 +56,15 @@ fn warnings(plan: &Plan) -> Vec<String> {
 }
 
 #[test]
+fn a_whole_number_may_have_a_point_and_an_unknown_priority_is_a_warning() {
+    let text = r#"{"tasks": [{"id": 1.0, "title": "A", "priority": 1.0, "dependencies": []},
+        {"id": 2, "title": "B", "priority": "soon", "dependencies": [1.0]}]}"#;
+    let plan = attempt("tasks.json", text).unwrap();
+    assert_eq!((outline(&plan), plan.tasks[0].priority), ("1 2<1".into(), Priority::P1));
+    assert_eq!(warnings(&plan), ["2: the priority `soon` is unknown, and counts as P2"]);
+}
+
+#[test]
 fn spec_kit_runs_marked_tasks_side_by_side_and_keeps_its_links() {
     let plan = sample("speckit");
     assert_eq!(plan.format, Format::SpecKit);
