@@ -5,6 +5,7 @@ use super::progress::Progress;
 use super::steering::By;
 use crate::error::Result;
 use crate::git::Git;
+use crate::model::failure::first_few;
 use crate::model::id::{ItemId, TaskId};
 use crate::model::role::Role;
 use crate::runner::hand::{self, Claim};
@@ -39,10 +40,14 @@ impl Args {
 }
 
 pub fn describe(claim: &Claim) -> String {
-    let Claim { branch, worktree, brief, result, .. } = claim;
+    let Claim { tasks, branch, worktree, brief, result, .. } = claim;
+    let group = match tasks.len() {
+        0 | 1 => String::new(),
+        _ => format!("  tasks:    {}, which share one proof: do them all\n", first_few(tasks)),
+    };
     let place = worktree.to_string_lossy();
     format!(
-        "  branch:   {branch}\n  worktree: {place}\n  brief:    {}\n  result:   {}\nnext: cd {}, do the work, then: git exec-lead submit",
+        "{group}  branch:   {branch}\n  worktree: {place}\n  brief:    {}\n  result:   {}\nnext: cd {}, do the work, then: git exec-lead submit",
         brief.display(),
         result.display(),
         shlex::try_quote(&place).unwrap_or_default(),

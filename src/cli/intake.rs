@@ -60,23 +60,21 @@ pub fn describe(Answered { item, is_new }: &Answered) -> String {
             counted(item.tasks.len(), "task")
         );
     }
-    let gaps: String = answer.blocking_gaps.iter().map(gap).collect();
+    let gaps: String =
+        answer.blocking_gaps.chunk_by(|a, b| a.action == b.action).map(gaps).collect();
     format!(
-        "{gaps}{warnings}{}: rejected ({round}) with {}; it stays with preparation\n",
+        "{gaps}{warnings}{}: rejected ({round}) with {}; nothing runs until each is mended\n",
         item.id(),
         counted(answer.blocking_gaps.len(), "gap")
     )
 }
 
-pub fn gap(gap: &Gap) -> String {
-    format!(
-        "{}:{}: [{}] {}\n  hint: {}\n",
-        gap.file,
-        gap.line,
-        gap.owner,
-        one_line(&gap.summary),
-        one_line(&gap.action)
-    )
+/// Gaps that one action mends.
+pub fn gaps(alike: &[Gap]) -> String {
+    let lines = alike.iter().map(|gap| {
+        format!("{}:{}: [{}] {}\n", gap.file, gap.line, gap.owner, one_line(&gap.summary))
+    });
+    lines.chain(alike.first().map(|gap| format!("  hint: {}\n", one_line(&gap.action)))).collect()
 }
 
 pub fn warning(warning: &Warning) -> String {

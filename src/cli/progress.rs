@@ -96,7 +96,7 @@ impl Listener for Progress {
             if self.is_live {
                 self.scroll(item, fact);
             } else {
-                self.line(&narration::line(fact), Style::new());
+                self.line(&narration::line_in(item, fact), Style::new());
             }
         }
     }

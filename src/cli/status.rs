@@ -49,7 +49,7 @@ impl Args {
             let stream = if self.form.json { Stream::Err } else { Stream::Out };
             watch::run(&git, &id, stream, |item| heading(&look::standing(&git, item)))?;
         }
-        let item = look::item(&git, &id)?;
+        let item = look::last_item(&git, &id)?;
         let seen = Seen::of(&git, &item)?;
         let text = describe(&seen.standing);
         let elsewhere = seen.elsewhere.as_ref().map(|it| format!(", {}\n", one_line(it)));

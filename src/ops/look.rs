@@ -1,5 +1,6 @@
 //! Where things stand. Nothing here writes to the state or runs a configured command.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -28,6 +29,11 @@ use crate::sys::clock;
 
 pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
     Journal::open(git, id)?.item()
+}
+
+/// For a process that is about to end: freeing a large plan would take an eighth of its time.
+pub fn last_item(git: &Git, id: &ItemId) -> Result<ManuallyDrop<Arc<Item>>> {
+    item(git, id).map(ManuallyDrop::new)
 }
 
 pub fn all_items(git: &Git) -> Result<Vec<Arc<Item>>> {
@@ -173,7 +179,7 @@ pub fn log(git: &Git, id: &ItemId, task: Option<&TaskId>) -> Result<Log> {
             log.events.push(LogLine {
                 at: event.at,
                 by: event.by.clone(),
-                text: narration::line(fact),
+                text: narration::line_in(&item, fact),
             });
             match fact {
                 Fact::AttemptStarted(start) => {

@@ -35,8 +35,11 @@ pub fn change(
 pub fn proof_of<'a>(item: &'a Item, task: &TaskId) -> Result<&'a Proof> {
     item.proof_for(task).ok_or_else(|| {
         let known: Vec<_> = item.tasks.keys().map(TaskId::as_str).collect();
-        Error::input(format!("{} has no task `{task}`", item.id()))
-            .hint(suggestion(task.as_str(), &known))
+        let grouped = item.tasks.values().find(|it| it.group.as_deref() == Some(task.as_str()));
+        Error::input(format!("{} has no task `{task}`", item.id())).hint(match grouped {
+            Some(first) => format!("that is a group; name one of its tasks, such as {}", first.id),
+            None => suggestion(task.as_str(), &known),
+        })
     })
 }
 

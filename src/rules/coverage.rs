@@ -26,6 +26,10 @@ pub struct Coverage<'a> {
     pub tasks: Vec<&'a TaskId>,
     /// Those that pass on the tip.
     pub tests: BTreeSet<&'a TestId>,
+    /// Those of them that were never seen to fail.
+    pub never_red: BTreeSet<&'a TestId>,
+    /// Tasks that do not cover it and were proved together with its own, so the tests may be theirs.
+    pub proved_with: Vec<&'a TaskId>,
     pub commits: Vec<&'a Oid>,
 }
 
@@ -78,10 +82,14 @@ fn one<'a>(
 ) -> Coverage<'a> {
     let (mut tests, mut commits, mut grade, mut seen) =
         (BTreeSet::new(), Vec::new(), None, HashSet::new());
+    let (mut never_red, mut proved_with) = (BTreeSet::new(), Vec::new());
+    let own: HashSet<_> = serving.iter().map(|(task, _)| *task).collect();
     for (_, proof) in serving.iter().filter(|(_, proof)| seen.insert(&proof.id)) {
         let shown = match standing.get(&proof.id) {
             Some(left) => {
                 tests.extend(left.red_to_green.iter().chain(&left.characterized));
+                never_red.extend(&left.characterized);
+                proved_with.extend(proof.tasks.iter().filter(|task| !own.contains(task)));
                 Some(grade_of(proof, left))
             }
             None => (proof.phase == Phase::Claimed).then_some(Grade::Claimed),
@@ -114,6 +122,8 @@ fn one<'a>(
         lacks,
         tasks,
         tests,
+        never_red,
+        proved_with,
         commits,
     }
 }

@@ -7,6 +7,7 @@ use crate::model::event::Grouping;
 use crate::model::event::{Event, Fact};
 use crate::model::failure::first_few;
 use crate::model::id::ItemId;
+use crate::model::item::Item;
 use crate::model::oversight::{Act, Symptom};
 use crate::model::proof::Landing;
 
@@ -33,6 +34,13 @@ pub fn is_news(fact: &Fact) -> bool {
         Fact::AttemptEnded(end) => end.ending != Ending::Delivered || end.id.task.is_none(),
         _ => true,
     }
+}
+
+/// As [`line`], where the item is at hand to name every task of a group that lands.
+pub fn line_in(item: &Item, fact: &Fact) -> String {
+    let Fact::LandingDone { .. } = fact else { return line(fact) };
+    let tasks: Vec<_> = fact.proofs(item).into_iter().flat_map(|proof| &proof.tasks).collect();
+    if tasks.is_empty() { line(fact) } else { format!("{}: landed", first_few(&tasks)) }
 }
 
 pub fn line(fact: &Fact) -> String {

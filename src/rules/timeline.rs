@@ -115,7 +115,10 @@ pub fn critical_path(item: &Item) -> Vec<&Proof> {
     let mut path = Vec::new();
     while let Some((_, began, proof)) = landings.pop() {
         path.push(proof);
-        landings.truncate(landings.partition_point(|(landed, ..)| *landed <= began));
+        let before = landings.partition_point(|(landed, ..)| *landed <= began);
+        // One that was built ahead began before its dependency had landed.
+        let carrier = landings[before..].iter().rposition(|it| proof.needs.contains(&it.2.id));
+        landings.truncate(before + carrier.map_or(0, |at| at + 1));
         // Of those that landed together, a dependency is the better reason.
         let last = landings.last().map(|(landed, ..)| *landed);
         let together = landings.iter().rev().take_while(|(landed, ..)| Some(*landed) == last);

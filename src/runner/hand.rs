@@ -31,6 +31,8 @@ use crate::sys::stop::{Stop, interrupted};
 pub struct Claim {
     pub item_id: ItemId,
     pub task: Option<TaskId>,
+    /// All the tasks of its proof.
+    pub tasks: Vec<TaskId>,
     pub role: Role,
     pub attempt: u32,
     pub by: String,
@@ -42,11 +44,13 @@ pub struct Claim {
 }
 
 impl Claim {
-    fn of(session: &Session, start: &Start) -> Self {
+    fn of(session: &Session, item: &Item, start: &Start) -> Self {
+        let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
         let folder = local::attempt_dir(session.git, &session.bench.item, &start.id);
         Self {
             item_id: session.bench.item.clone(),
             task: start.id.task.clone(),
+            tasks: proof.map(|proof| proof.tasks.clone()).unwrap_or_default(),
             role: start.id.role,
             attempt: start.id.number,
             by: start.member.clone(),
@@ -114,7 +118,7 @@ pub fn claim(
         )
     };
     furnish().or_else(|fault| conclusion::interrupt(&session, &start).and(Err(fault)))?;
-    Ok(Claim::of(&session, &start))
+    Ok(Claim::of(&session, &item, &start))
 }
 
 /// The claim on `task`, or the one whose worktree or branch this is, or the item's only one.
@@ -258,7 +262,7 @@ fn verdict(session: &Session, start: &Start) -> Result<Submitted> {
         accepted: reason.is_none(),
         state: proof.map(|proof| standing::task_state(&item, &holds, proof)),
         reason,
-        again: again.map(|again| Claim::of(session, again)),
+        again: again.map(|again| Claim::of(session, &item, again)),
     })
 }
 

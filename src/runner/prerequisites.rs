@@ -10,7 +10,7 @@ use super::pool::{Lease, Pool};
 use super::session::Session;
 use crate::error::{Context, Error, Place, Result};
 use crate::formats::{config, shell};
-use crate::model::config::CONFIG_PATH;
+use crate::model::config::{CONFIG_PATH, RunnerKind};
 use crate::model::evidence::Evidence;
 use crate::model::failure::{Failure, FailureKind, first_few};
 use crate::model::files::Files;
@@ -89,7 +89,25 @@ pub fn suite_fault(bench: &Bench, evidence: &Evidence) -> Option<Error> {
     let reason = evidence.fault.clone().or_else(|| {
         loads_nothing.then(|| format!("no test could be loaded: {}", first_few(&evidence.broken)))
     });
-    Some(broken_suite(bench, evidence, &reason?))
+    let Some(reason) = reason else { return foreign_tests(bench, evidence) };
+    let remedy = "it runs in a clean checkout, with this shell's PATH: activate the project's environment, or set `command` or `setup` under [test]";
+    Some(broken_suite(bench, evidence, &reason).hint(remedy))
+}
+
+/// `node --test` passes files that are written for tape or the like, and reports no test of theirs.
+fn foreign_tests(bench: &Bench, evidence: &Evidence) -> Option<Error> {
+    let mut runners = bench.config.all_suites().map(|(_, suite)| suite.runner);
+    if evidence.total() > 0 || !runners.all(|runner| runner == RunnerKind::Node) {
+        return None;
+    }
+    let files = bench.git.tree(&evidence.commit);
+    let unseen = files.paths().iter().find(|path| {
+        let mut suites = bench.suites.iter().filter(|suite| suite.unit_of(path).is_some());
+        suites.any(|suite| suite.defined(path.as_str(), &files).is_some_and(|it| !it.is_empty()))
+    })?;
+    let reason = format!("`node --test` reports no test, though {unseen} defines some");
+    let remedy = "if they are another runner's, set `runner = \"junit\"`, and a `command` that writes its report to $EXEC_LEAD_JUNIT";
+    Some(broken_suite(bench, evidence, &reason).hint(remedy))
 }
 
 pub fn broken_suite(bench: &Bench, evidence: &Evidence, reason: &str) -> Error {
@@ -202,11 +220,8 @@ fn lacking<'a>(
             return Ok(absent(program));
         }
         if rustix::fs::access(&path, rustix::fs::Access::EXEC_OK).is_err() {
-            return Ok(Some((
-                program,
-                "is not executable",
-                format!("chmod +x {program}, and commit that"),
-            )));
+            let commit = if path.starts_with(dir) { ", and commit that" } else { "" };
+            return Ok(Some((program, "is not executable", format!("chmod +x {program}{commit}"))));
         }
     } else {
         // Only the shell knows its own keywords and built-ins.

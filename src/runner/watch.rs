@@ -76,7 +76,7 @@ impl Watch {
             forecast::time_left(item, jobs, Some(clock::now())),
         );
         let rounded = |span: Span| Span(Duration::from_secs(span.0.as_secs()));
-        if is_first && ahead.attempts > 0 {
+        if is_first && ahead.attempts > 0 && ahead.suite_runs > 0 {
             let attempts = match (ahead.attempts, ahead.most_attempts) {
                 (least, most) if least < most => format!("{least} to {most}"),
                 (least, _) => least.to_string(),

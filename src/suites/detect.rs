@@ -1,5 +1,6 @@
 //! Guesses a project's runner from its files.
 
+use crate::formats::pattern::pattern;
 use crate::model::config::RunnerKind;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
@@ -42,7 +43,9 @@ pub fn detect(files: &dyn Files) -> Option<Detected> {
         let setup =
             locked.or(package.contains("ependencies").then_some("npm install --no-package-lock"));
         let is_alone = !files.paths().iter().any(|path| path.as_str().ends_with(".py"));
-        if let Some(runner) = named.or(is_alone.then_some(RunnerKind::Node)) {
+        let is_foreign =
+            pattern!(r#""(mocha|ava|tape?|jasmine|uvu|karma|qunit)"\s*:"#).is_match(&package);
+        if let Some(runner) = named.or((is_alone && !is_foreign).then_some(RunnerKind::Node)) {
             return Some(Detected { setup: setup.map(Into::into), ..plain(runner) });
         }
     }

@@ -37,6 +37,7 @@ fn a_chain_is_built_while_its_first_link_is_tested_and_the_rest_lands_as_one_bat
     project.member(CODER, "c", "test -f a && test -f b && echo >c");
     let report = run_until_all_wait(&project).exits(0).says("ahead of the queue, on b").json();
     assert_eq!(report["suite_runs"]["whole"], 2);
+    assert_eq!(report["critical_path"], json!(["a", "b", "c"]));
     assert_eq!((project.commits().len(), project.calls().len()), (6, 7));
     project.lead(&["verify", ITEM]).exits(0);
     project.lead(&["check", "--base", "main"]).exits(0);

@@ -247,3 +247,22 @@ fn a_claim_is_found_whatever_the_environment_says_by_then() {
     let script = "echo 'test -f src/a' >tests/a.sh; export EXEC_LEAD_WORKTREES=\"$SIDE/other\"";
     submit(&project, &worktree, script).exits(0);
 }
+
+#[test]
+fn a_group_is_named_whole_and_the_report_says_that_its_proof_is_shared() {
+    let project =
+        accepted("- {id: a, title: A, group: g, covers: [R1]}\n- {id: b, title: B, group: g}");
+    project.lead(&["next", ITEM]).exits(0).says("A (with b)");
+    project.lead(&["claim", ITEM, "g"]).exits(2).says("name one of its tasks, such as a");
+    project.lead(&["claim", ITEM, "b"]).exits(0).says("a, b, which share one proof");
+    project.lead(&["task", "release", ITEM, "a"]).exits(0);
+    project.member(TESTER, "a", "usual; echo true >tests/weak.sh");
+    project.lead(&["run", ITEM]).exits(0).says("a, b: landed");
+    let report = project.report();
+    let coverage = &report["coverage_map"]["R1"];
+    assert_eq!(coverage["proved_with"], json!(["b"]));
+    assert_eq!(coverage["never_red"].as_array().unwrap().len(), 1);
+    assert_eq!(report["critical_path"], json!(["a", "b"]));
+    project.lead(&["report", ITEM]).exits(0).says("in one proof with `b`").says("never red: `");
+    assert!(project.brief(VALIDATOR, "", 1).contains("proved together with b"));
+}

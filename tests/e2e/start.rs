@@ -68,3 +68,24 @@ fn status_and_log_say_where_things_stand_and_what_comes_next() {
     assert!(!log.stdout.contains("a: landed"));
     project.lead(&["status", "slug"]).exits(2).says("did you mean `slugs`?");
 }
+
+#[test]
+fn tests_that_are_written_for_another_runner_stop_the_run_before_any_member() {
+    let project =
+        Project::with_suite("[test]\nrunner = \"node\"", "- {id: a, title: A, covers: [R1]}");
+    project
+        .write("package.json", r#"{"devDependencies": {"tape": "5"}}"#)
+        .write("test/a.js", "const test = (name, body) => body();\ntest('adds', () => {});\n")
+        .commit();
+    assert!(project.lead(&["init", "--print", "--json"]).exits(0).json()["runner"].is_null());
+    project.lead(&["doctor"]).exits(1).says("though test/a.js defines some").says("junit");
+    project.run().exits(2).says("though test/a.js defines some");
+    assert!(project.calls().is_empty());
+}
+
+#[test]
+fn a_runner_that_is_not_installed_gets_a_remedy() {
+    let suite = "[test]\nrunner = \"pytest\"\ncommand = \"python3 -S -E -m pytest\"";
+    let project = Project::with_suite(suite, "- {id: a, title: A, covers: [R1]}");
+    project.commit().lead(&["doctor"]).exits(1).says("activate the project's environment");
+}

@@ -109,7 +109,13 @@ fn policy(package: &Package, ground: &Ground, found: &mut Findings) {
         );
     }
     for role in Role::ALL.iter().filter(|role| config.members_of(**role).next().is_none()) {
-        let action = format!("set `command` under [roles.{role}], and commit it");
+        let action = if ground.uncommitted.contains(&path) {
+            format!(
+                "only what is committed counts: see that [roles.{role}] has a `command`, and commit it"
+            )
+        } else {
+            format!("set `command` under [roles.{role}], and commit it")
+        };
         gap(
             line_of(&text, &format!("roles.{role}")),
             &format!("the role {role} has no member"),

@@ -134,7 +134,7 @@ pub fn of(item: &Item) -> Report<'_> {
         usage_by_role: spending::by_role(stints.iter()),
         phases: spending::by_phase(item, &stints),
         seconds_by_step: spending::by_step(&stints),
-        critical_path: timeline::critical_path(item).iter().map(|proof| proof.lead()).collect(),
+        critical_path: timeline::critical_path(item).into_iter().flat_map(|it| &it.tasks).collect(),
         metrics: metrics::of([item]),
         decision_needed: decision::question(item),
         ready_for_review: gates::ask(item, Gate::ReadyForReview),
