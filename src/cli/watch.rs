@@ -53,7 +53,7 @@ pub fn run(
 }
 
 /// Copies one attempt's output to `stream` from its start until it ends: the attempt at work on
-/// `task`, or the newest at work on the item. While a run has more to do there, it waits for one.
+/// `task`, or the newest at work on the item. While a run has more to do there, it waits for the next.
 pub fn attempt(git: &Git, id: &ItemId, task: Option<&TaskId>, stream: Stream) -> Result<()> {
     let mut journal = Journal::open(git, id)?;
     let Some(attempt) = find(git, &mut journal, task, stream)? else { return Ok(()) };
@@ -92,6 +92,7 @@ fn find(
     stream: Stream,
 ) -> Result<Option<AttemptId>> {
     let known = journal.item()?.attempts.len();
+    let mut has_waited = false;
     loop {
         let is_running = local::is_running(git, journal.item()?.id());
         journal.catch_up()?;
@@ -100,7 +101,9 @@ fn find(
         let mut attempts = item.attempts.iter().enumerate().rev().filter(|(_, attempt)| {
             proof.is_none_or(|proof| attempt.start.id.task.as_ref() == Some(proof.lead()))
         });
-        let current = attempts.clone().find(|(index, it)| it.end.is_none() || *index >= known);
+        // Several may have come and gone within one tick.
+        let first_new = attempts.clone().rfind(|(index, _)| *index >= known);
+        let current = first_new.or_else(|| attempts.clone().find(|(_, it)| it.end.is_none()));
         let has_more = is_running && proof.is_none_or(|proof| !proof.phase.is_settled());
         match current.or_else(|| attempts.next().filter(|_| !has_more)) {
             Some((_, attempt)) => return Ok(Some(attempt.start.id.clone())),
@@ -109,8 +112,10 @@ fn find(
                 return Err(Error::refused(format!("no member has worked on {what} yet"))
                     .hint(format!("git exec-lead status {}", item.id())));
             }
+            None if !has_waited => message("waiting for a member to start"),
             None if !stream.is_read_after(TICK) => return Ok(None),
             None => {}
         }
+        has_waited = true;
     }
 }

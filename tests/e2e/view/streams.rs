@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -73,13 +74,21 @@ fn onlookers_see_the_member_at_work_and_end_with_it_or_with_their_pipe() {
         move || (std::io::read_to_string(output).unwrap(), child.wait().unwrap().code())
     };
     let (tail, events) = (start(&["log", ITEM, "a", "-f"]), start(&["status", ITEM, "--events"]));
-    let waits = Running::start(project.lead_command(&["log", ITEM, "b", "--follow"]));
+    let mut waits = project.lead_command(&["log", ITEM, "b", "--follow"]);
+    let mut waits = waits.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut said = String::new();
+    BufReader::new(waits.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    assert_eq!(said, "waiting for a member to start\n");
+    // It sleeps through both of that task's attempts, and still shows the first.
+    kill_process(Pid::from_child(&waits), Signal::STOP).unwrap();
     project.signal("go");
-    running.finish().exits(0);
+    let finished = running.finish();
+    kill_process(Pid::from_child(&waits), Signal::CONT).unwrap();
+    finished.exits(0);
     let (text, code) = tail();
     assert!(text.starts_with("first\nlast ") && !text.contains(['\x1b', '\u{9b}']), "{text:?}");
     assert_eq!(code, Some(0));
-    assert_eq!(waits.finish().exits(0).stdout, "of b\n");
+    assert_eq!(Outcome::from(waits.wait_with_output().unwrap()).exits(0).stdout, "of b\n");
     let events = lines(&events().0);
     assert_eq!(events.iter().filter(|event| event["event"] == "landing-done").count(), 2);
     assert_eq!(events.last().unwrap()["data"]["status"], "complete");
