@@ -2,7 +2,6 @@
 //!
 //! Whatever a release has written here must stay readable. Add facts, and fields with defaults.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{End, Start};
@@ -17,6 +16,7 @@ use super::plan::{Task, TestsKind};
 use super::proof::{Chain, GreenProof, Landing, Proof, RedProof, Setback};
 use super::role::Role;
 use super::scope::Runs;
+use super::table::Table;
 use super::team::{Line, TeamFact};
 use super::time::Moment;
 
@@ -113,7 +113,7 @@ pub struct Grouping {
 }
 
 impl Grouping {
-    pub fn apply(&self, tasks: &mut IndexMap<TaskId, Task>) {
+    pub fn apply(&self, tasks: &mut Table<TaskId, Task>) {
         for id in &self.tasks {
             if let Some(task) = tasks.get_mut(id) {
                 (task.group, task.tests) = (self.group.clone(), self.tests.unwrap_or(task.tests));

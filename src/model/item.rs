@@ -17,6 +17,7 @@ use super::oversight::Oversight;
 use super::plan::Task;
 use super::proof::{Landing, Proof, Setback};
 use super::role::Role;
+use super::table::Table;
 use super::time::Moment;
 use super::words::words;
 
@@ -43,9 +44,9 @@ pub struct Item {
     /// Identifies the last round's content, to tell when the same one is handed over again.
     pub last_digest: String,
     pub team: super::team::Team,
-    pub tasks: IndexMap<TaskId, Task>,
+    pub tasks: Table<TaskId, Task>,
     /// Best first, as the scheduler ranks them.
-    pub proofs: IndexMap<ProofId, Proof>,
+    pub proofs: Table<ProofId, Proof>,
     /// Each task's latest proof.
     pub proof_of: IndexMap<TaskId, ProofId>,
     /// The proofs on the branch, oldest first.

@@ -23,6 +23,7 @@ pub mod proof;
 pub mod results;
 pub mod role;
 pub mod scope;
+pub mod table;
 pub mod takeover;
 pub mod team;
 pub mod thresholds;

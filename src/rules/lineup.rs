@@ -43,8 +43,8 @@ pub fn is_firm(proof: &Proof) -> bool {
 /// or if one of its tasks is among the `revised`.
 pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
     let (firm, mut loose): (IndexMap<_, _>, IndexMap<_, _>) =
-        std::mem::take(&mut item.proofs).into_iter().partition(|(_, proof)| is_firm(proof));
-    item.proofs = firm;
+        std::mem::take(&mut item.proofs).into_entries().partition(|(_, proof)| is_firm(proof));
+    item.proofs = firm.into_iter().collect();
     item.proof_of.retain(|_, proof| item.proofs.contains_key(proof));
 
     let tasks: Vec<&Task> = item.tasks.values().collect();
@@ -161,5 +161,5 @@ fn rank(item: &mut Item) {
         (proof.id.clone(), (urgency, Reverse(remaining[index]), Reverse(unblocks[index]), position))
     };
     let keys: HashMap<_, _> = item.proofs.values().enumerate().map(key).collect();
-    item.proofs.sort_by_cached_key(|id, _| keys[id]);
+    item.proofs.sort_by_cached_key(|id| keys[id]);
 }

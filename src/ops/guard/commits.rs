@@ -13,6 +13,7 @@ use crate::model::item::Item;
 use crate::model::path::RepoPath;
 use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
+use crate::model::table::Table;
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::guard::ledger::{Ledger, RESTORE};
 use crate::rules::guard::marks::{Commit, Marks};
@@ -157,7 +158,7 @@ pub fn of_item(
     // A repair or a rollback may be of a proof that was merged long ago.
     let earlier = of_history(git, id.as_str(), start.as_str())?;
     let (mut ledger, mut findings) = (Ledger::default(), Vec::new());
-    let no_plan = IndexMap::new();
+    let no_plan = Table::default();
     for commit in &earlier {
         match commit.work() {
             Some(work) => drop(ledger.enter(commit, work, &no_plan)),

@@ -23,7 +23,9 @@ pub fn apply(item: &mut Item, act: &Act) -> Option<()> {
         Act::Archived => oversight.archived = true,
         Act::Added { task, reason } => {
             oversight.unplanned.entry(task.id.clone()).or_insert_with(|| reason.clone());
-            item.tasks.entry(task.id.clone()).or_insert_with(|| (**task).clone());
+            if !item.tasks.contains_key(&task.id) {
+                item.tasks.insert(task.id.clone(), (**task).clone());
+            }
             lineup::rebuild(item, &HashSet::new());
         }
         Act::Disputed { proof, setback } => {
@@ -119,7 +121,7 @@ pub fn drop_repair(item: &mut Item, id: &ProofId) -> Option<()> {
 /// The tasks are as if they had never been started. One whose repair alone goes keeps its proof.
 pub fn roll_back(item: &mut Item, rollback: &Rollback) {
     item.landed.retain(|id| !rollback.proofs.contains(id));
-    item.proofs.retain(|id, _| !rollback.proofs.contains(id));
+    item.proofs.retain(|id| !rollback.proofs.contains(id));
     for proof in item.landed.iter().filter_map(|id| item.proofs.get(id)) {
         let orphans = proof.tasks.iter().filter(|task| rollback.tasks.contains(task));
         item.proof_of.extend(orphans.map(|task| (task.clone(), proof.id.clone())));

@@ -13,6 +13,7 @@ use crate::model::id::TaskId;
 use crate::model::item::{Item, Review};
 use crate::model::plan::Task;
 use crate::model::proof::Phase;
+use crate::model::table::Table;
 use crate::rules::lineup;
 
 pub fn take(item: Option<Item>, round: &Round) -> Item {
@@ -59,8 +60,8 @@ fn empty(round: &Round) -> Item {
         package: round.package.clone(),
         last_digest: String::new(),
         team: Default::default(),
-        tasks: IndexMap::new(),
-        proofs: IndexMap::new(),
+        tasks: Table::default(),
+        proofs: Table::default(),
         proof_of: IndexMap::new(),
         landed: Vec::new(),
         tip: round.package.base.clone(),
@@ -102,7 +103,7 @@ fn move_base(item: &mut Item, round: &Round) {
 fn replace_tasks(item: &mut Item, planned: Vec<Task>) -> HashSet<TaskId> {
     let planned = planned.into_iter().map(|task| (task.id.clone(), task)).collect();
     let mut revised = HashSet::new();
-    for (id, old) in std::mem::replace(&mut item.tasks, planned) {
+    for (id, old) in std::mem::replace(&mut item.tasks, planned).into_entries() {
         match item.tasks.get(&id) {
             Some(new) if *new == (Task { place: new.place.clone(), ..old.clone() }) => {}
             Some(_) => drop(revised.insert(id)),

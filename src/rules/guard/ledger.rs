@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexMap;
-
 use super::finding::{Finding, Rule};
 use super::marks::{Commit, Work};
 use crate::model::failure::first_few;
 use crate::model::id::{Oid, TaskId};
 use crate::model::plan::{Mark, Task, TestsKind};
 use crate::model::role::Role;
+use crate::model::table::Table;
 use crate::rules::lineup;
 
 pub const RESTORE: &str = "take the branch as the lead left it, and let a role make the change";
@@ -36,7 +35,7 @@ impl<'a> Ledger<'a> {
         &mut self,
         commit: &'a Commit,
         work: &'a Work,
-        plan: &IndexMap<TaskId, Task>,
+        plan: &Table<TaskId, Task>,
     ) -> (TestsKind, Vec<Finding>) {
         let is_its_tests =
             |entry: &Entry| entry.tests == commit.parents.first() && entry.work.tasks == work.tasks;
