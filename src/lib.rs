@@ -2,6 +2,9 @@
 //!
 //! Its interface is the command line. `docs/architecture.md` describes the layers.
 
+// The fuzzer reaches only the readers.
+#![cfg_attr(fuzzing, allow(dead_code))]
+
 mod cli;
 mod error;
 mod formats;
