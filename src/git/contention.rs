@@ -1,8 +1,11 @@
 //! Writing beside other git processes, and after ones that were killed.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::Git;
 use crate::error::{Context, Result};
@@ -14,6 +17,18 @@ const STALE: Duration = Duration::from_secs(3);
 const TABLE_LOCK: &str = "reftable/tables.list.lock";
 const PAUSE: Duration = Duration::from_millis(10);
 
+fn is_own(name: &str) -> bool {
+    name.split('/').take(3).any(|part| part.starts_with("exec-lead"))
+}
+
+/// A lock that is dated in the future is as old as the time since it was first `seen`.
+fn break_if_stale(lock: &Path, seen: Instant) {
+    let age = fs::metadata(lock).and_then(|it| it.modified()).map(|it| it.elapsed());
+    if age.is_ok_and(|age| age.unwrap_or(seen.elapsed()) > STALE) {
+        let _ = fs::remove_file(lock);
+    }
+}
+
 impl Git {
     /// Every write of a ref by `git2` goes through here. It waits for git's lock, and breaks one
     /// that is stale, unless that is of a branch of the user's.
@@ -22,8 +37,8 @@ impl Git {
         name: &str,
         write: impl Fn(&git2::Repository) -> Result<T, git2::Error>,
     ) -> Result<T> {
-        let is_own = name.split('/').take(3).any(|part| part.starts_with("exec-lead"));
-        let locks = is_own.then(|| format!("{name}.lock")).into_iter().chain([TABLE_LOCK.into()]);
+        let locks =
+            is_own(name).then(|| format!("{name}.lock")).into_iter().chain([TABLE_LOCK.into()]);
         let locks: Vec<_> = locks.map(|lock| self.common_dir.join(lock)).collect();
         let started = Instant::now();
         failpoint::pass();
@@ -37,13 +52,25 @@ impl Git {
                 let written = written.map_err(|fault| fault.message().to_owned());
                 return written.cannot(format_args!("write {name}"));
             }
-            for lock in &locks {
-                let age = fs::metadata(lock).and_then(|it| it.modified()).map(|it| it.elapsed());
-                if age.is_ok_and(|age| age.unwrap_or(started.elapsed()) > STALE) {
-                    let _ = fs::remove_file(lock);
-                }
-            }
+            locks.iter().for_each(|lock| break_if_stale(lock, started));
             sleep(PAUSE);
+        }
+    }
+
+    /// Most of the lead's refs are written once, so no later write would break their locks.
+    pub fn break_stale_locks(&self) {
+        let is_own_lock = |path: &PathBuf| {
+            let name = path.strip_prefix(&self.common_dir).unwrap_or(path).to_string_lossy();
+            name.ends_with(".lock") && is_own(&name)
+        };
+        let files = WalkDir::new(self.common_dir.join("refs")).into_iter().flatten();
+        let started = Instant::now();
+        for lock in files.map(DirEntry::into_path).filter(is_own_lock) {
+            break_if_stale(&lock, started);
+            while lock.exists() && started.elapsed() < 2 * STALE {
+                sleep(PAUSE);
+                break_if_stale(&lock, started);
+            }
         }
     }
 

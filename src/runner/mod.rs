@@ -82,6 +82,7 @@ fn advance(
 ) -> Result<Arc<Item>> {
     let session = Session::open(git, id, listener)?;
     descendants::end(&session.bench.owner, None);
+    git.break_stale_locks();
     let _guard = head::guard(git)?;
     // After a run that was killed, the clock starts anew, or the time since would be charged.
     session.record(|item| Ok(item.running.map(|_| Fact::RunStarted).into_iter().collect()))?;

@@ -94,6 +94,15 @@ fn the_locks_of_a_killed_lead_stop_no_write_even_with_a_watcher_open() {
 }
 
 #[test]
+fn a_run_breaks_the_locks_of_refs_that_it_never_writes_again_and_none_of_the_users() {
+    let project = strict(ONE);
+    let (own, users) = (".git/refs/exec-lead/attempts/slugs/a/x.lock", ".git/refs/heads/mine.lock");
+    project.write(own, "").write(users, "").run().exits(0);
+    project.sh(&format!("rm {users}"));
+    project.assert_sound(&["a"]);
+}
+
+#[test]
 fn a_worktree_that_is_deleted_by_hand_is_made_again() {
     let project = Project::new(PLAN);
     let wipe = format!("rm -rf '{}'", project.worktrees().display());
