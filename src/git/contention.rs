@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::Git;
+use super::{Git, raw};
 use crate::error::{Context, Result};
-use crate::sys::{ancestry, failpoint};
+use crate::sys::failpoint;
 
 /// Git holds a ref's lock for milliseconds. One that is this old was left by a killed process.
 const STALE: Duration = Duration::from_secs(3);
@@ -30,9 +30,26 @@ fn break_if_stale(lock: &Path, seen: Instant) {
 }
 
 impl Git {
-    /// Every write of a ref by `git2` goes through here. It waits for git's lock, and breaks one
-    /// that is stale, unless that is of a branch of the user's.
+    /// Every write of a ref by `git2` goes through here. None leaves the ref on a broken commit.
     pub fn write_ref<T>(
+        &self,
+        name: &str,
+        write: impl Fn(&git2::Repository) -> Result<T, git2::Error>,
+    ) -> Result<T> {
+        let old = self.resolve(name).unwrap_or_default();
+        let written = self.when_unlocked(name, write)?;
+        if let Err(lost) = self.ensure_uncollected(name, old.as_ref()) {
+            self.when_unlocked(name, |repository| match &old {
+                Some(old) => repository.reference(name, raw(old)?, true, "undo").map(drop),
+                None => repository.find_reference(name)?.delete(),
+            })?;
+            return Err(lost);
+        }
+        Ok(written)
+    }
+
+    /// Waits for git's lock, and breaks a stale one, unless that is of a branch of the user's.
+    fn when_unlocked<T>(
         &self,
         name: &str,
         write: impl Fn(&git2::Repository) -> Result<T, git2::Error>,
@@ -71,20 +88,6 @@ impl Git {
                 sleep(PAUSE);
                 break_if_stale(&lock, started);
             }
-        }
-    }
-
-    /// `git gc --prune=now` deletes each object that is written while it runs, even one that has a
-    /// ref by then. So whatever writes objects waits for it first. An automatic gc spares new ones.
-    pub fn await_collector(&self) {
-        let is_collecting = || {
-            let said = fs::read_to_string(self.common_dir.join("gc.pid")).ok()?;
-            let words = ancestry::upwards_from(said.split(' ').next()?.parse().ok()?).next()?;
-            let has = |word| words.iter().any(|it| it == word);
-            Some(has("gc") && !has("--auto"))
-        };
-        while is_collecting() == Some(true) {
-            sleep(PAUSE);
         }
     }
 }

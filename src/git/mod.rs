@@ -3,6 +3,7 @@
 
 pub mod carrier;
 mod checkout;
+mod collector;
 mod commits;
 mod contention;
 mod history;
@@ -17,6 +18,7 @@ pub mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -32,6 +34,8 @@ pub struct Git {
     objects: Mutex<git2::Repository>,
     flags: git2::RepositoryOpenFlags,
     is_durable: AtomicBool,
+    /// The last gc before it was opened.
+    collected: Option<SystemTime>,
 }
 
 impl Git {
@@ -57,6 +61,7 @@ impl Git {
             root: real(repository.workdir().unwrap_or(repository.path()))?,
             git_dir: real(repository.path())?,
             common_dir: real(repository.commondir())?,
+            collected: collector::last_run(repository.commondir()),
             objects: Mutex::new(repository),
             flags: git2::RepositoryOpenFlags::empty(),
             is_durable: false.into(),
