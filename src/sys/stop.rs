@@ -3,12 +3,16 @@
 use std::process::ChildStdin;
 use std::sync::Arc;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::error::{Context, Error, Kind, Result};
+
+/// Git passes a signal on to its subcommand, so one Ctrl-C can arrive twice within this time.
+const ECHO: Duration = Duration::from_secs(1);
 
 /// Stops one job: the command that it is running, and any that it would start.
 #[derive(Clone, Default)]
@@ -23,15 +27,16 @@ struct Switch {
 }
 
 impl Stop {
-    /// One that Ctrl-C and `SIGTERM` set. A second signal ends the program at once, which loses
+    /// One that Ctrl-C and `SIGTERM` set. A later signal ends the program at once, which loses
     /// no more than `kill -9` does. A hang-up is left alone, so that `nohup` works.
     pub fn on_signal() -> Result<Self> {
         let mut signals = Signals::new([SIGINT, SIGTERM]).cannot("listen for Ctrl-C")?;
         let stop = Self::default();
         let listener = stop.clone();
         thread::spawn(move || {
-            for (earlier, signal) in signals.forever().enumerate() {
-                if earlier > 0 {
+            let mut first = None;
+            for signal in signals.forever() {
+                if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
                     let _ = signal_hook::low_level::emulate_default_handler(signal);
                 }
                 listener.stop();

@@ -50,6 +50,14 @@ fn ctrl_c_leaves_no_process_and_the_next_run_goes_on_from_the_members_files() {
 }
 
 #[test]
+fn one_ctrl_c_that_git_passes_on_a_second_time_still_pauses() {
+    let (_project, lead) = lingering();
+    lead.send(Signal::INT);
+    std::thread::sleep(std::time::Duration::from_millis(10));
+    assert_eq!(lead.signal(Signal::INT).exits(1).json()["status"], "paused");
+}
+
+#[test]
 fn kill_9_of_the_lead_ends_its_members_at_once() {
     let (project, lead) = lingering();
     lead.signal(Signal::KILL);

@@ -26,12 +26,16 @@ impl Running {
     }
 
     pub fn ring(&self) {
-        kill_process_group(Pid::from_child(&self.child), Signal::URG).unwrap();
+        self.send(Signal::URG);
     }
 
     /// To its whole process group, as a terminal sends Ctrl-C.
-    pub fn signal(self, signal: Signal) -> Outcome {
+    pub fn send(&self, signal: Signal) {
         kill_process_group(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn signal(self, signal: Signal) -> Outcome {
+        self.send(signal);
         self.finish()
     }
 
