@@ -1,0 +1,1 @@
+//! What members and suites can reach, and what they cannot.

@@ -1,0 +1,1 @@
+//! A busy repository, and other processes beside a run.

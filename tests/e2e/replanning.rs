@@ -1,0 +1,1 @@
+//! People change the plan and the branch under an item.

@@ -1,0 +1,1 @@
+//! Teams whose members run different releases.
