@@ -53,11 +53,15 @@ pub struct Error {
     pub message: String,
     pub place: Option<Place>,
     pub hints: Vec<String>,
+    /// A later release wrote what could not be read, so neither a repair nor another try helps.
+    #[serde(skip)]
+    pub needs_upgrade: bool,
 }
 
 impl Error {
     pub fn new(kind: Kind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), place: None, hints: Vec::new() }
+        let message = message.to_string();
+        Self { kind, message, place: None, hints: Vec::new(), needs_upgrade: false }
     }
 
     pub fn input(message: impl fmt::Display) -> Self {

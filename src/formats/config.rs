@@ -6,7 +6,15 @@ use crate::model::config::{CONFIG_PATH, Config};
 pub fn read(text: &str) -> Result<Config> {
     let decoded = super::toml::parse(CONFIG_PATH, text).and_then(|it| it.decode(CONFIG_PATH));
     let config: Config = decoded.map_err(|fault| {
-        fault.hint("then commit the file; `git exec-lead init --print` shows every key")
+        let is_unknown = fault.message.starts_with("unknown ");
+        let fault =
+            fault.hint("then commit the file; `git exec-lead init --print` shows every key");
+        if is_unknown {
+            return fault.hint(
+                "if it is meant for a later release, upgrade: install a newer git-exec-lead",
+            );
+        }
+        fault
     })?;
     if config.appetite.cost.is_some_and(|cost| !cost.is_finite() || cost < 0.0) {
         return Err(Error::input("the appetite's `cost` must be a number that is not negative")

@@ -21,7 +21,7 @@ use super::team::{Line, TeamFact};
 use super::time::Moment;
 
 /// The newest format that this program reads, and the one that it writes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {

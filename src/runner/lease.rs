@@ -106,6 +106,10 @@ impl Publisher<'_> {
             news.try_iter().for_each(drop);
             let pushed = self.push(remote);
             match (&pushed, is_away) {
+                (Err(fault), _) if fault.needs_upgrade => {
+                    self.stop.stop();
+                    return pushed;
+                }
                 (Err(fault), false) => {
                     self.listener.note(&format!(
                         "waiting for {remote}; the work goes on, and is kept here: {fault}"
@@ -125,6 +129,9 @@ impl Publisher<'_> {
 
     fn finish(&self, remote: &Remote) -> Result<()> {
         let Err(mut fault) = self.push(remote) else { return Ok(()) };
+        if fault.needs_upgrade {
+            return Err(fault);
+        }
         let (wait, since) = (team::own_config(self.git)?.sync.wait, Instant::now());
         self.listener.note(&format!("waiting up to {wait} for {remote} to take the work"));
         while since.elapsed() < wait.0 && !self.stop.is_set() {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::versions;
 use crate::error::{Error, Result};
 use crate::git::{Git, raw, refs, typed};
-use crate::model::event::{Event, FORMAT};
-use crate::model::files::Files;
+use crate::model::event::Event;
 use crate::model::id::{ItemId, Oid};
 use crate::model::path::RepoPath;
 use crate::rules::team::lines;
@@ -23,23 +23,11 @@ fn damaged(what: impl std::fmt::Display) -> Error {
         .hint("`git exec-lead doctor` goes back to the last sound state, and keeps this one")
 }
 
-pub fn format(git: &Git, commit: &Oid) -> Option<u32> {
-    git.tree(commit).text(&RepoPath::from_git("format"))?.trim().parse().ok()
-}
-
 pub fn check_format(git: &Git, commit: &Oid) -> Result<()> {
-    match format(git, commit) {
-        Some(format) if format <= FORMAT => Ok(()),
-        Some(format) => Err(newer(format)),
+    match versions::format(git, commit) {
+        Some(format) => versions::ensure_format(format),
         None => Err(damaged(format_args!("commit {} has no `format` file", commit.short()))),
     }
-}
-
-pub fn newer(format: u32) -> Error {
-    Error::environment(format!(
-        "the state has format {format}, and this program reads up to {FORMAT}"
-    ))
-    .hint("install a newer git-exec-lead")
 }
 
 pub fn items(git: &Git, commit: Option<&Oid>) -> Result<Vec<ItemId>> {
@@ -94,15 +82,10 @@ pub fn read(
     }
     let read = |(name, oid): (String, git2::Oid)| {
         let blob = repository.find_blob(oid).map_err(damaged)?;
-        parse(blob.content()).map_err(|fault| match format_of(blob.content()) {
-            Some(format) if format > FORMAT => newer(format),
-            _ => damaged(format_args!("event {name} of {item}: {fault}")),
-        })
+        versions::decode(&format!("event {name} of {item}"), blob.content())
+            .map_err(|fault| if fault.needs_upgrade { fault } else { damaged(fault) })
     };
     let mut events: Vec<Event> = blobs.into_iter().map(read).collect::<Result<_>>()?;
-    if let Some(event) = events.iter().find(|event| event.format > FORMAT) {
-        return Err(newer(event.format));
-    }
     events.sort_by(|a, b| (a.seq, &a.id).cmp(&(b.seq, &b.id)));
     Ok(Some(events))
 }
@@ -137,18 +120,13 @@ fn added(
 }
 
 pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, serde_saphyr::Error> {
-    // An intake holds the whole plan, with every default written out.
-    let options = serde_saphyr::options! {
-        with_snippet: false,
-        budget: serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 20_000_000, max_aliases: 0 },
-    };
-    serde_saphyr::from_slice_with_options(bytes, options)
+    serde_saphyr::from_slice_with_options(bytes, yaml_options())
 }
 
-pub fn format_of(bytes: &[u8]) -> Option<u32> {
-    #[derive(serde::Deserialize)]
-    struct Header {
-        format: u32,
+pub fn yaml_options() -> serde_saphyr::Options {
+    // An intake holds the whole plan, with every default written out.
+    serde_saphyr::options! {
+        with_snippet: false,
+        budget: serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 20_000_000, max_aliases: 0 },
     }
-    parse::<Header>(bytes).ok().map(|header| header.format)
 }

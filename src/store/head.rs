@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::merge;
+use super::{merge, versions};
 use crate::error::Result;
 use crate::git::{Git, refs};
 use crate::model::id::Oid;
@@ -29,6 +29,7 @@ pub fn lock(git: &Git) -> Result<Lock> {
     let lock = Lock::wait(&lock_path(git))?;
     git.await_collector();
     mend(git, &lock)?;
+    understood(git)?;
     Ok(lock)
 }
 
@@ -39,13 +40,24 @@ pub fn current(git: &Git) -> Result<Option<Oid>> {
     {
         mend(git, &lock)?;
     }
-    believed(git)
+    understood(git)
+}
+
+/// The state's commit, unless a later release has written any part of it.
+fn understood(git: &Git) -> Result<Option<Oid>> {
+    let state = believed(git)?;
+    if let Some(state) = &state {
+        versions::ensure_understood(git, state)?;
+    }
+    Ok(state)
 }
 
 /// The file is written first, so a ref that differs from it was not moved by this program.
 pub fn advance(git: &Git, _lock: &Lock, old: Option<&Oid>, new: &Oid) -> Result<()> {
     mark(git, Some(new));
-    git.swap(refs::STATE, old, new, "record").inspect_err(|_| mark(git, old))
+    git.swap(refs::STATE, old, new, "record").inspect_err(|_| mark(git, old))?;
+    versions::remember_understood(git, new);
+    Ok(())
 }
 
 /// Without the file only this safety net is gone.
@@ -89,14 +101,22 @@ fn displaced(git: &Git) -> Result<Option<Oid>> {
 pub fn restore(git: &Git, is_sound: impl Fn(&Oid) -> bool) -> Result<Option<String>> {
     let _lock = Lock::wait(&lock_path(git))?;
     let now = git.resolve(refs::STATE).unwrap_or_default();
+    if let Some(last) = last(git) {
+        versions::ensure_understood(git, &last)?;
+    }
     let is_kept = |last: &Oid| now.iter().any(|now| git.descends(now, last) && is_sound(now));
     let lost = last(git).filter(|last| git.has_commit(last) && !is_kept(last));
     // Where a commit was put on top of the state, the history has the last one too.
-    let below = || {
-        let history = std::iter::successors(now.clone(), |commit| git.parent_of(commit).ok());
-        history.take(100).find(|it| is_sound(it)).filter(|sound| Some(sound) != now.as_ref())
-    };
-    let sound = lost.filter(|last| is_sound(last)).or_else(below);
+    let mut below = None;
+    let history = std::iter::successors(now.clone(), |commit| git.parent_of(commit).ok());
+    for commit in history.take(100) {
+        versions::ensure_understood(git, &commit)?;
+        if is_sound(&commit) {
+            below = Some(commit).filter(|sound| Some(sound) != now.as_ref());
+            break;
+        }
+    }
+    let sound = lost.filter(|last| is_sound(last)).or(below);
     sound.map(|sound| put_back(git, &sound, now.as_ref())).transpose()
 }
 
@@ -124,9 +144,8 @@ fn notice(git: &Git) -> PathBuf {
 
 /// Keeps this clone's last commit from `git gc`, while the ref names a damaged one.
 pub fn shelter(git: &Git) {
-    if let Some(last) =
-        last(git).filter(|last| git.resolve(refs::STATE).ok().flatten().as_ref() != Some(last))
-    {
+    let now = git.resolve(refs::STATE).unwrap_or_default();
+    if let Some(last) = last(git).filter(|last| !now.iter().any(|now| git.descends(now, last))) {
         let _ = git.force(&format!("refs/exec-lead-rescued/{}", last.short()), &last, "keep");
     }
 }
@@ -137,9 +156,13 @@ fn mend(git: &Git, lock: &Lock) -> Result<()> {
     if is_guarded(git) {
         return text::write(&notice(git), put_back(git, &last, now.as_ref())?);
     }
+    versions::ensure_understood(git, &last)?;
     let whole = match &now {
         Some(now) => merge::union(git, Some(&last), now, refs::STATE).map_err(|fault| {
             shelter(git);
+            if fault.needs_upgrade {
+                return fault;
+            }
             fault.hint("to keep it, and go back to this clone's own: git exec-lead doctor")
         })?,
         None => last,

@@ -4,11 +4,11 @@ use git2::build::TreeUpdateBuilder;
 use git2::{FileMode, ObjectType};
 
 use super::snapshot::{self, Folded};
-use super::tree::{Listing, files, folder, listing, updated};
-use super::{events, takeover, views};
-use crate::error::{Context, Error, Result};
+use super::tree::{self, Listing, files, folder, listing, updated};
+use super::{events, takeover, versions, views};
+use crate::error::{Context, Error, Kind, Result};
 use crate::git::{Git, raw};
-use crate::model::event::{Event, FORMAT, Fact};
+use crate::model::event::{Event, Fact};
 use crate::model::id::{ItemId, Oid};
 use crate::sys::text;
 
@@ -24,9 +24,8 @@ pub fn union(git: &Git, ours: Option<&Oid>, theirs: &Oid, source: &str) -> Resul
         }
     }
     let tree = merged_root(git, ours, theirs).map_err(|fault| {
-        let mut error =
-            Error::environment(format!("the state from {source} was refused: {}", fault.message));
-        error.hints = fault.hints;
+        let message = format!("the state from {source} was refused: {}", fault.message);
+        let error = Error { kind: Kind::Environment, message, ..fault };
         error.hint(format!(
             "nothing was changed here; `git log --stat {}` shows who wrote what",
             theirs.short()
@@ -36,7 +35,7 @@ pub fn union(git: &Git, ours: Option<&Oid>, theirs: &Oid, source: &str) -> Resul
         return Ok(theirs.clone());
     }
     let parents: Vec<_> = ours.into_iter().chain([theirs]).collect();
-    super::tree::commit(
+    tree::commit(
         git,
         &tree,
         &parents,
@@ -47,11 +46,10 @@ pub fn union(git: &Git, ours: Option<&Oid>, theirs: &Oid, source: &str) -> Resul
 
 fn merged_root(git: &Git, ours: Option<&Oid>, theirs: &Oid) -> Result<Oid> {
     let their_root = git.tree_of(theirs)?;
-    match events::format(git, theirs) {
-        Some(format) if format > FORMAT => return Err(events::newer(format)),
-        None => return Err(Error::input("it has no readable `format` file")),
-        Some(_) => {}
-    }
+    let their_format = versions::format(git, theirs)
+        .ok_or_else(|| Error::input("it has no readable `format` file"))?;
+    versions::ensure_format(their_format)?;
+    let our_format = ours.and_then(|ours| versions::format(git, ours));
     let our_root = ours.map(|ours| git.tree_of(ours)).transpose()?;
     let (mine, mut update) = (listing(git, our_root.as_ref())?, TreeUpdateBuilder::new());
     let mut put = |path: &str, oid: &Oid, mode| {
@@ -61,7 +59,7 @@ fn merged_root(git: &Git, ours: Option<&Oid>, theirs: &Oid) -> Result<Oid> {
         let known = mine.get(&name).map(|known| &known.oid);
         match (name.as_str(), entry.is_folder) {
             _ if known == Some(&entry.oid) => {}
-            ("format", false) if known.is_some() => {}
+            ("format", false) if our_format >= Some(their_format) => {}
             ("format", false) => put(&name, &entry.oid, FileMode::Blob)?,
             ("items", true) => {
                 let known = listing(git, known)?;
@@ -79,7 +77,7 @@ fn merged_root(git: &Git, ours: Option<&Oid>, theirs: &Oid) -> Result<Oid> {
             (takeover::FOLDER, true) => {
                 put(&name, &takeover::merged(git, known, &entry.oid)?, FileMode::Tree)?;
             }
-            _ => return Err(Error::input(format!("`{name}` does not belong in it"))),
+            _ => return Err(tree::foreign(&name)),
         }
     }
     updated(git, our_root.as_ref(), &mut update)
@@ -113,7 +111,7 @@ fn merged_item(git: &Git, id: &ItemId, ours: Option<&Oid>, theirs: &Oid) -> Resu
         return Ok(theirs.clone());
     }
     let history = events::settled(git, id, &merged)?;
-    let mut update = super::tree::with_files(git, &views::all(&item, &history)?)?;
+    let mut update = tree::with_files(git, &views::all(&item, &history)?)?;
     raw(&merged)
         .and_then(|tree| update.upsert("events", tree, FileMode::Tree).map(drop))
         .cannot("merge")?;
@@ -126,7 +124,7 @@ fn check_views(git: &Git, item: &Listing) -> Result<()> {
         let holds_folders = entry.is_folder
             && listing(git, Some(&entry.oid))?.values().any(|inner| inner.is_folder);
         if holds_folders || entry.is_folder == name.contains('.') {
-            return Err(Error::input(format!("`{name}` does not belong in it")));
+            return Err(tree::foreign(&name));
         }
     }
     Ok(())
@@ -144,13 +142,7 @@ pub(super) fn read<T: serde::de::DeserializeOwned>(git: &Git, path: &str, blob: 
     }
     let blob =
         raw(blob).and_then(|oid| repository.find_blob(oid)).cannot(format_args!("read {path}"))?;
-    if let Some(format) = events::format_of(blob.content()).filter(|format| *format > FORMAT) {
-        return Err(events::newer(format));
-    }
-    events::parse(blob.content()).map_err(|fault| {
-        Error::input(format!("{path}: {fault}"))
-            .hint("if a newer git-exec-lead wrote it, install that")
-    })
+    versions::decode(path, blob.content())
 }
 
 fn checked_event(git: &Git, id: &ItemId, path: &str, blob: &Oid) -> Result<Event> {

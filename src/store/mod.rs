@@ -9,6 +9,7 @@ pub mod notes;
 pub mod snapshot;
 pub mod takeover;
 mod tree;
+pub mod versions;
 mod views;
 
 use std::cell::OnceCell;
@@ -33,14 +34,13 @@ pub fn items(git: &Git) -> Result<Vec<ItemId>> {
     events::items(git, head::current(git)?.as_ref()).inspect_err(|_| head::shelter(git))
 }
 
-/// Whether every event in a commit of the state can be read, by this program or by a newer one.
+/// Whether every event in a commit of the state can be read.
 pub fn is_sound(git: &Git, commit: &Oid) -> bool {
     let read = |id: &ItemId| {
         let tree = events::tree(git, Some(commit), id)?;
         tree.iter().try_for_each(|tree| events::read(git, id, None, tree).map(drop))
     };
-    events::format(git, commit) > Some(FORMAT)
-        || events::items(git, Some(commit)).and_then(|ids| ids.iter().try_for_each(read)).is_ok()
+    events::items(git, Some(commit)).and_then(|ids| ids.iter().try_for_each(read)).is_ok()
 }
 
 /// An item as some commit of the state has it.
@@ -251,7 +251,8 @@ impl<'a> Journal<'a> {
         let mut files = views::touched(&item, event)?;
         let stored = to_yaml(event)?;
         // One event that cannot be read would close the item for good.
-        events::parse::<Event>(stored.as_bytes()).cannot("store what could not be read back")?;
+        versions::decode::<Event>("the event", stored.as_bytes())
+            .cannot("store what could not be read back")?;
         files.push((events::path(event), stored));
         files.iter_mut().for_each(|(path, _)| *path = format!("items/{}/{path}", self.id));
         let author = self.identity.get_or_init(|| author(self.git));
@@ -280,7 +281,7 @@ impl<'a> Journal<'a> {
     }
 }
 
-/// A state commit that adds `files` to `parent`'s.
+/// A state commit that adds `files` to `parent`'s. It raises the state's format to this release's.
 fn commit_files(
     git: &Git,
     parent: Option<&Oid>,
@@ -288,7 +289,7 @@ fn commit_files(
     author: &(String, String),
     message: &str,
 ) -> Result<Oid> {
-    if parent.is_none() {
+    if parent.and_then(|parent| versions::format(git, parent)) != Some(FORMAT) {
         files.push(("format".to_owned(), format!("{FORMAT}\n")));
     }
     let before = parent.map(|parent| git.tree_of(parent)).transpose()?;

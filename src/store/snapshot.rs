@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{events, local};
+use super::{events, local, versions};
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::event::Event;
@@ -33,9 +33,7 @@ pub struct Folded {
 
 /// Another build may fold the same events to another state, so each has its own copy.
 fn path(git: &Git, item: &ItemId) -> Option<(PathBuf, String)> {
-    let program = fs::metadata(std::env::current_exe().ok()?).ok()?;
-    let build = format!("{} {:?}\n", program.len(), program.modified().ok()?);
-    Some((local::item_dir(git, item).join("snapshot.json"), build))
+    Some((local::item_dir(git, item).join("snapshot.json"), versions::build()?))
 }
 
 pub fn forget(git: &Git, item: &ItemId) {

@@ -51,10 +51,17 @@ pub fn files(
             _ if known == Some(&entry.oid) => {}
             (false, 0) => visit(&path, known, &entry.oid)?,
             (true, 1..) => files(git, known, &entry.oid, &path, depth - 1, visit)?,
-            _ => return Err(Error::input(format!("`{path}` does not belong in it"))),
+            _ => return Err(foreign(&path)),
         }
     }
     Ok(())
+}
+
+/// For a file or a folder that this release would not have put in the state.
+pub fn foreign(path: &str) -> Error {
+    Error::input(format!("`{path}` does not belong in it")).hint(
+        "if a later release wrote it, this one needs upgrading: install a newer git-exec-lead",
+    )
 }
 
 /// More files than this go to the disk as one pack, which is synced once.

@@ -115,7 +115,11 @@ fn stale_report(&Range { git, commits, base, .. }: &Range, id: &ItemId) -> Resul
     let Some((last, base)) = commits.iter().rfind(is_work).zip(base) else { return Ok(None) };
     let path = paperwork::report_of(id);
     let text = git.tree(&git.head()?.0).text(&path);
-    let record = Journal::open(git, id).ok().and_then(|journal| journal.state().cloned());
+    let record = match Journal::open(git, id) {
+        Ok(journal) => journal.state().cloned(),
+        Err(fault) if fault.needs_upgrade => return Err(fault),
+        Err(_) => None,
+    };
     let is_new = text != git.tree(base).text(&path);
     let found = Found { text, is_new, tip: &last.id, record: record.as_deref() };
     committed::judge(id, &found, terms::policy(git, base).is_some_and(|it| it.report.commit))

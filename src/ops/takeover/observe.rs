@@ -135,7 +135,7 @@ fn package(
     let (mut package, mut gaps) =
         match submission.examine(git, place.clone(), None, &BTreeSet::new()) {
             Ok((package, found)) => (package, found.gaps),
-            Err(Error { kind: Kind::Input, message: summary, place, hints }) => {
+            Err(Error { kind: Kind::Input, message: summary, place, hints, .. }) => {
                 let (file, line) = place.map_or((file, 1), |at| (at.file, at.line));
                 let gap = Gap { file, line, owner: Class::Prep, summary, action: hints.join("; ") };
                 (terms::bare(git, id)?, vec![gap])

@@ -11,7 +11,7 @@ use crate::model::id::{ItemId, Oid};
 use crate::ops::look::LogLine;
 use crate::rules::narration;
 use crate::rules::team::outline;
-use crate::store::{self, events, head, merge, takeover};
+use crate::store::{self, events, head, merge, takeover, versions};
 
 #[derive(Serialize)]
 pub struct Changes {
@@ -32,7 +32,8 @@ pub struct ItemChanges {
 }
 
 fn state_named(git: &Git, revision: &str) -> Result<Oid> {
-    let found = git.commit_named(revision)?.filter(|commit| events::format(git, commit).is_some());
+    let found =
+        git.commit_named(revision)?.filter(|commit| versions::format(git, commit).is_some());
     found.ok_or_else(|| {
         Error::input(format!("{revision} names no commit of the state")).hint(format!(
             "`git log --oneline {}` lists them; exec-lead/state~3 is three back",

@@ -106,7 +106,7 @@ pub fn hint_at_sync(git: &Git) -> Result<Option<&'static str>> {
 
 /// Names the way round a remote that does not work.
 pub fn or_offline(fault: Error) -> Error {
-    if fault.kind != Kind::Environment {
+    if fault.kind != Kind::Environment || fault.needs_upgrade {
         return fault;
     }
     fault.hint("to work without the remote, at the risk that another clone works on the item too: --offline")

@@ -33,6 +33,8 @@ pub struct Exchanged {
 pub type Proposal<'a> = &'a dyn Fn() -> Result<Option<Oid>>;
 
 fn one_at_a_time(git: &Git) -> Result<Lock> {
+    // A state that this release cannot read is reported before anything is fetched.
+    head::current(git)?;
     Lock::wait(&git.local_dir().join("sync.lock"))
 }
 

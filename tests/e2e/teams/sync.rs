@@ -166,7 +166,7 @@ fn a_malformed_or_newer_state_is_refused_whole_with_the_reason() {
     let cases = [
         ("format", "99\n".to_owned(), "format 99"),
         ("format", "<<<<<<< ours\n".to_owned(), "`format`"),
-        (&paths[2], new.replace("format: 1", "format: 7"), "format 7"),
+        (&paths[2], new.replace("format: 2", "format: 7"), "format 7"),
         (&paths[2], "facts: [".to_owned(), paths[2].rsplit('/').next().unwrap()),
         (&paths[2], new.replace("seq: 3", "seq: 4"), "is not where"),
         (&paths[1], old.replace("later", "never"), "was rewritten"),
