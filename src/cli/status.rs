@@ -69,7 +69,10 @@ impl<'a> Seen<'a> {
     fn of(git: &Git, item: &'a Item) -> Result<Self> {
         let (mut standing, elsewhere) = (look::standing(git, item), owner::elsewhere(git, item)?);
         let waits_for_holder = !standing.is_delivered
-            && matches!(standing.status, Status::Accepted | Status::Paused | Status::Complete);
+            && matches!(
+                standing.status,
+                Status::Accepted | Status::ByHand | Status::Paused | Status::Complete
+            );
         match elsewhere {
             Some(Elsewhere::Orchestrator(_)) => standing.next = "git exec-lead shadow".to_owned(),
             // Only the holder's machine knows whether a run that has not ended is alive.
@@ -166,6 +169,7 @@ fn overview(git: &Git, all: bool) -> Result<Reply> {
         Status::Rejected,
         Status::Paused,
         Status::Accepted,
+        Status::ByHand,
         Status::Running,
         Status::Complete,
     ];

@@ -6,7 +6,7 @@ mod checkout;
 mod collector;
 mod commits;
 mod contention;
-mod history;
+pub mod history;
 mod pending;
 pub mod program;
 pub mod refs;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::config::{Appetite, Config};
 use super::defect::Class;
+use super::files::Files;
 use super::id::{ItemId, Oid, RequirementId, TaskId, digest};
 use super::path::RepoPath;
 use super::plan::{Plan, TaskKeys, Warning};
@@ -198,6 +199,12 @@ impl Package {
         self.fork.as_ref().unwrap_or(&self.base)
     }
 
+    /// Whether `files` hold the handoff as it was handed over.
+    pub fn is_handoff_in(&self, files: &dyn Files) -> bool {
+        let committed = self.handoff.file.parse().ok().and_then(|path| files.text(&path));
+        committed.is_some_and(|text| text.replace("\r\n", "\n").trim() == self.text.trim())
+    }
+
     /// Tells one round's content from another's. Where `HEAD` stood is no part of it.
     pub fn digest(&self, gaps: &[Gap]) -> String {
         let gaps = gaps.iter().map(|gap| &gap.summary);
@@ -229,6 +236,9 @@ pub struct Acknowledgment {
     pub base: Oid,
     pub target: Option<String>,
     pub warnings: Vec<Warning>,
+    /// The base lacks the handoff, or holds another version of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub handoff_uncommitted: bool,
     /// How this package differs from the one that was accepted before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<String>,

@@ -26,6 +26,8 @@ words! {
         Rejected = "rejected",
         Accepted = "accepted",
         Running = "running",
+        /// No lead is running, and a person is taking it on with `claim` and `submit`.
+        ByHand = "by-hand",
         Paused = "paused",
         Blocked = "blocked",
         NeedsDecision = "needs-decision",

@@ -225,11 +225,12 @@ pub fn target_of(git: &Git, item: &Item) -> Result<(String, Oid)> {
 fn answer(
     git: &Git,
     mut journal: Journal,
-    (package, found): (Package, Findings),
+    (package, mut found): (Package, Findings),
     follows_base: bool,
     running: Option<&Lock>,
 ) -> Result<Answered> {
     sides::admit(git, &package.handoff.item_id)?;
+    intake::note_uncommitted(&package, &git.tree(&package.base), &mut found);
     let has_target = |item: &Item| {
         item.package
             .target

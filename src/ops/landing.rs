@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::strays;
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::{self, Shelf};
@@ -52,7 +53,8 @@ pub fn finish(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
     })
 }
 
-/// Puts the branch back where the lead left it, if someone else has moved or deleted it.
+/// Puts the branch back where the lead left it, if someone else has moved or deleted it. It refuses
+/// if that would drop a person's work.
 pub fn reclaim(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
     journal.record(|item| {
         let Some(own) = item.branch.as_ref().filter(|own| item.delivered.as_ref() != Some(own))
@@ -67,7 +69,8 @@ pub fn reclaim(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
     })
 }
 
-/// Any value but `old`, `new` and a committed report is saved and reported, and never adopted.
+/// Any value but `old`, `new` and a committed report is never adopted. It stays if it holds a
+/// person's work. Otherwise, as after a reset or a rebase, it is saved and reported.
 fn put_branch(git: &Git, item: &Item, old: Option<&Oid>, new: &Oid) -> Result<Option<Fact>> {
     let (name, full_name) = (item.branch_name(), refs::branch(&item.branch_name()));
     let found = git.resolve(&full_name)?;
@@ -76,13 +79,15 @@ fn put_branch(git: &Git, item: &Item, old: Option<&Oid>, new: &Oid) -> Result<Op
     }
     let is_stray = |found: &&Oid| Some(*found) != old && !item.team.is_report(found);
     let stray = found.as_ref().filter(is_stray).map(|found| {
+        strays::ensure_none_at(git, item, found)?;
         let saved = git.keep(Shelf::Tips, item.id(), "stray", found)?;
         let summary = format!(
             "someone moved {name} to {}, which the lead has not tested; the branch was put back",
             found.short()
         );
-        let action =
-            format!("if that work is wanted, take it from {saved} to the target, and refresh");
+        let action = format!(
+            "use `refresh` to catch up with the target, and `rollback` to take work back; what the branch held is on {saved}"
+        );
         let finding = Finding {
             action: Some(action),
             evidence: vec![saved],
@@ -95,7 +100,8 @@ fn put_branch(git: &Git, item: &Item, old: Option<&Oid>, new: &Oid) -> Result<Op
     Ok(stray)
 }
 
-/// The lead moves no branch that it did not make, and none from under a checkout of the user's.
+/// The lead moves no branch that it did not make, none that holds a person's work, and none from
+/// under a checkout of the user's.
 pub fn ensure_movable(git: &Git, item: &Item) -> Result<()> {
     let name = item.branch_name();
     let is_foreign = |found: Oid| item.branch.is_none() && found != item.tip;
@@ -108,6 +114,7 @@ pub fn ensure_movable(git: &Git, item: &Item) -> Result<()> {
         ))
         .hint(format!("rename it: git branch -m {taken} {}-kept", taken.replace('/', "-"))));
     }
+    strays::ensure_none(git, item)?;
     match git.checkout_outside(&name, Some(&local::worktrees_dir(git)))? {
         Some(checkout) => Err(Error::environment(format!(
             "{name} is checked out in {}, so the lead cannot move it",

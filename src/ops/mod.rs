@@ -12,6 +12,7 @@ pub mod next;
 pub mod plan;
 pub mod regroup;
 pub mod steer;
+pub mod strays;
 pub mod takeover;
 pub mod tasks;
 pub mod team;

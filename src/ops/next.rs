@@ -99,6 +99,9 @@ pub fn claimable(
             refuse(format!("it is the turn of {role}"))
         }
         Some(role) if schedule::may_start(item, proof.map(|proof| &proof.id), role) => Ok(role),
+        _ if proof.is_some_and(|proof| matches!(proof.phase, Phase::Red | Phase::Green)) => {
+            refuse("its work has been delivered, and waits for the suite".to_owned())
+        }
         _ => refuse(proof.map_or("it is not due".to_owned(), |proof| {
             format!("it is {}", standing::task_state(item, &holds, proof))
         })),

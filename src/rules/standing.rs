@@ -2,6 +2,7 @@
 
 use super::holds::Holds;
 use super::{decision, gates, schedule};
+use crate::model::attempt::{Attempt, Ending};
 use crate::model::defect::{Class, Defect, Origin};
 use crate::model::item::{Item, Status};
 use crate::model::proof::{Phase, Proof};
@@ -30,8 +31,13 @@ pub fn status_at_rest(item: &Item) -> Status {
     if decision::question(item).is_some() {
         return Status::NeedsDecision;
     }
-    if item.oversight.paused || has_work(item) {
-        return if item.branch.is_none() && !item.oversight.paused {
+    if item.oversight.paused {
+        return Status::Paused;
+    }
+    if has_work(item) {
+        return if is_worked_by_hand(item) {
+            Status::ByHand
+        } else if item.branch.is_none() {
             Status::Accepted
         } else {
             Status::Paused
@@ -42,6 +48,19 @@ pub fn status_at_rest(item: &Item) -> Status {
     } else {
         Status::Blocked
     }
+}
+
+fn open_claim(item: &Item) -> Option<&Attempt> {
+    item.open_attempts().find(|attempt| attempt.start.claim.is_some())
+}
+
+/// A claim is open, or the last work on the item was submitted by hand.
+fn is_worked_by_hand(item: &Item) -> bool {
+    let was_submitted = |attempt: &Attempt| {
+        attempt.start.claim.is_some()
+            && attempt.end.as_ref().is_some_and(|end| end.ending != Ending::Interrupted)
+    };
+    open_claim(item).is_some() || item.attempts.last().is_some_and(was_submitted)
 }
 
 /// A defect that asks for a decision, or a high one that a member or a person has raised.
@@ -64,6 +83,11 @@ fn waits_for_hands(item: &Item) -> bool {
         || schedule::is_review_due(item, &holds)
 }
 
+fn has_something_to_claim(item: &Item) -> bool {
+    let holds = Holds::of(item);
+    schedule::ready(item, &holds).next().is_some() || schedule::is_review_due(item, &holds)
+}
+
 /// Whether `run` would do anything.
 pub fn has_work(item: &Item) -> bool {
     let takes_up_base = item.evidence.is_none() || needs_anchor(item);
@@ -83,10 +107,10 @@ words! {
         /// A dependency has not landed.
         Waiting = "waiting",
         Ready = "ready",
+        /// Its tests are being written, or have not been seen to fail yet.
         Tests = "tests",
-        Red = "red",
+        /// Its code is being written, or has not been seen to pass yet.
         Code = "code",
-        Green = "green",
         Queued = "queued",
         Manual = "manual",
         /// A defect holds it.
@@ -109,10 +133,8 @@ pub fn task_state(item: &Item, holds: &Holds, proof: &Proof) -> TaskState {
             TaskState::Waiting
         }
         Phase::Tests | Phase::Code if !proof.engaged => TaskState::Ready,
-        Phase::Tests => TaskState::Tests,
-        Phase::Red => TaskState::Red,
-        Phase::Code => TaskState::Code,
-        Phase::Green => TaskState::Green,
+        Phase::Tests | Phase::Red => TaskState::Tests,
+        Phase::Code | Phase::Green => TaskState::Code,
         Phase::Queued => TaskState::Queued,
         Phase::Manual => TaskState::Manual,
     }
@@ -127,6 +149,14 @@ pub fn next_command(item: &Item, status: Status) -> String {
         }
         Status::Accepted | Status::Paused => format!("run {id}"),
         Status::Running => format!("log {id}"),
+        Status::ByHand => match open_claim(item).map(|claim| &claim.start.id.task) {
+            Some(Some(task)) => {
+                format!("submit {id} {}", shlex::try_quote(task.as_str()).unwrap_or_default())
+            }
+            Some(None) => format!("submit {id} --status PASS"),
+            None if has_something_to_claim(item) => format!("next {id}"),
+            None => format!("run {id}"),
+        },
         Status::NeedsDecision if decision::question(item).is_some() => format!("decide {id}"),
         Status::NeedsDecision if !waits_for_approval(item) => format!("next {id}"),
         Status::Blocked | Status::NeedsDecision if !Holds::of(item).nothing() => {

@@ -11,7 +11,7 @@ use crate::model::item::Item;
 use crate::model::oversight::Gate;
 use crate::ops::intake::{self, Answered};
 use crate::ops::team::{locate, owner, report};
-use crate::ops::{Listener, landing};
+use crate::ops::{Listener, landing, look, strays};
 use crate::rules::{gates, standing};
 use crate::store::{Journal, local};
 use crate::sys::lock::Lock;
@@ -26,6 +26,7 @@ pub fn refresh(
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Answered> {
+    strays::ensure_none(git, &*look::item(git, id)?)?;
     let Answered { item, is_new } = intake::follow_target(git, id, running)?;
     let has_replays = item.proofs.values().any(|proof| proof.was_landed)
         && item.branch.as_ref() != Some(&item.tip);
@@ -50,6 +51,7 @@ pub fn land(
     let running = local::take_run_lock(git, id)?;
     owner::confirm(git, id)?;
     landing::finish(git, &mut journal)?;
+    strays::ensure_none(git, &*journal.item()?)?;
     let complete = |item| if partial.is_some() { green(item) } else { complete(item) };
     let mut item = complete(journal.item()?)?;
     let (target, mut at) = intake::target_of(git, &item)?;

@@ -18,7 +18,7 @@ use crate::model::item::Item;
 use crate::model::proof::{Phase, Proof};
 use crate::model::results::Exit;
 use crate::model::role::Role;
-use crate::ops::team::{Link, owner};
+use crate::ops::team::{Link, owner, report};
 use crate::ops::{Listener, look, next, steer};
 use crate::rules::holds::Holds;
 use crate::rules::schedule;
@@ -222,6 +222,12 @@ pub fn submit(
             Err(busy) if busy.kind == Kind::Busy => std::thread::sleep(Duration::from_millis(100)),
             Err(fault) => return Err(fault),
         }
+    }
+    // A lead that is running commits the report itself, when it ends.
+    match local::take_run_lock(git, id) {
+        Ok(_running) => report::keep_current(git, id, listener)?,
+        Err(busy) if busy.kind == Kind::Busy => {}
+        Err(fault) => return Err(fault),
     }
     verdict(&session, start)
 }

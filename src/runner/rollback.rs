@@ -9,8 +9,8 @@ use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 use crate::model::oversight::Rollback;
 use crate::model::proof::Landing;
-use crate::ops::team::locate;
-use crate::ops::{Listener, intake, landing};
+use crate::ops::team::{locate, report};
+use crate::ops::{Listener, intake, landing, strays};
 use crate::rules::proof::Known;
 use crate::rules::{message, rollback};
 use crate::store::local;
@@ -28,6 +28,7 @@ pub fn run(
     let _running = local::take_run_lock(git, id)?;
     session.with_journal(|journal| landing::finish(git, journal))?;
     let item = session.item()?;
+    strays::ensure_none(git, &item)?;
     let planned = plan(&item)?;
     let further = |why: String| {
         Error::refused(format!("nothing was rolled back: {why}"))
@@ -70,6 +71,7 @@ pub fn run(
         return Err(Error::refused("the item changed meanwhile, and nothing was rolled back")
             .hint("try again"));
     }
+    report::keep_current(git, id, listener)?;
     Ok(planned)
 }
 

@@ -133,16 +133,6 @@ fn a_member_that_works_in_the_users_checkout_has_done_nothing_and_is_reported() 
 }
 
 #[test]
-fn a_member_that_moves_the_branch_is_not_believed() {
-    let project = Project::new(ONE);
-    project.member(VALIDATOR, "", "git commit -q --allow-empty -m sneaked; git update-ref refs/heads/exec-lead/slugs HEAD; usual");
-    let report = project.run().exits(0).json();
-    assert_eq!(project.commits().len(), 2);
-    let saved = report["unresolved_defects"][0]["evidence"][0].as_str().unwrap();
-    assert_eq!(project.git(&["log", "-1", "--format=%s", saved]), "sneaked");
-}
-
-#[test]
 fn a_problem_of_preparation_parks_its_task_until_it_is_resolved() {
     let project = Project::new(&format!("{ONE}\n- {{id: b, title: B, needs: []}}"));
     project.member(

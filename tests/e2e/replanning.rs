@@ -1,1 +1,4 @@
 //! People change the plan and the branch under an item.
+
+mod branch;
+mod standing;

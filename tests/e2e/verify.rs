@@ -92,6 +92,8 @@ fn both_guards_agree_on_a_merge_of_the_target_and_refresh_undoes_it() {
     project.write("src/base", "other\n").git(&["commit", "-qa", "--amend", "--no-edit"]);
     guards(1).says("changes of its own, which no proof covers: src/base");
     project.git(&["switch", "--quiet", "main"]);
+    project.lead(&["refresh", ITEM]).exits(1).says("1 commit that the lead did not make");
+    project.git(&["branch", "--force", BRANCH, &format!("{BRANCH}@{{1}}")]);
     project.lead(&["refresh", ITEM]).exits(0);
     assert_eq!(verify(&project).exits(0).json()["findings"], serde_json::json!([]));
 }

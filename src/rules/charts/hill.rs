@@ -78,7 +78,7 @@ fn station(item: &Item, holds: &Holds, proof: &Proof) -> Option<Station> {
         _ if proof.chain.is_none() => Station::Clear,
         Phase::Manual => Station::Clear,
         Phase::Tests | Phase::Red => Station::Tests,
-        Phase::Code => Station::Code,
-        Phase::Green | Phase::Queued => Station::Green,
+        Phase::Code | Phase::Green => Station::Code,
+        Phase::Queued => Station::Green,
     })
 }

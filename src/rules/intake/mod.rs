@@ -39,6 +39,7 @@ pub struct Ground<'a> {
 pub struct Findings {
     pub gaps: Vec<Gap>,
     pub warnings: Vec<Warning>,
+    pub handoff_uncommitted: bool,
 }
 
 impl Findings {
@@ -58,7 +59,7 @@ impl Findings {
 }
 
 pub fn examine(package: &Package, ground: &Ground) -> Findings {
-    let mut found = Findings { gaps: Vec::new(), warnings: package.plan.warnings.clone() };
+    let mut found = Findings { warnings: package.plan.warnings.clone(), ..Findings::default() };
     scope::fields(&package.handoff, &mut found);
     sources::check(package, ground, &mut found);
     scope::requirements(&package.handoff, &mut found);
@@ -70,6 +71,19 @@ pub fn examine(package: &Package, ground: &Ground) -> Findings {
     policy(package, ground, &mut found);
     found.gaps.sort_by_key(|gap| (gap.file != package.handoff.file, gap.file.clone(), gap.line));
     found
+}
+
+/// A handoff may lie anywhere, so one that `base` does not hold is accepted, and that is said.
+pub fn note_uncommitted(package: &Package, base: &dyn Files, found: &mut Findings) {
+    if package.is_handoff_in(base) {
+        return;
+    }
+    found.handoff_uncommitted = true;
+    let message = format!(
+        "this handoff is not committed as it stands, so `check` and reviewers cannot see what the item runs by; commit it, then: git exec-lead refresh {}",
+        package.handoff.item_id
+    );
+    found.warn((&package.handoff.file, 1), message);
 }
 
 fn policy(package: &Package, ground: &Ground, found: &mut Findings) {
@@ -202,6 +216,7 @@ fn acknowledge(
         base: package.base.clone(),
         target: package.target.clone(),
         warnings: found.warnings,
+        handoff_uncommitted: found.handoff_uncommitted,
         changes: before.map(|item| revision::changes(item, package)).unwrap_or_default(),
     }
 }

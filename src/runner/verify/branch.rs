@@ -116,7 +116,9 @@ pub fn judge(git: &Git, item: &Item, tip: &Oid, catch_ups: &[CatchUp]) -> Result
     range.extend(catch_ups.iter().map(|it| it.target.as_str()));
     let mut commits = commits::list(git, &range)?;
     commits.retain(|commit| !catch_ups.iter().any(|it| it.merge == commit.id));
-    let hint = format!("`git exec-lead run {id}` saves what is there, and puts the branch back");
+    let hint = format!(
+        "`git exec-lead run {id}` puts the branch back, or says how to keep what was added"
+    );
     let doctored = |message: String| Finding::error(Rule::Branch, message).hint(&hint);
     let merges = catch_ups.iter().map(|it| judge_catch_up(git, item, it));
     let mut findings = merges.collect::<Result<Vec<_>>>()?;

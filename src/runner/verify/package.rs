@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::DISTRUST;
 use crate::error::{Error, Kind, Result};
 use crate::git::Git;
-use crate::model::files::Files;
 use crate::model::handoff::Package;
 use crate::model::item::Item;
 use crate::ops::guard::commits;
@@ -42,10 +41,9 @@ fn terms(package: &Package) -> Value {
 
 /// What only the state vouches for, and an honest item may well have.
 pub fn unvouched(git: &Git, item: &Item) -> Result<Vec<Finding>> {
-    let Package { base, text, handoff, target, .. } = &item.package;
+    let Package { base, handoff, target, .. } = &item.package;
     let mut doubts = Vec::new();
-    let committed = handoff.file.parse().ok().and_then(|path| git.tree(base).text(&path));
-    if committed.is_none_or(|it| it.replace("\r\n", "\n").trim() != text.trim()) {
+    if !item.package.is_handoff_in(&git.tree(base)) {
         let message = "the handoff that was run is not committed at the base, so only the state vouches for it";
         doubts.push(Finding::warning(Rule::Record, message).at(&handoff.file, 1));
     }

@@ -1,0 +1,103 @@
+//! Finds commits that a person made on an item's branch, so that moving the branch drops none.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::git::history::Listed;
+use crate::git::refs::{self, Shelf};
+use crate::model::failure::first_few;
+use crate::model::id::Oid;
+use crate::model::item::Item;
+use crate::rules::narration::counted;
+
+/// Refuses if the item's branch holds work that is neither the lead's nor on the target.
+pub fn ensure_none(git: &Git, item: &Item) -> Result<()> {
+    match git.resolve(&refs::branch(&item.branch_name()))? {
+        Some(found) => ensure_none_at(git, item, &found),
+        None => Ok(()),
+    }
+}
+
+/// As [`ensure_none`], for a caller that has seen the branch at `found` and is about to move it.
+pub fn ensure_none_at(git: &Git, item: &Item, found: &Oid) -> Result<()> {
+    let strays = find(git, item, found)?;
+    if strays.is_empty() { Ok(()) } else { Err(refusal(item, found, &strays)) }
+}
+
+/// Where the lead left the branch, and where a landing that it has begun is taking it.
+fn own_tips(item: &Item) -> Vec<&Oid> {
+    let mut tips = vec![&item.tip];
+    if let Some(tip) = &item.branch {
+        tips.extend([tip, item.team.head(tip)]);
+    }
+    tips.extend(item.intent.iter().map(|landing| &landing.evidence.commit));
+    tips
+}
+
+/// The commits up to `found` whose changes would be lost with it, oldest first.
+fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<Listed>> {
+    let own = own_tips(item);
+    if own.contains(&found) {
+        return Ok(Vec::new());
+    }
+    let targets: Vec<Oid> = item.package.target.iter().flat_map(|it| git.copies_of(it)).collect();
+    let earlier_tips = format!("--glob={}{}/tip-*", Shelf::Tips.prefix(), item.id());
+    let mut range = vec![found.as_str(), "--not", &earlier_tips];
+    range.extend(own.iter().copied().chain(&targets).map(Oid::as_str));
+    let candidates = git.list(&range)?;
+    if candidates.is_empty() {
+        return Ok(candidates);
+    }
+    // A squash merge brings the changes to the target without their commits.
+    for target in &targets {
+        if git.merged(target, found)? == Some(git.tree_of(target)?) {
+            return Ok(Vec::new());
+        }
+    }
+
+    // A rebase leaves copies of the lead's commits, which hold nothing new.
+    let mut range: Vec<_> = own.iter().map(|tip| tip.as_str()).collect();
+    range.extend(["--not", item.package.pinned().as_str()]);
+    let own_changes: HashSet<_> = patch_ids(git, &git.list(&range)?)?.into_values().collect();
+    let changes = patch_ids(git, &candidates)?;
+    let mut strays = Vec::new();
+    for commit in candidates {
+        let adds_nothing = match &commit.parents[..] {
+            [ours, theirs] => git.merged(ours, theirs)? == Some(git.tree_of(&commit.id)?),
+            _ => changes.get(&commit.id).is_some_and(|change| own_changes.contains(change)),
+        };
+        if !adds_nothing {
+            strays.push(commit);
+        }
+    }
+    Ok(strays)
+}
+
+fn patch_ids(git: &Git, commits: &[Listed]) -> Result<HashMap<Oid, String>> {
+    let changes: Vec<_> = commits.iter().map(|commit| (&commit.id, None)).collect();
+    Ok(git.patch_ids(&changes)?.into_iter().collect())
+}
+
+fn refusal(item: &Item, found: &Oid, strays: &[Listed]) -> Error {
+    let branch = item.branch_name();
+    let ids: Vec<_> = strays.iter().map(|commit| commit.id.short()).collect();
+    let refusal = Error::refused(format!(
+        "{branch} holds {} that the lead did not make and has not tested: {}; the branch was left as it is",
+        counted(ids.len(), "commit"),
+        first_few(&ids)
+    ));
+    let kept = format!("{}-{}", item.id(), found.short());
+    let [branch, kept] = [&branch, &kept].map(|name| shlex::try_quote(name).unwrap_or_default());
+    let refusal = refusal.hint(format!(
+        "keep your work under another name, then repeat this command, which makes the item's branch again: git branch -m {branch} {kept}"
+    ));
+    let target = item.package.target.as_deref().unwrap_or("the target");
+    if strays.iter().any(|commit| commit.parents.len() > 1) {
+        return refusal.hint(format!("once the item has landed, merge {kept} into {target}"));
+    }
+    refusal.hint(format!(
+        "once the item has landed, add your work on {target}: git cherry-pick {}",
+        ids.join(" ")
+    ))
+}
