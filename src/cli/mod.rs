@@ -177,6 +177,7 @@ pub fn main() -> ExitCode {
     if let Some(filter) = filter {
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
     }
+    crate::sys::notice::print_with(output::notice);
     crate::ops::team::set_offline(cli.offline);
     output::finish(cli.command.run(), cli.json)
 }

@@ -101,6 +101,14 @@ pub fn message(text: &str) {
     let _ = screen::print(Stream::Err, &printable(text));
 }
 
+/// A line on standard error and in the events, unless standard error is where the events go.
+pub fn notice(text: &str) {
+    events::note(text);
+    if events::stream() != Some(Stream::Err) {
+        message(text);
+    }
+}
+
 /// Users' text cannot drive the terminal.
 pub fn printable(text: &str) -> String {
     let is_safe = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');

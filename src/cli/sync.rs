@@ -5,10 +5,10 @@ use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::remote::Remote;
 use crate::model::failure::first_few;
-use crate::ops::team::{self, sync};
+use crate::ops::team::{self, choice, sync};
 use crate::store::head;
 
-/// Exchange the state, notes, proofs and item branches with a remote; runs nothing
+/// Exchange the state and what has landed with a remote, and share through it from now on; runs nothing
 #[derive(clap::Args)]
 pub struct Args {
     /// A remote's name or address [default: `remote` under [sync], else origin]
@@ -32,7 +32,7 @@ impl Args {
                 let name = path.map_or(name.clone(), |path| path.display().to_string());
                 Remote::new(&name, team::own_config(&git)?.sync.timeout)
             }
-            None => team::home(&git)?.ok_or_else(|| {
+            None => choice::for_sync(&git)?.ok_or_else(|| {
                 Error::input("there is no remote called origin to sync with")
                     .hint("name one: git exec-lead sync REMOTE")
                     .hint("or add it: git remote add origin ADDRESS")
@@ -41,7 +41,7 @@ impl Args {
         let mut done = if self.fetch_only {
             sync::pull(&git, &remote)?
         } else {
-            sync::exchange(&git, &remote, None)?
+            sync::on_request(&git, &remote)?
         };
         for warning in sync::follow_all(&git)? {
             if !done.warnings.contains(&warning) {

@@ -51,7 +51,10 @@ impl Git {
     /// Whether `git add` would refuse one of `paths`.
     pub fn ignores<'a>(&self, paths: impl Iterator<Item = &'a RepoPath>) -> Result<bool> {
         let names: String = paths.map(|path| format!("./{path}\0")).collect();
-        let mut call = Call::as_user(&self.root, &["check-ignore", "--stdin", "-z"]).input(names);
+        let mut call = self
+            .call(&["check-ignore", "--stdin", "-z"])
+            .env("GIT_LITERAL_PATHSPECS", "0")
+            .input(names);
         let output = call.output()?;
         match output.status.code() {
             Some(code @ (0 | 1)) => Ok(code == 0),

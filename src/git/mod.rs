@@ -7,6 +7,7 @@ mod collector;
 mod commits;
 mod contention;
 pub mod history;
+mod hooks;
 mod pending;
 pub mod program;
 pub mod refs;

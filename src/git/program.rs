@@ -1,30 +1,31 @@
 //! Calls the `git` program.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
-use super::Git;
+use super::{Git, hooks};
 use crate::error::{Error, Result};
 use crate::model::id::Oid;
 use crate::sys::process::REPOSITORY_VARIABLES;
 
-/// No hook or monitor runs for the lead's own work, since a member could have installed it.
-const SETTINGS: [&str; 5] = [
-    "core.hooksPath=/dev/null",
-    "core.fsmonitor=false",
+const SETTINGS: [&str; 4] = [
     "core.fsync=committed,reference",
     "core.fsyncMethod=batch",
     "gc.auto=0",
+    "maintenance.auto=false",
 ];
 
 pub struct Call {
+    /// It gets `args` last, since the options before them depend on its environment.
     command: Command,
+    args: Vec<OsString>,
     input: Option<Vec<u8>>,
-    name: String,
+    verb: String,
+    runs_hooks: bool,
 }
 
 impl Git {
@@ -40,9 +41,10 @@ impl Call {
         Self::new(dir, &[], args)
     }
 
-    /// It gets a process group of its own, so that Ctrl-C cannot end it halfway.
+    /// No hook or monitor runs for it. It gets a process group of its own, so that Ctrl-C cannot end it halfway.
     pub fn plumbing(dir: &Path, settings: &[&str], args: &[&str]) -> Self {
         let mut call = Self::new(dir, &[&SETTINGS, settings].concat(), args);
+        call.runs_hooks = false;
         call.command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_LITERAL_PATHSPECS", "1");
         call.command.env("GIT_OPTIONAL_LOCKS", "0").process_group(0);
         call
@@ -50,18 +52,16 @@ impl Call {
 
     fn new(dir: &Path, settings: &[&str], args: &[&str]) -> Self {
         let mut command = Command::new("git");
-        command
-            .current_dir(dir)
-            .args(settings.iter().flat_map(|setting| ["-c", setting]))
-            .args(args);
+        command.current_dir(dir).args(settings.iter().flat_map(|setting| ["-c", setting]));
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        Self { command, input: None, name: format!("git {}", args.first().unwrap_or(&"")) }
+        let verb = args.first().copied().unwrap_or_default().to_owned();
+        Self { command, args: Vec::new(), input: None, verb, runs_hooks: true }.args(args)
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.command.args(args);
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
         self
     }
 
@@ -77,7 +77,13 @@ impl Call {
 
     /// Whatever its exit code.
     pub fn output(&mut self) -> Result<Output> {
-        tracing::debug!(arguments = ?self.command.get_args(), "git");
+        tracing::debug!(verb = self.verb, arguments = ?self.args, "git");
+        if !self.args.is_empty() {
+            if !self.runs_hooks {
+                hooks::turn_off(&mut self.command, &self.verb);
+            }
+            self.command.args(self.args.drain(..));
+        }
         let unusable = |cause| {
             Error::environment(format!("cannot run git: {cause}"))
                 .hint("install git 2.39 or newer, on PATH")
@@ -95,8 +101,8 @@ impl Call {
 
     pub fn failure(&self, output: &Output) -> Error {
         Error::environment(format!(
-            "{} failed: {}",
-            self.name,
+            "git {} failed: {}",
+            self.verb,
             String::from_utf8_lossy(&output.stderr).trim()
         ))
     }

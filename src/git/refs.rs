@@ -21,7 +21,7 @@ pub fn lease(item: &ItemId) -> String {
 /// The namespaces that keep commits alive. An id inside YAML keeps nothing.
 #[derive(Clone, Copy)]
 pub enum Shelf {
-    /// Whatever a member left.
+    /// Whatever a member left, which may be anything. See `rules::team::shared` for what is pushed.
     Attempts,
     /// The original R and G of each proof.
     Proofs,

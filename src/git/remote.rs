@@ -6,11 +6,12 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::Git;
-use super::refs::{NOTES, Shelf};
+use super::refs::{NOTES, STATE};
+use super::{Git, hooks};
 use crate::error::{Context, Error, Result};
 use crate::model::id::{Oid, digest};
 use crate::model::time::Span;
@@ -18,6 +19,11 @@ use crate::sys::process::REPOSITORY_VARIABLES;
 
 /// What was fetched lies here, apart from the clone's own refs and from the user's.
 const FETCHED: &str = "refs/exec-lead-remotes";
+
+/// How long a remote that nobody has chosen may hold up a command.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+/// More refs than this would not fit on one command line.
+const REFS_PER_CALL: usize = 2000;
 
 #[derive(Clone)]
 pub struct Remote {
@@ -31,7 +37,34 @@ pub struct Remote {
 /// The lead's refs on a remote, by their names there.
 pub type Refs = BTreeMap<String, Oid>;
 
+#[derive(Default)]
+pub struct Push {
+    /// Refs that move only if they are still where they were last seen.
+    pub moves: Refs,
+    /// New refs that keep commits alive.
+    pub shelved: Refs,
+}
+
+impl Push {
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty() && self.shelved.is_empty()
+    }
+}
+
+/// How a call of git ended that did not succeed.
+struct Refusal {
+    code: Option<i32>,
+    reason: String,
+}
+
 impl Git {
+    /// Where a configured remote is fetched from and pushed to.
+    pub fn addresses_of(&self, remote: &str) -> Option<[String; 2]> {
+        let config = self.objects().config().ok()?;
+        let setting = |key| config.get_string(&format!("remote.{remote}.{key}"));
+        Some([setting("url").ok()?, setting("pushurl").unwrap_or_default()])
+    }
+
     pub fn remotes(&self) -> Vec<String> {
         let Ok(names) = self.objects().remotes() else { return Vec::new() };
         names.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect()
@@ -50,8 +83,33 @@ impl Remote {
         Self { name: name.to_owned(), timeout, prompts }
     }
 
+    /// Where this clone keeps its copy of the remote's refs.
+    fn fetched_prefix(&self) -> String {
+        format!("{FETCHED}/{}/", &digest([&self.name])[..12])
+    }
+
+    /// Whether it had the state when it was last fetched from.
+    pub fn held_state(&self, git: &Git) -> bool {
+        git.resolve(&STATE.replacen("refs/", &self.fetched_prefix(), 1))
+            .is_ok_and(|it| it.is_some())
+    }
+
+    /// Asks whether it has the state. This sends nothing, asks for no password, and gives up soon.
+    pub fn holds_state(&self, git: &Git) -> Result<bool> {
+        const NO_SUCH_REF: i32 = 2;
+        let timeout = Span(self.timeout.0.min(PROBE_TIMEOUT));
+        let probe = Self { name: self.name.clone(), timeout, prompts: false };
+        match probe.run(git, &["ls-remote", "--exit-code", "--", &self.name, STATE])? {
+            Ok(()) => Ok(true),
+            Err(Refusal { code: Some(NO_SUCH_REF), .. }) => Ok(false),
+            Err(refusal) => {
+                Err(Error::environment(format!("cannot ask {self}:{}", refusal.reason)))
+            }
+        }
+    }
+
     pub fn fetch(&self, git: &Git) -> Result<Refs> {
-        let here = format!("{FETCHED}/{}/", &digest([&self.name])[..12]);
+        let here = self.fetched_prefix();
         // Patterns, because a ref that the remote lacks is no error. The empty refmap keeps the
         // user's own refspecs out of it.
         let wanted = ["refs/exec-lead/*", &format!("{NOTES}*"), "refs/heads/exec-lead/*"]
@@ -70,19 +128,45 @@ impl Remote {
         Ok(fetched.map(|(name, oid)| (name.replacen(&here, "refs/", 1), oid)).collect())
     }
 
-    /// Makes all of `updates` and sends the shelves, or does nothing. It fails if a ref to update
-    /// is no longer as `seen` has it.
-    pub fn push(&self, git: &Git, seen: &Refs, updates: &Refs) -> Result<()> {
+    /// Moves all the refs or none. It fails if one of them is no longer as `seen` has it.
+    pub fn push(&self, git: &Git, seen: &Refs, push: &Push) -> Result<()> {
+        self.push_large_files(git, push)?;
+        let mut flags = vec!["--atomic", "--no-follow-tags"];
+        let mut refspecs: Vec<_> =
+            push.shelved.iter().map(|(name, oid)| format!("+{oid}:{name}")).collect();
+        while refspecs.len() > REFS_PER_CALL {
+            self.call(git, "push", &flags, &refspecs.split_off(refspecs.len() - REFS_PER_CALL))?;
+        }
         let expected = |name| seen.get(name).map_or("", Oid::as_str);
-        let leases: Vec<_> = updates
-            .keys()
+        let leases: Vec<_> = (push.moves.keys())
             .map(|name| format!("--force-with-lease={name}:{}", expected(name)))
             .collect();
-        let mut flags = vec!["--atomic", "--no-follow-tags"];
         flags.extend(leases.iter().map(String::as_str));
-        let shelves = Shelf::ALL.map(|shelf| format!("+{0}*:{0}*", shelf.prefix()));
-        let refspecs = updates.iter().map(|(name, oid)| format!("{oid}:{name}")).chain(shelves);
-        self.call(git, "push", &flags, &refspecs.collect::<Vec<_>>())
+        refspecs.extend(push.moves.iter().map(|(name, oid)| format!("{oid}:{name}")));
+        self.call(git, "push", &flags, &refspecs)
+    }
+
+    /// Does what Git LFS does in its `pre-push` hook, since no hook runs.
+    fn push_large_files(&self, git: &Git, push: &Push) -> Result<()> {
+        let has_filter = git.objects().config().is_ok_and(|config| {
+            ["process", "clean"]
+                .iter()
+                .any(|it| config.get_string(&format!("filter.lfs.{it}")).is_ok())
+        });
+        if !has_filter || !git.common_dir.join("lfs/objects").is_dir() {
+            return Ok(());
+        }
+        // Git LFS takes a path only as a URL.
+        let is_path = self.name.starts_with('/');
+        let remote = if is_path { format!("file://{}", self.name) } else { self.name.clone() };
+        let commits: Vec<_> = push.shelved.values().map(Oid::as_str).collect();
+        for commits in commits.chunks(REFS_PER_CALL) {
+            let args = [&["lfs", "push", "--", &remote], commits].concat();
+            self.run(git, &args)?.map_err(|Refusal { reason, .. }| {
+                Error::environment(format!("cannot push Git LFS objects to {self}:{reason}"))
+            })?;
+        }
+        Ok(())
     }
 
     pub(super) fn call(
@@ -92,17 +176,30 @@ impl Remote {
         flags: &[&str],
         refspecs: &[String],
     ) -> Result<()> {
+        let mut args = vec![verb, "--quiet", "--no-recurse-submodules"];
+        args.extend(flags);
+        args.extend(["--", &self.name]);
+        args.extend(refspecs.iter().map(String::as_str));
+        let what = if verb == "push" { "push refs/exec-lead/* to" } else { "fetch from" };
+        self.run(git, &args)?.map_err(|Refusal { reason, .. }| {
+            Error::environment(format!("cannot {what} {self}:{reason}"))
+        })
+    }
+
+    fn run(&self, git: &Git, args: &[&str]) -> Result<Result<(), Refusal>> {
         let mut command = Command::new("git");
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
         command.current_dir(&git.root).env("GIT_DIR", &git.git_dir);
-        command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsync=committed,reference"]);
+        hooks::turn_off(&mut command, args[0]);
+        command.args(["-c", "core.fsync=committed,reference"]);
+        // A clone that passes fetched commits on need not have their large files.
+        command.args(["-c", "lfs.allowIncompletePush=true"]);
         if git.remotes().contains(&self.name) {
             command.args(["-c", &format!("remote.{}.mirror=false", self.name)]);
         }
-        command.args([verb, "--quiet", "--no-recurse-submodules"]).args(flags);
-        command.args(["--", &self.name]).args(refspecs);
+        command.args(args);
         if !self.prompts {
             command
                 .process_group(0)
@@ -110,7 +207,7 @@ impl Remote {
                 .env("GCM_INTERACTIVE", "never");
             command.env("SSH_ASKPASS_REQUIRE", "force").env("SSH_ASKPASS", "false");
         }
-        tracing::debug!(arguments = ?command.get_args(), "git");
+        tracing::debug!(arguments = ?args, "git");
 
         // A file, since a pipe stays open for as long as an ssh that outlives git.
         let mut said = tempfile::tempfile().cannot("make a temporary file")?;
@@ -119,8 +216,9 @@ impl Remote {
             said.try_clone().and_then(|said| command.stderr(said).spawn()).cannot("run git")?;
         let (pid, (sender, receiver)) = (Pid::from_child(&child), mpsc::channel());
         thread::spawn(move || sender.send(child.wait()));
-        let reason = match receiver.recv_timeout(self.timeout.0) {
-            Ok(Ok(status)) if status.success() => return Ok(()),
+        let ended = receiver.recv_timeout(self.timeout.0);
+        let reason = match &ended {
+            Ok(Ok(status)) if status.success() => return Ok(Ok(())),
             Ok(_) => {
                 let mut bytes = Vec::new();
                 said.rewind()
@@ -132,15 +230,16 @@ impl Remote {
             }
             Err(_) => {
                 let end = if self.prompts { kill_process } else { kill_process_group };
-                let _ = end(pid, Signal::TERM);
+                // A helper that read from the terminal is stopped, and ends only once it goes on.
+                let _ = end(pid, Signal::TERM).and_then(|()| end(pid, Signal::CONT));
                 format!(
                     " it gave no answer within {}, which is `timeout` under [sync]",
                     self.timeout
                 )
             }
         };
-        let what = if verb == "push" { "push refs/exec-lead/* to" } else { "fetch from" };
-        Err(Error::environment(format!("cannot {what} {self}:{reason}")))
+        let code = ended.ok().and_then(|status| status.ok()?.code());
+        Ok(Err(Refusal { code, reason }))
     }
 }
 

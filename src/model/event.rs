@@ -145,6 +145,9 @@ impl Fact {
             | Self::Retried { proof: Some(proof) } => {
                 return item.proofs.get(proof).into_iter().collect();
             }
+            Self::Team(TeamFact::LeftBehind(left)) => {
+                return item.proofs.get(&left.proof).into_iter().collect();
+            }
             Self::LandingDone { proofs } => {
                 return proofs.iter().filter_map(|id| item.proofs.get(id)).collect();
             }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::id::Oid;
+use super::id::{Oid, ProofId};
+use super::role::Role;
 use super::time::Span;
 
 /// `[sync]` in the configuration.
@@ -51,6 +52,7 @@ pub enum TeamFact {
     /// With a remote, it enters a clone's state only once the remote has taken it.
     Held(Hold),
     Reported(Reported),
+    LeftBehind(LeftBehind),
     /// Never stored: it stands in for the facts of an event that lost to another clone's.
     #[serde(skip_deserializing)]
     SetAside(SetAside),
@@ -99,6 +101,14 @@ pub struct Reported {
     pub commit: Oid,
 }
 
+/// A proof's commits had not landed, so they stayed in the clone that made them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftBehind {
+    pub proof: ProofId,
+    /// The role that does its work again. With none, only a failed attempt's files are missing.
+    pub redo: Option<Role>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetAside {
     pub event: String,
@@ -145,6 +155,12 @@ impl fmt::Display for TeamFact {
             }
             Self::Reported(report) => {
                 write!(f, "the report is committed as {}", report.commit.short())
+            }
+            Self::LeftBehind(LeftBehind { proof, redo: Some(role) }) => {
+                write!(f, "{proof}: its commits are not in this clone, so {role} starts again")
+            }
+            Self::LeftBehind(LeftBehind { proof, redo: None }) => {
+                write!(f, "{proof}: the last attempt's files are not in this clone")
             }
             Self::SetAside(lost) => write!(f, "set aside, by {}: {}", lost.by, lost.what),
         }

@@ -205,11 +205,13 @@ impl<'a> Brief<'a> {
             let is_agent = folder.join("prompt.md").exists();
             text::tail(&folder.join("output.log"), 4 << 10).filter(|_| !is_agent)
         };
-        let diff = setback.commit.as_ref().map(|it| self.patch(&git.parent_of(it)?, it));
+        // A failed attempt's commit stays in the clone that made it.
+        let commit = setback.commit.as_ref().filter(|commit| git.has_commit(commit));
+        let diff = commit.map(|it| self.patch(&git.parent_of(it)?, it));
         let output = setback.tree.as_ref().map_or_else(own_output, |tree| self.suite_output(tree));
         Ok(json!({
             "failure": setback.failure,
-            "commit": setback.commit,
+            "commit": commit,
             "diff": diff.transpose()?,
             "output": output,
         }))

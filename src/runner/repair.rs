@@ -7,7 +7,7 @@ use crate::model::event::Fact;
 use crate::model::failure::first_few;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
-use crate::model::proof::Landing;
+use crate::model::proof::{Landing, Phase};
 use crate::ops::landing;
 use crate::rules::narration::counted;
 use crate::store::{self, Journal, head, local, notes, snapshot};
@@ -57,7 +57,10 @@ fn shelve(git: &Git, item: &Item, mended: &mut Vec<String>) -> Result<()> {
     for proof in item.proofs.values() {
         let red = proof.red.iter().map(|red| ("red", &red.evidence));
         for (name, evidence) in red.chain(proof.green.iter().map(|it| ("green", &it.evidence))) {
-            needed.push((Shelf::Proofs, format!("{}/{name}", proof.lead()), &evidence.commit));
+            // Work that has not landed stays in the clone that did it, and can be done again.
+            if proof.phase == Phase::Landed || git.has_commit(&evidence.commit) {
+                needed.push((Shelf::Proofs, format!("{}/{name}", proof.lead()), &evidence.commit));
+            }
         }
     }
     let (there, lost): (Vec<_>, Vec<_>) = needed.iter().partition(|it| git.has_commit(it.2));
@@ -80,7 +83,7 @@ fn shelve(git: &Git, item: &Item, mended: &mut Vec<String>) -> Result<()> {
         item.id(),
         first_few(&lost)
     ))
-    .hint("another clone may have them: git exec-lead sync"))
+    .hint("another clone may have them: git exec-lead sync --fetch-only"))
 }
 
 fn annotate(git: &Git, journal: &Journal, mended: &mut Vec<String>) -> Result<()> {

@@ -1,4 +1,5 @@
-//! What is true of this clone alone: its id, and the policies that it may run.
+//! What is true of this clone alone: its id, the policies that it may run, and the remotes that
+//! were chosen in it.
 
 use std::fs;
 use std::io::Write;
@@ -35,4 +36,28 @@ pub fn trust(git: &Git, config: &Config) -> Result<()> {
 
 pub fn trusts(git: &Git, config: &Config) -> bool {
     consent(git, config).exists()
+}
+
+/// One line for each remote: a digest of its addresses, and its name.
+fn synced_file(git: &Git) -> PathBuf {
+    git.common_dir.join("exec-lead-synced")
+}
+
+/// The remotes that `sync` has pushed to, oldest first. One whose address has changed is another.
+pub fn synced_remotes(git: &Git) -> Vec<String> {
+    let text = fs::read_to_string(synced_file(git)).unwrap_or_default();
+    let remotes = text.lines().filter_map(|line| line.split_once(' '));
+    remotes
+        .filter(|(then, name)| git.addresses_of(name).is_some_and(|now| digest(now) == *then))
+        .map(|(_, name)| name.to_owned())
+        .collect()
+}
+
+/// An address that is no configured remote is used once, and is not noted.
+pub fn note_synced(git: &Git, remote: &str) -> Result<()> {
+    let Some(addresses) = git.addresses_of(remote) else { return Ok(()) };
+    if synced_remotes(git).iter().any(|name| name == remote) {
+        return Ok(());
+    }
+    text::append(&synced_file(git), format!("{} {remote}\n", digest(addresses)).as_bytes())
 }

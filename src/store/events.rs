@@ -63,6 +63,15 @@ pub fn settled(git: &Git, item: &ItemId, tree: &Oid) -> Result<Vec<Event>> {
     Ok(lines::settle(read(git, item, None, tree)?.unwrap_or_default()))
 }
 
+/// The item's events in the state `to` that the state `from` lacks, or else all of them.
+pub fn since(git: &Git, from: Option<&Oid>, to: &Oid, item: &ItemId) -> Result<Vec<Event>> {
+    let Some(new) = tree(git, Some(to), item)? else { return Ok(Vec::new()) };
+    match read(git, item, tree(git, from, item)?.as_ref(), &new)? {
+        Some(added) => Ok(added),
+        None => Ok(read(git, item, None, &new)?.unwrap_or_default()),
+    }
+}
+
 /// The events in `tree` that are not in `known`, in the order of the fold. `None` if `tree` is
 /// not simply `known` with more.
 pub fn read(

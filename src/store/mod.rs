@@ -104,7 +104,7 @@ impl<'a> Journal<'a> {
         let error = if self.git.remotes().is_empty() {
             error
         } else {
-            error.hint("`git clone` and `git fetch` bring no state; to get it: git exec-lead sync")
+            error.hint("`git clone` and `git fetch` bring no state; to get it: git exec-lead sync --fetch-only")
         };
         error.hint(format!(
             "to hand it over: git exec-lead intake .exec-lead/handoffs/{}.yaml",

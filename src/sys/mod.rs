@@ -9,6 +9,7 @@ pub mod failpoint;
 pub mod folder;
 pub mod lock;
 mod log;
+pub mod notice;
 pub mod process;
 pub mod stop;
 pub mod supervisor;

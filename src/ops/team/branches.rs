@@ -55,13 +55,10 @@ pub fn follow(git: &Git, _lock: &Lock, old: Option<&Item>, new: &Item) -> Result
 }
 
 /// Before the remote's branch goes from `found` to `tip`, shelves what someone else put on it.
+/// Returns the ref that keeps it.
 pub fn rescue(git: &Git, item: &Item, found: &Oid, tip: &Oid) -> Result<Option<String>> {
     if git.descends(tip, found) || is_the_leads(git, item, found)? {
         return Ok(None);
     }
-    let saved = git.keep(Shelf::Tips, item.id(), "stray", found)?;
-    Ok(Some(format!(
-        "someone pushed commits to {} that the lead has not tested; they are now on {saved}, here and on the remote",
-        item.branch_name()
-    )))
+    git.keep(Shelf::Tips, item.id(), "stray", found).map(Some)
 }

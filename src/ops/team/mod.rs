@@ -2,15 +2,17 @@
 
 mod branches;
 pub mod changes;
+pub mod choice;
 pub mod consent;
 pub mod locate;
+mod outgoing;
 pub mod owner;
 pub mod report;
 pub mod sync;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error::{Error, Kind, Place, Result};
+use crate::error::{Error, Kind, Result};
 use crate::formats;
 use crate::git::Git;
 use crate::git::remote::Remote;
@@ -32,26 +34,6 @@ pub fn own_config(git: &Git) -> Result<Config> {
     Ok(config_at(git, &head)?.unwrap_or_default())
 }
 
-/// The remote that grants leases: the configured one, or else `origin` if there is one.
-pub fn home(git: &Git) -> Result<Option<Remote>> {
-    let remotes = git.remotes();
-    if remotes.is_empty() {
-        return Ok(None);
-    }
-    let settings = own_config(git)?.sync;
-    let name = settings.remote.as_deref().unwrap_or("origin");
-    if remotes.iter().any(|remote| remote == name) {
-        return Ok(Some(Remote::new(name, settings.timeout)));
-    }
-    if settings.remote.is_none() {
-        return Ok(None);
-    }
-    let text = git.tree(&git.head()?.0).text(&RepoPath::from_git(CONFIG_PATH)).unwrap_or_default();
-    Err(Error::input(format!("[sync] names the remote `{name}`, which this clone does not have"))
-        .at(Place::new(CONFIG_PATH, formats::config::line_of(&text, "remote")))
-        .hint("add it with `git remote add`, or work without it: --offline"))
-}
-
 static OFFLINE: AtomicBool = AtomicBool::new(false);
 
 /// `--offline`, which holds for all that this process does.
@@ -65,7 +47,7 @@ pub fn is_offline() -> bool {
 
 /// How a command that works on an item deals with other clones.
 pub enum Link {
-    /// There is no remote.
+    /// There is no remote, or nobody has chosen one.
     Alone,
     /// There is one, and the user chose not to ask it.
     Offline,
@@ -79,7 +61,7 @@ impl Link {
         } else if is_offline() || own_config(git)?.sync.offline {
             Ok(Self::Offline)
         } else {
-            Ok(home(git)?.map_or(Self::Alone, Self::Online))
+            Ok(choice::chosen(git)?.map_or(Self::Alone, Self::Online))
         }
     }
 
@@ -100,8 +82,9 @@ pub fn catch_up(git: &Git) -> Result<()> {
 /// For a command that found no items. In a clone they may just not have been fetched.
 pub fn hint_at_sync(git: &Git) -> Result<Option<&'static str>> {
     let may_lack = !git.remotes().is_empty() && head::current(git)?.is_none();
-    Ok(may_lack
-        .then_some("`git clone` and `git fetch` bring no state; to get it: git exec-lead sync"))
+    Ok(may_lack.then_some(
+        "`git clone` and `git fetch` bring no state; to get it: git exec-lead sync --fetch-only",
+    ))
 }
 
 /// Names the way round a remote that does not work.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::outgoing::Extra;
 use super::{Link, or_offline, sync};
 use crate::error::{Error, Result};
 use crate::git::Git;
@@ -10,7 +11,8 @@ use crate::model::event::Fact;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::team::Holder;
-use crate::rules::team::{ensure_free_for, pass};
+use crate::rules::narration;
+use crate::rules::team::{ensure_free_for, pass, shared};
 use crate::store::{Journal, clone, head, local, takeover};
 
 fn this_clone(git: &Git) -> Result<Holder> {
@@ -56,10 +58,20 @@ pub fn change(
     id: &ItemId,
     decide: &dyn Fn(&Item) -> Result<Vec<Fact>>,
 ) -> Result<Vec<String>> {
+    change_with(git, link, id, &Extra::Nothing, decide)
+}
+
+fn change_with(
+    git: &Git,
+    link: &Link,
+    id: &ItemId,
+    extra: &Extra,
+    decide: &dyn Fn(&Item) -> Result<Vec<Fact>>,
+) -> Result<Vec<String>> {
     match link {
         Link::Online(remote) => {
             let propose = || Journal::open(git, id)?.propose(decide);
-            Ok(sync::exchange(git, remote, Some(&propose))?.warnings)
+            Ok(sync::exchange_with(git, remote, Some(&propose), extra)?.warnings)
         }
         Link::Alone => Journal::open(git, id)?.record(decide).map(|_| Vec::new()),
         Link::Offline => Err(Error::input(format!(
@@ -71,6 +83,23 @@ pub fn change(
 /// Makes sure that this clone may work on the item, before any member starts. Returns what the
 /// user should hear of.
 pub fn hold(git: &Git, link: &Link, id: &ItemId) -> Result<Vec<String>> {
+    let mut warnings = take_lease(git, link, id)?;
+    warnings.extend(do_without_missing_commits(git, id)?);
+    Ok(warnings)
+}
+
+/// Work that had not landed stayed in the clone that did it. Says what is done again.
+fn do_without_missing_commits(git: &Git, id: &ItemId) -> Result<Vec<String>> {
+    let missing = |item: &Item| shared::left_behind(item, |commit| git.has_commit(commit));
+    let mut journal = Journal::open(git, id)?;
+    if missing(&*journal.item()?).is_empty() {
+        return Ok(Vec::new());
+    }
+    let event = journal.record(|item| Ok(missing(item)))?;
+    Ok(event.iter().flat_map(|event| &event.facts).map(narration::line).collect())
+}
+
+fn take_lease(git: &Git, link: &Link, id: &ItemId) -> Result<Vec<String>> {
     match link {
         Link::Alone => Journal::open(git, id)?.ensure_ours().map(|_| Vec::new()),
         Link::Offline => {
@@ -95,7 +124,8 @@ pub fn hold(git: &Git, link: &Link, id: &ItemId) -> Result<Vec<String>> {
 /// Makes sure that nobody has taken the item meanwhile, and pushes nothing.
 pub fn confirm(git: &Git, id: &ItemId) -> Result<()> {
     super::catch_up(git)?;
-    Journal::open(git, id)?.ensure_ours().map(drop)
+    Journal::open(git, id)?.ensure_ours()?;
+    do_without_missing_commits(git, id).map(drop)
 }
 
 pub struct Changed {
@@ -103,16 +133,21 @@ pub struct Changed {
     pub warnings: Vec<String>,
 }
 
-fn at_rest(git: &Git, id: &ItemId, decide: &dyn Fn(&Item) -> Result<Vec<Fact>>) -> Result<Changed> {
+fn at_rest(
+    git: &Git,
+    id: &ItemId,
+    extra: &Extra,
+    decide: &dyn Fn(&Item) -> Result<Vec<Fact>>,
+) -> Result<Changed> {
     let _running = local::take_run_lock(git, id)?;
-    let warnings = change(git, &Link::of(git)?, id, decide)?;
+    let warnings = change_with(git, &Link::of(git)?, id, extra, decide)?;
     Ok(Changed { item: Journal::open(git, id)?.item()?, warnings })
 }
 
 /// Takes the item from whoever has it. Whatever they have not pushed will be set aside.
 pub fn take(git: &Git, id: &ItemId, reason: &str) -> Result<Changed> {
     let (own, holder) = (clone::id(git)?, this_clone(git)?);
-    at_rest(git, id, &|item| {
+    at_rest(git, id, &Extra::Nothing, &|item| {
         ensure_leads(git, id)?;
         let reason = format!("taken from {}: {reason}", item.team.holder());
         Ok(if item.team.holder().is(&own) {
@@ -123,10 +158,10 @@ pub fn take(git: &Git, id: &ItemId, reason: &str) -> Result<Changed> {
     })
 }
 
-/// Hands the item on, with everything that this clone has done to it.
+/// Hands the item on, with all the work that this clone has proved.
 pub fn give(git: &Git, id: &ItemId, to: &Holder, reason: Option<&str>) -> Result<Changed> {
     let own = clone::id(git)?;
-    at_rest(git, id, &|item| {
+    at_rest(git, id, &Extra::Handover(id.clone()), &|item| {
         let holder = item.team.holder();
         if holder == to || matches!(to, Holder::Clone { id, .. } if holder.is(id)) {
             return Ok(Vec::new());

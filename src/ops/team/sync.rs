@@ -6,13 +6,14 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::branches;
+use super::outgoing::{self, Extra};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::{self, Shelf};
 use crate::git::remote::{Refs, Remote};
 use crate::model::id::{ItemId, Oid};
 use crate::rules::narration::counted;
-use crate::store::{self, Journal, head, merge, notes};
+use crate::store::{self, Journal, clone, head, merge, notes};
 use crate::sys::lock::Lock;
 
 /// Each round that is lost is another clone's success, so this many take a very busy remote.
@@ -44,21 +45,39 @@ pub fn pull(git: &Git, remote: &Remote) -> Result<Exchanged> {
     Ok(done)
 }
 
+/// The exchange that a person asks for. It chooses the remote for later commands too.
+pub fn on_request(git: &Git, remote: &Remote) -> Result<Exchanged> {
+    let done = exchange_with(git, remote, None, &Extra::Missing)?;
+    clone::note_synced(git, &remote.name)?;
+    Ok(done)
+}
+
 pub fn exchange(git: &Git, remote: &Remote, proposal: Option<Proposal>) -> Result<Exchanged> {
+    exchange_with(git, remote, proposal, &Extra::Nothing)
+}
+
+pub(super) fn exchange_with(
+    git: &Git,
+    remote: &Remote,
+    proposal: Option<Proposal>,
+    extra: &Extra,
+) -> Result<Exchanged> {
     let (_lock, mut done) = (one_at_a_time(git)?, Exchanged::default());
     let (mut theirs, mut refusals) = (remote.fetch(git)?, 0);
     for _ in 0..MAX_ROUNDS {
         receive(git, remote, &theirs, &mut done)?;
         let proposed = proposal.map(|propose| propose()).transpose()?.flatten();
         let Some(state) = proposed.clone().or(head::current(git)?) else { return Ok(done) };
-        let mut outgoing = Exchanged::default();
-        let Some(updates) = updates(git, &theirs, &state, &mut outgoing)? else { return Ok(done) };
+        let outgoing = outgoing::of(git, &theirs, &state, extra)?;
+        if outgoing.push.is_empty() {
+            return Ok(done);
+        }
 
-        let Err(fault) = remote.push(git, &theirs, &updates) else {
+        let Err(fault) = remote.push(git, &theirs, &outgoing.push) else {
             if proposed.is_some() {
                 absorb(git, &head::lock(git)?, remote, &state, &mut done.warnings)?;
             }
-            done.sent = outgoing.sent;
+            done.sent = outgoing.items;
             done.warnings.extend(outgoing.warnings);
             return Ok(done);
         };
@@ -127,37 +146,6 @@ fn absorb(
         warnings.extend(branches::follow(git, lock, old.as_deref(), &new)?);
     }
     Ok(changed)
-}
-
-/// The refs to move on the remote so that it has `state`, or `None` if it lacks nothing.
-fn updates(git: &Git, theirs: &Refs, state: &Oid, done: &mut Exchanged) -> Result<Option<Refs>> {
-    let their_state = theirs.get(refs::STATE);
-    let mut updates = Refs::from([(refs::STATE.to_owned(), state.clone())]);
-    updates.extend(git.resolve(refs::NOTES)?.map(|notes| (refs::NOTES.to_owned(), notes)));
-    done.sent = merge::changed_items(git, their_state, state)?;
-    for id in &done.sent {
-        let Some(item) = store::item_at(git, Some(state), id)? else { continue };
-        if let Some(hold) = item.team.holds.last() {
-            updates.insert(refs::lease(id), store::lease(git, id, hold)?);
-        }
-        let known = store::item_at(git, their_state, id)?;
-        let known = known.as_deref().and_then(branches::head).cloned();
-        let Some(tip) = branches::head(&item).filter(|tip| known.as_ref() != Some(tip)) else {
-            continue;
-        };
-        if git.has_commit(tip) {
-            let name = refs::branch(&item.branch_name());
-            let found = theirs.get(&name).filter(|found| known.as_ref() != Some(found));
-            done.warnings.extend(
-                found.map(|found| branches::rescue(git, &item, found, tip)).transpose()?.flatten(),
-            );
-            updates.insert(name, tip.clone());
-        }
-    }
-    updates.retain(|name, oid| theirs.get(name) != Some(oid));
-    let has_shelved =
-        shelved(git.refs_below("refs/exec-lead/")?).any(|(name, _)| !theirs.contains_key(&name));
-    Ok((has_shelved || !updates.is_empty()).then_some(updates))
 }
 
 /// Moves the branches that an earlier exchange had to leave behind.

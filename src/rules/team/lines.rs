@@ -20,7 +20,7 @@ pub fn is_work(fact: &Fact) -> bool {
                 | Fact::RunStarted
                 | Fact::LandingIntended(_)
                 | Fact::Delivered { .. }
-                | Fact::Team(TeamFact::Held(_) | TeamFact::Reported(_))
+                | Fact::Team(TeamFact::Held(_) | TeamFact::Reported(_) | TeamFact::LeftBehind(_))
         )
 }
 

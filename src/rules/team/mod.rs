@@ -4,6 +4,7 @@ pub mod committed;
 pub mod lines;
 pub mod outline;
 pub mod pull_request;
+pub mod shared;
 pub mod whereabouts;
 
 use crate::error::{Error, Kind, Result};
@@ -18,6 +19,11 @@ pub fn fold(item: &mut Item, fact: &TeamFact) {
             item.running = None;
         }
         TeamFact::Reported(report) => item.team.reports.push(report.clone()),
+        TeamFact::LeftBehind(left) => {
+            if let Some(proof) = item.proofs.get_mut(&left.proof) {
+                shared::do_without(proof, left.redo);
+            }
+        }
         TeamFact::SetAside(lost) => item.team.set_aside.push(lost.clone()),
     }
 }

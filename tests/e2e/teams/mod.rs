@@ -1,6 +1,8 @@
 //! Clones that share items through a bare remote, all on the local file system.
 
+mod hooks;
 mod owner;
+mod privacy;
 mod review;
 mod shadow;
 mod sync;
@@ -22,7 +24,15 @@ struct Team {
 }
 
 impl Team {
+    /// The first clone has chosen the remote.
     fn of(first: Project) -> Self {
+        let team = Self::undecided(first);
+        sync(&team.first);
+        team
+    }
+
+    /// The remote is `origin`, and nobody has chosen to share items through it.
+    fn undecided(first: Project) -> Self {
         let remote = first.side.join("remote.git");
         first.git(&[
             "init",

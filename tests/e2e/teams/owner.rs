@@ -13,6 +13,7 @@ fn owner(clone: &Project) -> serde_json::Value {
 fn of_eight_clones_that_race_for_an_item_one_wins() {
     let team = Team::new(ONE);
     let clones: Vec<_> = (0..8).map(|number| team.clone_as(&format!("racer{number}"))).collect();
+    clones.iter().for_each(|clone| drop(sync(clone)));
     let runs: Vec<_> = clones.iter().map(Project::start).collect();
     let outcomes: Vec<_> = runs.into_iter().map(Running::finish).collect();
     let winner = outcomes.iter().position(|outcome| outcome.code == Some(0));
@@ -109,9 +110,8 @@ fn an_item_is_handed_over_or_released_by_its_holder_alone() {
 #[test]
 fn a_remote_that_is_away_silent_or_refusing_stops_the_run_before_any_member() {
     let project = Project::new(ONE);
-    project.configure("[sync]\ntimeout = \"1s\"");
     let team = Team::of(project);
-    let clone = &team.first;
+    let clone = team.first.configure("[sync]\ntimeout = \"1s\"");
     clone.executable(clone.side.join("silent"), "exec sleep 600");
     clone.git(&["config", "remote.origin.uploadpack", clone.side.join("silent").to_str().unwrap()]);
     clone.run().exits(2).says("no answer within 1s").says("--offline");
@@ -152,7 +152,7 @@ fn a_remote_that_goes_away_in_mid_run_is_waited_for_and_nothing_is_lost() {
 fn the_configured_remote_grants_the_lease_and_a_copy_of_a_clone_is_another_clone() {
     let project = Project::new(ONE);
     project.configure("[sync]\nremote = \"shared\"");
-    let team = Team::of(project);
+    let team = Team::undecided(project);
     team.first.run().exits(2).says("config.toml:").says("`shared`");
     team.first.git(&["remote", "rename", "origin", "shared"]);
     team.first.lead(&["intake", HANDOFF]).exits(0);
@@ -203,7 +203,7 @@ fn an_attempt_of_another_clone_is_not_recovered_from_a_worktree_here() {
     running.signal(rustix::process::Signal::INT).exits(1);
 
     second.lead(&["owner", "take", ITEM, "--reason", "mine now"]).exits(0);
-    second.member(CODER, "a", "rm src/old; usual").member(CODER, "b", "signal stuck; await never");
+    second.member(CODER, "b", "signal stuck; await never");
     let running = second.start();
     second.wait_for("stuck");
     wait_until("the push", || team.at(STATE) == second.state());

@@ -15,7 +15,9 @@ fn a_fresh_clone_gets_the_state_branch_notes_and_proofs_with_one_sync() {
     assert_eq!(clone.lead(&["sync", "--json"]).exits(0).json()["received"], json!([ITEM]));
 
     let own_refs = |clone: &Project| {
-        clone.git(&["for-each-ref", "refs/exec-lead/", "refs/notes/", "refs/heads/exec-lead/"])
+        clone.sh(
+            "git for-each-ref refs/exec-lead refs/notes refs/heads/exec-lead | grep -v /attempts/",
+        )
     };
     assert_eq!(own_refs(&clone), own_refs(&team.first));
     assert_eq!(clone.report(), team.first.report());

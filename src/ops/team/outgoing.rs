@@ -1,0 +1,106 @@
+//! Works out what a push sends.
+
+use std::collections::HashSet;
+
+use super::branches;
+use crate::error::Result;
+use crate::git::Git;
+use crate::git::refs::{self, Shelf};
+use crate::git::remote::{Push, Refs};
+use crate::model::id::{ItemId, Oid};
+use crate::model::item::Item;
+use crate::rules::team::shared;
+use crate::store::{self, events, merge};
+
+/// Which commits are sent beside those that the new events speak of.
+pub enum Extra {
+    Nothing,
+    /// Any that the remote should have had already, and lacks.
+    Missing,
+    /// The proved work of an item that is being handed over.
+    Handover(ItemId),
+}
+
+#[derive(Default)]
+pub struct Outgoing {
+    pub push: Push,
+    /// The items that the remote gets news of.
+    pub items: Vec<ItemId>,
+    pub warnings: Vec<String>,
+}
+
+/// What the remote, whose refs are `theirs`, needs so that it has `state`.
+pub fn of(git: &Git, theirs: &Refs, state: &Oid, extra: &Extra) -> Result<Outgoing> {
+    let their_state = theirs.get(refs::STATE);
+    let mut outgoing =
+        Outgoing { items: merge::changed_items(git, their_state, state)?, ..Outgoing::default() };
+    outgoing.push.moves.insert(refs::STATE.to_owned(), state.clone());
+    if let Some(notes) = git.resolve(refs::NOTES)? {
+        outgoing.push.moves.insert(refs::NOTES.to_owned(), notes);
+    }
+    let (ids, since) = match extra {
+        Extra::Missing => (events::items(git, Some(state))?, None),
+        _ => (outgoing.items.clone(), their_state),
+    };
+    for id in &ids {
+        let Some(item) = store::item_at(git, Some(state), id)? else { continue };
+        let news = events::since(git, since, state, id)?;
+        let mut commits = shared::landed(&item, &news);
+        if matches!(extra, Extra::Handover(handed) if handed == id) {
+            commits.extend(shared::proved(&item));
+        }
+        outgoing.push.shelved.extend(refs_to(git, id, commits)?);
+        if outgoing.items.contains(id) {
+            add_lease_and_branch(git, theirs, &item, &mut outgoing)?;
+        }
+    }
+    outgoing.push.moves.retain(|name, oid| theirs.get(name) != Some(oid));
+    outgoing.push.shelved.retain(|name, _| !theirs.contains_key(name));
+    Ok(outgoing)
+}
+
+/// The item's refs that name one of `commits`. An attempt's is taken only where no other does.
+fn refs_to(git: &Git, id: &ItemId, mut commits: HashSet<&Oid>) -> Result<Refs> {
+    let on = |shelf: Shelf| git.refs_below(&format!("{}{id}/", shelf.prefix()));
+    let mut found = on(Shelf::Tips)?;
+    found.extend(on(Shelf::Proofs)?);
+    found.retain(|_, commit| commits.contains(commit));
+    for commit in found.values() {
+        commits.remove(commit);
+    }
+    if !commits.is_empty() {
+        found.extend(on(Shelf::Attempts)?.into_iter().filter(|(_, it)| commits.contains(it)));
+    }
+    Ok(found)
+}
+
+fn add_lease_and_branch(
+    git: &Git,
+    theirs: &Refs,
+    item: &Item,
+    outgoing: &mut Outgoing,
+) -> Result<()> {
+    let id = item.id();
+    if let Some(hold) = item.team.holds.last() {
+        outgoing.push.moves.insert(refs::lease(id), store::lease(git, id, hold)?);
+    }
+    let known = store::item_at(git, theirs.get(refs::STATE), id)?;
+    let known = known.as_deref().and_then(branches::head);
+    let Some(tip) = branches::head(item) else { return Ok(()) };
+    if known == Some(tip) || !git.has_commit(tip) {
+        return Ok(());
+    }
+    let name = refs::branch(&item.branch_name());
+    if let Some(found) = theirs.get(&name)
+        && known != Some(found)
+        && let Some(saved) = branches::rescue(git, item, found, tip)?
+    {
+        outgoing.warnings.push(format!(
+            "someone pushed commits to {} that the lead has not tested; they are now on {saved}, here and on the remote",
+            item.branch_name()
+        ));
+        outgoing.push.shelved.insert(saved, found.clone());
+    }
+    outgoing.push.moves.insert(name, tip.clone());
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Which of an item's commits leave the clone that made them, and how others do without the rest.
+//!
+//! Until work has landed it can still be refused, and a push cannot be taken back. So it stays.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::model::event::{Event, Fact};
+use crate::model::id::{Oid, ProofId};
+use crate::model::item::Item;
+use crate::model::proof::{Chain, Phase, Proof};
+use crate::model::role::Role;
+use crate::model::team::{LeftBehind, TeamFact};
+use crate::rules::lineup;
+
+/// The commits that `events` put on the item's branch, and those that `verify` runs again.
+pub fn landed<'a>(item: &'a Item, events: &'a [Event]) -> HashSet<&'a Oid> {
+    let mut commits = HashSet::new();
+    for fact in events.iter().flat_map(|event| &event.facts) {
+        commits.extend(match fact {
+            Fact::Intake(round) if round.acknowledgment.accepted() => Some(&round.package.base),
+            Fact::LandingIntended(landing) => Some(&landing.evidence.commit),
+            Fact::Team(TeamFact::Reported(report)) => Some(&report.commit),
+            _ => None,
+        });
+    }
+    let is_landing = |proof: &Proof| {
+        item.intent.iter().flat_map(|landing| &landing.proofs).any(|it| it.proof == proof.id)
+    };
+    let replays = replays_of_tests(item);
+    for proof in item.proofs.values() {
+        if proof.phase == Phase::Landed || proof.replay.is_some() || is_landing(proof) {
+            commits.extend(evidence(proof));
+            commits.extend(replays.get(&proof.id).into_iter().flatten());
+        }
+    }
+    commits
+}
+
+/// Work that is proved and has not landed yet. It goes only with an item that is handed over.
+pub fn proved(item: &Item) -> HashSet<&Oid> {
+    let mut commits = HashSet::new();
+    // What was built ahead stands on commits that may have been refused since.
+    for proof in item.proofs.values().filter(|proof| !proof.phase.is_settled() && !proof.ahead) {
+        commits.extend(evidence(proof));
+        if proof.red.is_some() {
+            commits.extend(proof.chain.iter().flat_map(|chain| &chain.tests));
+        }
+    }
+    commits
+}
+
+/// The commits on which its red and its green were shown.
+fn evidence(proof: &Proof) -> impl Iterator<Item = &Oid> {
+    let red = proof.red.iter().map(|red| &red.evidence.commit);
+    red.chain(proof.green.iter().map(|green| &green.evidence.commit))
+}
+
+/// Each proof's final tests, on each of the item's tips that an implementer started from.
+fn replays_of_tests(item: &Item) -> HashMap<&ProofId, Vec<&Oid>> {
+    let mut replays: HashMap<_, Vec<_>> = HashMap::new();
+    for start in item.attempts.iter().map(|attempt| &attempt.start) {
+        let Some(proof) = &start.proof else { continue };
+        if start.id.role == Role::Test {
+            replays.remove(proof);
+        } else if start.ahead.is_empty() {
+            replays.entry(proof).or_default().extend(&start.on.tests);
+        }
+    }
+    replays
+}
+
+/// A fact for each open proof that names commits which this clone does not have.
+pub fn left_behind(item: &Item, is_here: impl Fn(&Oid) -> bool) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    for proof in item.proofs.values().filter(|proof| !proof.phase.is_settled()) {
+        let chains = || proof.chain.iter().chain(proof.kept.as_deref());
+        let mut tests = chains()
+            .flat_map(|chain| [&chain.tip].into_iter().chain(&chain.tests))
+            .chain(proof.red.iter().map(|red| &red.evidence.commit));
+        let mut code = chains()
+            .flat_map(|chain| &chain.code)
+            .chain(proof.green.iter().map(|green| &green.evidence.commit));
+        let redo = if !tests.all(&is_here) {
+            lineup::first_phase(proof.kind).role()
+        } else if !code.all(&is_here) {
+            Some(Role::Implement)
+        } else {
+            None
+        };
+        if redo.is_some() || !proof.carry.iter().all(&is_here) {
+            let left = LeftBehind { proof: proof.id.clone(), redo };
+            facts.push(Fact::Team(TeamFact::LeftBehind(left)));
+        }
+    }
+    facts
+}
+
+/// Folds a [`LeftBehind`]. The work is nobody's fault, so no attempt is used.
+pub fn do_without(proof: &mut Proof, redo: Option<Role>) {
+    proof.carry = None;
+    let Some(role) = redo else { return };
+    proof.phase = Phase::waiting_for(role);
+    proof.green = None;
+    proof.kept = None;
+    proof.replay = None;
+    proof.engaged = false;
+    proof.at_work = false;
+    proof.claimed = false;
+    proof.stale = true;
+    proof.files.remove(&Role::Implement);
+    if proof.phase == lineup::first_phase(proof.kind) {
+        proof.chain = None;
+        proof.red = None;
+        proof.setback = None;
+        proof.ahead = false;
+        proof.files.clear();
+    } else {
+        proof.chain = proof.chain.take().map(|chain| Chain { code: None, ..chain });
+    }
+}
