@@ -45,13 +45,8 @@ impl Evidence {
             skipped: results.with(Outcome::Skipped).count(),
             failed: results.with(Outcome::Failed).cloned().collect(),
             broken: results.broken(),
-            flaky: results.flaky.iter().cloned().collect(),
-            failed_checks: results
-                .checks
-                .iter()
-                .filter(|it| !it.1)
-                .map(|it| it.0.clone())
-                .collect(),
+            flaky: results.flaky().cloned().collect(),
+            failed_checks: results.failed_checks().cloned().collect(),
             fault: results.fault().map(|fault| fault.summary.clone()),
             took,
         }

@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod attempt;
+pub mod cases;
 pub mod chronicle;
 pub mod config;
 pub mod decisions;

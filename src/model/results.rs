@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::cases::Cases;
 use super::failure::Failure;
 use super::scope::Scope;
 use super::words::words;
@@ -22,13 +24,13 @@ const MAIN_SUITE: &str = "test";
 /// and left out for a plain JUnit report, which does not tell it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct TestId(String);
+pub struct TestId(Arc<str>);
 
 impl TestId {
     pub fn new(suite: &str, unit: &str, name: &str) -> Self {
         match unit {
-            WHOLE_SUITE => Self(qualified(suite, name)),
-            _ => Self(format!("{}::{name}", qualified(suite, unit))),
+            WHOLE_SUITE => Self(qualified(suite, name).into()),
+            _ => Self(format!("{}::{name}", qualified(suite, unit)).into()),
         }
     }
 
@@ -49,17 +51,24 @@ impl TestId {
 
     /// It stands for the new tests of a suite whose language the lead cannot parse.
     pub fn is_unnamed(&self) -> bool {
-        self.0 == "*" || self.0.ends_with("] *")
+        &*self.0 == "*" || self.0.ends_with("] *")
     }
 
     /// The id without what may differ from run to run: a case's own name, and words with a digit.
     pub fn shape(&self) -> String {
         let (unit, name) = self.0.split_once("::").unwrap_or(("", &self.0));
-        let words = name.split(['[', '/']).next().unwrap_or(name).split(' ');
-        let is_case =
-            |word: &&str| name.contains(' ') && word.contains(|c: char| c.is_ascii_digit());
-        let words: Vec<_> = words.take_while(|word| !is_case(word)).collect();
-        format!("{unit}::{}", words.join(" "))
+        let has_digit = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
+        let title = name.split(['[', '/']).next().unwrap_or(name);
+        let steady: String = if name.contains(' ') {
+            title.split(' ').take_while(|word| !has_digit(word)).collect::<Vec<_>>().join(" ")
+        } else if title == name {
+            let (class, function) = name.split_at(name.rfind("::").map_or(0, |at| at + 2));
+            let words = function.split_inclusive(['_', '-', '(']);
+            [class].into_iter().chain(words.take_while(|word| !has_digit(word))).collect()
+        } else {
+            title.to_owned()
+        };
+        format!("{unit}::{steady}")
     }
 
     /// The last part of the name of one of pytest's doctests, which stays when its module changes.
@@ -77,13 +86,13 @@ impl TestId {
         self.0.strip_suffix('*').unwrap_or(&self.0)
     }
 
-    /// The entries of `tests` that this id covers.
-    pub fn among<'a, T>(
-        &'a self,
-        tests: &'a BTreeMap<Self, T>,
-    ) -> impl Iterator<Item = (&'a Self, &'a T)> {
-        let near = tests.range(Self(self.stem().to_owned())..);
-        near.take_while(|(id, _)| id.0.starts_with(self.stem())).filter(|(id, _)| self.covers(id))
+    /// No id that this one covers sorts before it.
+    pub(super) fn first_covered(&self) -> Self {
+        Self(self.stem().into())
+    }
+
+    pub(super) fn is_start_of(&self, test: &Self) -> bool {
+        test.0.starts_with(self.stem())
     }
 }
 
@@ -121,13 +130,26 @@ pub struct Case {
     pub outcome: Outcome,
     /// An example in the code's documentation. It moves with the code, so it only may not fail.
     pub example: bool,
+    /// It both failed and passed on this tree. It counts as passed, and proves nothing.
+    pub flaky: bool,
+}
+
+impl Case {
+    pub fn new(unit: &str, name: &str, outcome: Outcome) -> Self {
+        Self { unit: unit.into(), name: name.into(), outcome, example: false, flaky: false }
+    }
+
+    pub fn pass_as_flaky(&mut self) {
+        self.outcome = Outcome::Passed;
+        self.flaky = true;
+    }
 }
 
 /// One run of one suite.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub suite: String,
-    pub cases: BTreeMap<TestId, Case>,
+    pub cases: Cases,
     /// Units, or folders of them, that gave no result or only part of one.
     pub broken: BTreeSet<String>,
     /// Files that the runner itself could not parse.
@@ -138,6 +160,10 @@ pub struct Report {
     pub fault: Option<Failure>,
     /// The fault is that the command failed and wrote nothing, as it does when a build fails.
     pub unbuilt: bool,
+    /// The fault is not one that comes by chance, so another run would not help.
+    pub conclusive: bool,
+    /// The command or one of its test programs was killed, as happens when memory runs out.
+    pub killed: bool,
 }
 
 impl Report {
@@ -150,21 +176,29 @@ impl Report {
     }
 
     /// Records a test. One that is reported several times keeps its worst outcome.
-    pub fn record(&mut self, unit: &str, name: &str, outcome: Outcome) -> &mut Case {
-        let new = || Case { unit: unit.into(), name: name.into(), outcome, example: false };
-        let case = self.cases.entry(self.id(unit, name)).or_insert_with(new);
-        case.outcome = case.outcome.max(outcome);
-        case
+    pub fn record(&mut self, unit: &str, name: &str, outcome: Outcome) -> TestId {
+        let id = self.id(unit, name);
+        if self.cases.get(&id).is_some() {
+            self.cases.update(&id, |case| case.outcome = case.outcome.max(outcome));
+        } else {
+            self.cases.insert(id.clone(), Case::new(unit, name, outcome));
+        }
+        id
     }
 
     /// Records a test of a runner that lets several have one name; later ones are numbered.
-    pub fn record_another(&mut self, unit: &str, name: &str, outcome: Outcome) -> &mut Case {
+    pub fn record_another(&mut self, unit: &str, name: &str, outcome: Outcome) -> TestId {
         let id = self.id(unit, name);
-        if !self.cases.contains_key(&id) {
+        if self.cases.get(&id).is_none() {
             return self.record(unit, name, outcome);
         }
-        let taken = TestId(format!("{id} #*")).among(&self.cases).count();
+        let taken = self.cases.covered_by(&TestId(format!("{id} #*").into())).count();
         self.record(unit, &format!("{name} #{}", taken + 2), outcome)
+    }
+
+    /// Notes that the runner itself tried a test again after it had failed.
+    pub fn mark_retried(&mut self, test: &TestId) {
+        self.cases.update(test, |case| case.flaky = true);
     }
 
     pub fn outcome(&self, test: &TestId) -> Option<Outcome> {
@@ -194,8 +228,6 @@ pub struct Results {
     pub halted: Option<Failure>,
     /// Whether each of the extra checks succeeded. They are not run on a red tree.
     pub checks: BTreeMap<String, bool>,
-    /// Tests that both failed and passed on this tree. They count as passed, and prove nothing.
-    pub flaky: BTreeSet<TestId>,
 }
 
 impl Results {
@@ -205,8 +237,24 @@ impl Results {
     }
 
     pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &TestId> {
-        let cases = self.reports.iter().flat_map(|report| &report.cases);
-        cases.filter(move |(_, case)| case.outcome == outcome).map(|(id, _)| id)
+        self.cases().filter(move |(_, case)| case.outcome == outcome).map(|(id, _)| id)
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = (&TestId, &Case)> {
+        self.reports.iter().flat_map(|report| report.cases.iter())
+    }
+
+    pub fn flaky(&self) -> impl Iterator<Item = &TestId> {
+        let is_flaky = |case: &Case| case.flaky && case.outcome == Outcome::Passed;
+        self.cases().filter(move |(_, case)| is_flaky(case)).map(|(id, _)| id)
+    }
+
+    pub fn is_flaky(&self, test: &TestId) -> bool {
+        self.reports.iter().any(|report| report.cases.get(test).is_some_and(|case| case.flaky))
+    }
+
+    pub fn failed_checks(&self) -> impl Iterator<Item = &String> {
+        self.checks.iter().filter(|(_, passed)| !**passed).map(|(name, _)| name)
     }
 
     pub fn outcome(&self, test: &TestId) -> Option<Outcome> {
@@ -229,10 +277,9 @@ impl Results {
     /// These results, had the failed tests for which `passes` holds passed in another run.
     pub fn with_flaky(&self, passes: impl Fn(&TestId) -> bool) -> Self {
         let mut results = self.clone();
-        for (id, case) in results.reports.iter_mut().flat_map(|report| &mut report.cases) {
-            if case.outcome == Outcome::Failed && passes(id) {
-                case.outcome = Outcome::Passed;
-                results.flaky.insert(id.clone());
+        for id in self.with(Outcome::Failed).filter(|id| passes(id)) {
+            for report in &mut results.reports {
+                report.cases.update(id, Case::pass_as_flaky);
             }
         }
         results
@@ -244,7 +291,7 @@ impl Results {
         let mut results = self.clone();
         results.reports.retain(|report| scope.runs(&report.suite));
         for Report { suite, cases, .. } in &mut results.reports {
-            cases.retain(|_, case| scope.holds(suite, &case.unit));
+            cases.retain(|case| scope.holds(suite, &case.unit));
         }
         results
     }
@@ -279,6 +326,10 @@ pub struct Red {
     /// They ran at R and failed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failing: Vec<TestId>,
+    /// Old tests among `failing` for whose failure R shows no cause. They may have failed by
+    /// chance, so they are credited only to a proof that has no other red test.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unchanged: Vec<TestId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub awaited: Vec<Awaited>,
     /// R added or changed them, and they passed at once.
@@ -339,12 +390,25 @@ mod tests {
     }
 
     #[test]
+    fn names_that_differ_only_in_a_generated_part_have_one_shape() {
+        let shape = |name| TestId::new("test", "t.py", name).shape();
+        for (one, other) in
+            [("a[x]", "a[y]"), ("saves 12 rows", "saves 7 rows"), ("V2::at_1699", "V2::at_17f0")]
+        {
+            assert_eq!(shape(one), shape(other));
+        }
+        for (one, other) in [("v1[x]", "v2[x]"), ("V1::at", "V2::at"), ("at_1", "to_1")] {
+            assert_ne!(shape(one), shape(other));
+        }
+    }
+
+    #[test]
     fn tests_that_share_a_name_stay_apart() {
         let mut report = Report::new("web");
         for outcome in [Outcome::Passed, Outcome::Failed, Outcome::Passed] {
             report.record_another("a.js", "adds", outcome);
         }
-        let ids: Vec<_> = report.cases.keys().map(TestId::to_string).collect();
+        let ids: Vec<_> = report.cases.iter().map(|(id, _)| id.to_string()).collect();
         assert_eq!(ids, ["[web] a.js::adds", "[web] a.js::adds #2", "[web] a.js::adds #3"]);
     }
 }

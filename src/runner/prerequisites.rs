@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Reach;
 use super::bench::Bench;
-use super::judge::measure_green;
+use super::judge::{measure, settle};
 use super::pool::{Lease, Pool};
 use super::session::Session;
 use crate::error::{Context, Error, Place, Result};
@@ -50,7 +50,8 @@ pub fn of_item(session: &Session, reach: Reach, stop: &Stop) -> Result<Evidence>
     let proven =
         || standing.values().flat_map(|left| left.red_to_green.iter().chain(&left.characterized));
     let known = Known::default().and(&item.tip, proven().copied()).granting(item.tasks.values());
-    let (measured, lasting) = measure_green(bench, &item.tip, &known, stop, |now| {
+    let first = measure(bench, &item.tip, stop)?;
+    let (measured, lasting) = settle::green(bench, first, &known, stop, |now| {
         let lapsed = proven()
             .filter(|test| item.evidence.is_some() && now.outcome(test) != Some(Outcome::Passed));
         let lapsed: Vec<_> =
@@ -163,7 +164,13 @@ fn missing_here(
 ) -> Result<Vec<Error>> {
     let lease = Lease::take(bench, Pool::Judges, &[])?;
     let log = local::suite_log(bench.git, &bench.item, &bench.git.tree_of(commit)?);
-    if let Some(failure) = lease.prepare(commit, &log, stop)?.filter(|_| with_suites) {
+    let mut failure = lease.prepare(commit, &log, stop)?;
+    if failure.is_some() && with_suites && bench.config.run.flaky_reruns > 0 {
+        failure = lease.prepare(commit, &log, stop)?;
+    }
+    if let Some(failure) = failure
+        && with_suites
+    {
         return Ok(vec![with_output(
             Error::environment(failure.summary).at(place(bench, commit, "setup")),
             &log,

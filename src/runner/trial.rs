@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bench::Bench;
-use super::judge::{self, Measured};
+use super::judge::{self, Measured, settle};
 use super::sitting::Extent;
 use crate::error::Result;
 use crate::model::evidence::Evidence;
@@ -51,7 +51,7 @@ impl Trial<'_> {
         let is_short =
             |before: &Results, now: &Results| selected::reaches_further(scope, before, now);
         let (before, first) = self.measure(scope, at_tip, Extent::Suites, is_short)?;
-        let (evidence, now) = judge::settle_red(bench, first, &chain.tip, &before, stop)?;
+        let (evidence, now) = settle::red(bench, first, &chain.tip, &before, stop)?;
         let set = bench.git.with_diff(&chain.tip, chain.head(), |diff| {
             rule::red(&bench.suites, self.proof.kind, diff, &before, &now)
         })?;
@@ -76,7 +76,7 @@ impl Trial<'_> {
             .and_red(red.map_or(&chain.tip, |red| &red.evidence.commit), set)
             .granting(item.tasks_of(proof));
         let verdict = |now: &Results| rule::green(proof.kind, &before, set, now);
-        let (measured, proven) = judge::settle_green(bench, first, &known, stop, verdict)?;
+        let (measured, proven) = settle::green(bench, first, &known, stop, verdict)?;
         Ok((measured.evidence, proven))
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::judge::{Measured, measure, measure_in};
+use super::judge::{Measured, measure, measure_baseline};
 use super::session::Session;
 use super::sitting::Extent;
 use super::trial::{Trial, green_scope};
@@ -82,7 +82,7 @@ pub fn beneath(session: &Session, trial: &Trial, scope: &Scope) -> Result<Arc<Re
     } else if scope.is_whole() {
         measure(bench, &chain.tip, stop)
     } else {
-        measure_in(bench, &chain.tip, scope, Extent::Suites, stop)
+        measure_baseline(bench, &chain.tip, scope, Extent::Suites, stop)
     };
     Ok(measured?.results)
 }

@@ -10,6 +10,7 @@ mod layout;
 mod manifest;
 mod probes;
 mod pytest;
+mod rewrites;
 mod run;
 mod runner;
 mod selection;
@@ -18,14 +19,18 @@ mod syntax;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use parking_lot::Mutex;
+
 pub use self::detect::detect;
 pub use self::layout::{Layout, Owner, named_by_member};
 pub use self::pytest::Documented;
+use self::rewrites::Contents;
 use self::run::Run;
 use self::runner::{Conventions, Runner};
 pub use self::runner::{Defined, Parts};
 pub use self::syntax::is_garbled;
 use crate::error::Result;
+use crate::model::cases::Catalogue;
 use crate::model::config::{self, Config, RunnerKind};
 use crate::model::files::Files;
 use crate::model::path::{PathSet, Pattern, RepoPath};
@@ -76,6 +81,10 @@ pub struct Suite {
     protected: PathSet,
     locks: PathSet,
     manifests: PathSet,
+    /// The cases of its first whole run, with which later runs share theirs.
+    catalogue: Mutex<Catalogue>,
+    /// The files in which its runner has found tests, if the runner keeps track of that.
+    seen_units: Mutex<BTreeSet<RepoPath>>,
 }
 
 impl Suite {
@@ -100,6 +109,8 @@ impl Suite {
             protected: at_any_depth(conventions.protected),
             locks: at_any_depth(conventions.locks),
             manifests: at_any_depth(conventions.manifests),
+            catalogue: Mutex::default(),
+            seen_units: Mutex::default(),
         }
     }
 
@@ -123,7 +134,8 @@ impl Suite {
 #[cfg(any(test, fuzzing))]
 pub fn read_as_output(text: &str) -> crate::model::results::Report {
     let mut report = crate::model::results::Report::new("test");
-    junit::add(text, &["tests.test_a".to_owned()].into(), &mut report);
+    let naming = junit::xml::Naming { modules: &["tests.test_a".to_owned()].into(), root: "/a/" };
+    junit::xml::add(text.as_bytes(), &naming, &mut report);
     cargo::output::unbuilt(text).iter().for_each(|target| drop(target.emptied(text)));
     drop((cargo::output::examples(text), cargo::output::logged(Some(text), Some(text), true)));
     drop(go::logged(text));
@@ -139,12 +151,18 @@ pub struct Suites {
     all: Vec<Suite>,
     checks: BTreeMap<String, String>,
     workspace: RepoPath,
+    contents: Contents,
 }
 
 impl Suites {
     pub fn new(config: &Config, workspace: &RepoPath) -> Self {
         let all = config.all_suites().map(|(name, suite)| Suite::new(name, suite, workspace));
-        Self { all: all.collect(), checks: config.checks.clone(), workspace: workspace.clone() }
+        Self {
+            all: all.collect(),
+            checks: config.checks.clone(),
+            workspace: workspace.clone(),
+            contents: Contents::default(),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Suite> {
@@ -154,9 +172,22 @@ impl Suites {
     /// `files` is the tree of the commit under test.
     pub fn run(&self, wanted: &Selection, files: &dyn Files, shell: &dyn Shell) -> Result<Results> {
         let due = self.all.iter().filter(|suite| wanted.scope.runs(&suite.name));
+        // Before the first suite runs, since a later one or a check may read what it reports.
+        for suite in due.clone() {
+            suite.runner.clear_leftovers(shell.root(), suite, files)?;
+        }
         let reports = due.map(|suite| Run::once(self, suite, wanted, files, shell));
         let results = Results { reports: reports.collect::<Result<_>>()?, ..Results::default() };
         Ok(results.within(&wanted.scope))
+    }
+
+    /// Makes the results of a whole run share their memory with those of the others.
+    pub fn share_cases(&self, results: &mut Results) {
+        for report in results.reports.iter_mut().filter(|report| !report.cases.is_empty()) {
+            if let Some(suite) = self.all.iter().find(|suite| suite.name == report.suite) {
+                report.cases.share(&mut suite.catalogue.lock());
+            }
+        }
     }
 
     /// Runs the extra checks in the workspace, and says of each whether it succeeded.

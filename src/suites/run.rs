@@ -3,17 +3,23 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::layout::Owner;
-use super::{Documented, Ran, Shell, Suite, Suites};
+use super::rewrites::Snapshot;
+use super::{Ran, Shell, Suite, Suites};
 use crate::error::{Context, Result};
+use crate::model::cases::Cases;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
 use crate::model::results::{Exit, Report};
 use crate::model::scope::Selection;
+
+/// The most that the reports of one run of a suite may hold together.
+const MAX_REPORT_BYTES: u64 = 256 << 20;
+/// The kinds of file in which the runners report.
+const REPORT_EXTENSIONS: [&str; 5] = ["xml", "json", "jsonl", "log", "list"];
 
 pub struct Run<'a> {
     pub suite: &'a Suite,
@@ -56,78 +62,70 @@ impl<'a> Run<'a> {
             let absent = format!("the folder {} does not exist", suite.dir);
             return Ok(run.fault(FailureKind::Dependency, &absent));
         }
-        let stamps: Vec<_> = files.paths().iter().map(|path| run.stamp(path)).collect();
+        let before = Snapshot::take(suites, &run);
         let mut report = suite.runner.run(&run)?;
         // The names of generated tests may hold the path of the worktree, and each judge has its own.
         let root = run.root.to_string_lossy();
-        let placed: Vec<_> =
-            report.cases.extract_if(.., |_, case| case.name.contains(&*root)).collect();
-        for (_, case) in placed {
-            report.record(&case.unit, &case.name.replace(&*root, "."), case.outcome);
+        let placed = report.cases.iter().filter(|(_, case)| case.name.contains(&*root));
+        let placed: Vec<_> = placed.map(|(id, case)| (id.clone(), case.clone())).collect();
+        for (id, case) in placed {
+            report.cases.remove(&id);
+            let id = report.record(&case.unit, &case.name.replace(&*root, "."), case.outcome);
+            if case.flaky {
+                report.mark_retried(&id);
+            }
         }
-        report.rewritten.extend(run.rewritten(suites, &stamps));
+        report.rewritten.extend(before.rewritten());
         Ok(report)
     }
 
-    /// No program can set a file's change time back.
-    fn stamp(&self, path: &RepoPath) -> Option<(u64, i64, i64)> {
-        let found = fs::symlink_metadata(self.path(path)).ok()?;
-        (!found.is_dir()).then(|| (found.ino(), found.ctime(), found.ctime_nsec()))
-    }
-
-    /// Code that runs during set-up, the build or the tests could edit the tests on the disk.
-    fn rewritten(&self, suites: &Suites, stamps: &[Option<(u64, i64, i64)>]) -> BTreeSet<String> {
-        let layout = suites.layout(self.files);
-        let differs = |path: &RepoPath| {
-            let Ok(bytes) = fs::read(self.path(path)) else { return true };
-            let (found, committed) = (String::from_utf8_lossy(&bytes), self.files.text(path));
-            let found = found.trim_start_matches('\u{feff}');
-            committed.is_some_and(|committed| !committed.lines().eq(found.lines()))
-        };
-        let is_rewritten = |(path, stamp): &(&RepoPath, &Option<_>)| {
-            let touched = self.stamp(path) != **stamp && !self.patched.borrow().contains(*path);
-            let source = self.suite.is_source(path);
-            match layout.owner(path) {
-                Owner::Tests if source => {
-                    touched || (!self.path(path).is_symlink() && differs(path))
-                }
-                Owner::Tests | Owner::Protected => touched && differs(path),
-                Owner::Code if touched && layout.has_doctests(path) => {
-                    Documented::read(path, self.files).has_examples()
-                }
-                Owner::Code if touched && source => {
-                    suites.parts(path, self.files).is_some_and(|parts| !parts.tests.is_empty())
-                }
-                Owner::Code | Owner::Either => false,
-            }
-        };
-        let all = self.files.paths().iter().zip(stamps);
-        all.filter(is_rewritten).map(|(path, _)| path.to_string()).collect()
-    }
-
     pub fn report(&self) -> Report {
-        Report::new(&self.suite.name)
+        let cases = Cases::sharing(self.suite.catalogue.lock().clone());
+        Report { cases, ..Report::new(&self.suite.name) }
     }
 
     pub fn fault(&self, kind: FailureKind, what: &str) -> Report {
         let summary = format!("the suite `{}` gave no result: {what}", self.suite.name);
-        Report { fault: Some(Failure::new(kind, summary)), ..self.report() }
+        Report { fault: Some(Failure::new(kind, summary)), ..Report::new(&self.suite.name) }
     }
 
     pub fn sh(&self, script: &str, env: &[(String, String)]) -> Result<Ran> {
         self.shell.run(&self.suite.dir, script, env, self.suite.timeout)
     }
 
-    /// The fault of a command that could not start or did not end by itself.
+    /// The fault of a command that could not start, did not end by itself, or reported too much.
     pub fn cut_short(&self, ran: &Ran) -> Option<Report> {
         match ran.exit {
             Exit::TimedOut => Some(self.fault(FailureKind::Timeout, "it ran out of time")),
             Exit::Code(126 | 127) => Some(self.runner_missing()),
-            Exit::Signal(signal) => {
-                Some(self.fault(FailureKind::Validation, &format!("signal {signal} ended it")))
-            }
-            Exit::Code(_) => None,
+            Exit::Signal(signal) => Some(self.killed(signal)),
+            Exit::Code(code) if is_kill(code) => Some(self.killed(code - 128)),
+            Exit::Code(_) => self.oversized(),
         }
+    }
+
+    fn killed(&self, signal: i32) -> Report {
+        let fault = self.fault(FailureKind::Validation, &format!("signal {signal} ended it"));
+        Report { killed: true, ..fault }
+    }
+
+    /// The fault of reports that are too large to be read.
+    pub fn oversized(&self) -> Option<Report> {
+        let entries = walkdir::WalkDir::new(&self.scratch).follow_links(true).into_iter().flatten();
+        let reports = entries.filter(|entry| {
+            REPORT_EXTENSIONS.iter().any(|extension| has_extension(entry.path(), extension))
+        });
+        let size: u64 = reports.filter_map(|entry| entry.metadata().ok()).map(|it| it.len()).sum();
+        if size <= MAX_REPORT_BYTES {
+            return None;
+        }
+        let what = format!(
+            "its report holds {} MiB, and the limit is {} MiB; keep the tests' output out of the \
+             report, or divide the tests among several [suites]",
+            size.div_ceil(1 << 20),
+            MAX_REPORT_BYTES >> 20
+        );
+        Some(Report { conclusive: true, ..self.fault(FailureKind::Validation, &what) })
     }
 
     pub fn runner_missing(&self) -> Report {
@@ -141,7 +139,7 @@ impl<'a> Run<'a> {
     pub fn canary_passed(&self) -> Report {
         let what =
             "a test that must fail did not, so the code under test interferes with the runner";
-        self.fault(FailureKind::Validation, what)
+        Report { conclusive: true, ..self.fault(FailureKind::Validation, what) }
     }
 
     /// A command that failed must have reported why.
@@ -172,18 +170,22 @@ impl<'a> Run<'a> {
         Ok(path)
     }
 
-    /// The text of every file in the scratch folder with this extension, in order of name.
-    pub fn written(&self, extension: &str) -> Vec<(PathBuf, String)> {
+    /// Every file in the scratch folder with this extension, in order of name.
+    pub fn written(&self, extension: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(&self.scratch).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+        paths.retain(|path| has_extension(path, extension));
         paths.sort();
-        paths.into_iter().filter_map(|path| read(&path).map(|text| (path, text))).collect()
+        paths
     }
 
     /// Notes that the lead itself changes this file during the run, and puts it back.
     pub fn expect_patch(&self, file: &RepoPath) {
         self.patched.borrow_mut().insert(file.clone());
+    }
+
+    pub fn is_patched(&self, file: &RepoPath) -> bool {
+        self.patched.borrow().contains(file)
     }
 
     /// Changes or adds a file of the worktree until the patch is dropped.
@@ -219,7 +221,22 @@ impl Drop for Patch {
 }
 
 pub fn read(path: &Path) -> Option<String> {
-    fs::read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    let text = String::from_utf8(fs::read(path).ok()?);
+    Some(text.unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found == extension)
+}
+
+/// Whether a shell gives this exit code for a program that `SIGKILL` or `SIGTERM` has ended.
+pub fn is_kill(code: i32) -> bool {
+    matches!(code, 137 | 143)
+}
+
+/// The exit code that a recorder has noted for a test program, if the program came to an end.
+pub fn recorded_exit(record: &Path) -> Option<i32> {
+    read(&record.with_extension("exit"))?.trim().parse().ok()
 }
 
 pub fn var(name: &str, value: impl AsRef<std::ffi::OsStr>) -> (String, String) {

@@ -1,8 +1,10 @@
 //! What the lead needs to know of a test runner.
 
+use std::path::Path;
+
 use super::probes::Probe;
 use super::run::Run;
-use super::{cargo, go, javascript, junit, pytest};
+use super::{Suite, cargo, go, javascript, junit, pytest};
 use crate::error::Result;
 use crate::model::config::RunnerKind;
 use crate::model::files::Files;
@@ -15,6 +17,11 @@ pub trait Runner: Sync {
     /// Runs the suite's command, going on past errors. Tests are selected by leaving out the others
     /// from within the runner, so a run never takes in a test that the command would not.
     fn run(&self, run: &Run) -> Result<Report>;
+
+    /// Deletes from the worktree at `root` what could pass for the results of the next run.
+    fn clear_leftovers(&self, _root: &Path, _suite: &Suite, _files: &dyn Files) -> Result<()> {
+        Ok(())
+    }
 
     /// The tests that the source of `unit` defines. `None` where the language is unknown.
     fn defined(&self, unit: &RepoPath, files: &dyn Files) -> Option<Vec<Defined>>;

@@ -14,6 +14,23 @@ pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
+/// As [`decode`], for text that is compared: each byte that is not UTF-8 becomes a private-use
+/// character of its own, so that files which differ only in such bytes still differ.
+pub fn decode_distinctly(bytes: &[u8]) -> String {
+    const PRIVATE_USE: u32 = 0xF0000;
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !is_malformed || encoding != encoding_rs::UTF_8 {
+        return text.into_owned();
+    }
+    let mut text = String::new();
+    for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).utf8_chunks() {
+        text += chunk.valid();
+        let stand_in = |byte: &u8| char::from_u32(PRIVATE_USE + u32::from(*byte));
+        text.extend(chunk.invalid().iter().filter_map(stand_in));
+    }
+    text
+}
+
 /// As [`decode`], where a byte that is misread would change what the text says.
 pub fn decode_exactly(name: &str, bytes: &[u8]) -> Result<String> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -81,4 +98,16 @@ pub fn append(path: &Path, content: &[u8]) -> Result<()> {
     let file = File::options().create(true).append(true).open(path);
     file.and_then(|mut file| file.write_all(content))
         .cannot(format_args!("write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_that_differ_only_in_bytes_that_are_not_utf8_stay_different() {
+        assert_ne!(decode_distinctly(b"caf\xe9"), decode_distinctly(b"caf\xe8"));
+        assert_eq!(decode_distinctly("\u{feff}café".as_bytes()), "café");
+        assert_eq!(decode_distinctly(b"\xff\xfeZ\0"), "Z");
+    }
 }

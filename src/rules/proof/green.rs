@@ -29,9 +29,8 @@ pub fn passes(at_tip: &Results, reds: &[&Red], now: &Results) -> Result<Vec<Prov
 
 /// Refuses any failure, also one that the base had.
 pub fn spotless(now: &Results) -> Result<(), Failure> {
-    let checks = now.checks.iter().filter(|(_, passed)| !**passed).map(|(name, _)| name.clone());
     let tests = now.with(Outcome::Failed).map(ToString::to_string);
-    let failing = tests.chain(now.broken()).chain(checks).collect();
+    let failing = tests.chain(now.broken()).chain(now.failed_checks().cloned()).collect();
     refuse(FailureKind::TestFailure, "these fail", failing)
 }
 
@@ -55,8 +54,8 @@ pub fn bootstrapped(at_tip: &Results, now: &Results) -> Result<Proven, Failure> 
     }
     passes(at_tip, &[], now)?;
     let new = now.with(Outcome::Passed).filter(|id| at_tip.outcome(id) != Some(Outcome::Passed));
-    let characterized = new.filter(|id| !now.flaky.contains(id)).cloned().collect();
-    Ok(Proven { characterized, flaky: now.flaky.iter().cloned().collect(), ..Proven::default() })
+    let characterized = new.filter(|id| !now.is_flaky(id)).cloned().collect();
+    Ok(Proven { characterized, flaky: now.flaky().cloned().collect(), ..Proven::default() })
 }
 
 fn believable(at_tip: &Results, now: &Results, any_red: bool) -> Result<(), Failure> {
@@ -103,7 +102,7 @@ fn prove(
     let mut red_to_green: BTreeSet<_> = demand(&red.failing).into_iter().collect();
     let characterized = demand(&red.characterized);
     for Awaited { test, expect } in &red.awaited {
-        let cases = now.reports.iter().flat_map(|report| test.among(&report.cases));
+        let cases = now.reports.iter().flat_map(|report| report.cases.covered_by(test));
         let mut cases: Vec<_> =
             cases.filter(|(id, case)| !case.example && !characterized.contains(id)).collect();
         let is_gone = cases.is_empty() && !removed_later.iter().any(|id| test.covers(id));
@@ -147,8 +146,12 @@ fn prove(
         )?;
         refuse(FailureKind::TestFailure, "the task's tests did not run", short.gone)?;
     }
+    let unchanged: BTreeSet<_> = red.unchanged.iter().collect();
+    if red_to_green.iter().any(|id| !unchanged.contains(id)) {
+        red_to_green.retain(|id| !unchanged.contains(id));
+    }
     let (flaky, red_to_green): (Vec<_>, Vec<_>) =
-        red_to_green.into_iter().partition(|id| now.flaky.contains(id));
+        red_to_green.into_iter().partition(|id| now.is_flaky(id));
     if red_to_green.is_empty() {
         let names = flaky.iter().map(TestId::to_string).collect();
         refuse(
@@ -161,10 +164,9 @@ fn prove(
     let removed = red.removed.iter().chain(red.maybe_removed.iter().filter(is_gone));
     Ok(Proven {
         red_to_green,
-        characterized: characterized.into_iter().filter(|id| !now.flaky.contains(id)).collect(),
+        characterized: characterized.into_iter().filter(|id| !now.is_flaky(id)).collect(),
         flaky: now
-            .flaky
-            .iter()
+            .flaky()
             .chain(&red.flaky)
             .cloned()
             .collect::<BTreeSet<_>>()
@@ -211,7 +213,7 @@ fn no_worse(at_tip: &Results, now: &Results, removed: &BTreeSet<&TestId>) -> Res
             }
         }
     }
-    for (id, case) in at_tip.reports.iter().flat_map(|report| &report.cases) {
+    for (id, case) in at_tip.cases() {
         let outcome = now.outcome(id);
         let must_stay = case.outcome == Outcome::Passed && !case.example && !removed.contains(id);
         if must_stay && outcome != Some(Outcome::Failed) {
@@ -229,14 +231,17 @@ fn no_worse(at_tip: &Results, now: &Results, removed: &BTreeSet<&TestId>) -> Res
 fn with_way_to_rename(mut failure: Failure, at_tip: &Results, now: &Results) -> Failure {
     let gone: Vec<_> =
         at_tip.with(Outcome::Passed).filter(|id| now.outcome(id).is_none()).collect();
-    let cases = now.reports.iter().flat_map(|report| &report.cases);
-    let new = cases.filter(|(id, case)| at_tip.outcome(id).is_none() && case.unit != WHOLE_SUITE);
+    let new = now.cases().filter(|(id, _)| at_tip.outcome(id).is_none());
     let heirs = new.filter(|(id, _)| gone.iter().any(|old| old.is_beside(id)));
-    let units = Vec::from_iter(heirs.map(|(_, case)| &case.unit).collect::<BTreeSet<_>>());
+    let units: BTreeSet<_> = heirs.map(|(_, case)| case.unit.as_str()).collect();
+    let grant = if units.contains(WHOLE_SUITE) {
+        "their test file in `may_change`".to_owned()
+    } else {
+        format!("`may_change: [{}]`", first_few(&Vec::from_iter(&units)))
+    };
     if !units.is_empty() {
         failure.summary += &format!(
-            "; if the code supplies their names and is meant to change them, the task needs `may_change: [{}]`",
-            first_few(&units)
+            "; if the code supplies their names and is meant to change them, the task needs {grant}"
         );
     }
     failure

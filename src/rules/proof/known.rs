@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::id::Oid;
 use crate::model::path::{PathSet, RepoPath};
 use crate::model::plan::Task;
-use crate::model::results::{Outcome, Red, Results, TestId};
+use crate::model::results::{Case, Outcome, Red, Results, TestId, WHOLE_SUITE};
 
 /// The tests that a verdict will look for.
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub struct Known {
     seen: Vec<(Oid, Vec<TestId>)>,
     /// Test files whose cases may be renamed, from the root or from the workspace.
     grants: Vec<PathSet>,
+    /// The names of those files, without folder or extension.
+    granted_stems: BTreeSet<String>,
 }
 
 /// A known name, and the one under which the test runs now.
@@ -38,8 +40,23 @@ impl Known {
     }
 
     pub fn granting<'a>(mut self, tasks: impl IntoIterator<Item = &'a Task>) -> Self {
-        self.grants.push(PathSet::of(tasks.into_iter().flat_map(|task| &task.may_change)));
+        let patterns: Vec<_> = tasks.into_iter().flat_map(|task| &task.may_change).collect();
+        for pattern in &patterns {
+            let file = pattern.as_str().rsplit('/').next().unwrap_or_default();
+            self.granted_stems.extend(file.split_once('.').map(|(stem, _)| stem.to_owned()));
+        }
+        self.grants.push(PathSet::of(patterns));
         self
+    }
+
+    /// A JUnit report names no file, but a test's class is named after its file.
+    fn is_granted(&self, case: &Case, workspace: &RepoPath) -> bool {
+        if case.unit == WHOLE_SUITE {
+            let class = case.name.split_once("::").map_or("", |(class, _)| class);
+            let mut parts = class.split(['.', '/', '$', '\\']).filter(|part| !part.is_empty());
+            return parts.any(|part| self.granted_stems.contains(part));
+        }
+        self.grants.iter().any(|it| it.matches_in(&RepoPath::from_git(&case.unit), workspace))
     }
 
     /// A name for each missing test that has a right to one. `again` runs some of `now`'s tests on a
@@ -51,17 +68,14 @@ impl Known {
         mut again: impl FnMut(&Oid, &BTreeSet<&TestId>) -> Result<Results, E>,
     ) -> Result<Vec<Alias>, E> {
         let known: BTreeSet<_> = self.seen.iter().flat_map(|(_, tests)| tests).collect();
-        let cases = now.reports.iter().flat_map(|report| &report.cases);
         let mut strangers: Vec<_> =
-            cases.filter(|(id, case)| !case.example && !known.contains(id)).collect();
+            now.cases().filter(|(id, case)| !case.example && !known.contains(id)).collect();
         strangers.sort_by_key(|(_, case)| case.outcome);
         let mut by_shape: BTreeMap<String, Vec<&TestId>> = BTreeMap::new();
         strangers.iter().for_each(|(id, _)| by_shape.entry(id.shape()).or_default().push(id));
         let doctests: Vec<_> =
             strangers.iter().filter_map(|(id, _)| Some((*id, id.documented_item()?))).collect();
-        strangers.retain(|(_, case)| {
-            self.grants.iter().any(|it| it.matches_in(&RepoPath::from_git(&case.unit), workspace))
-        });
+        strangers.retain(|(_, case)| self.is_granted(case, workspace));
 
         let mut aliases = Vec::new();
         for (commit, tests) in &self.seen {
@@ -70,8 +84,7 @@ impl Known {
             let suspects: BTreeSet<_> = missing.iter().flat_map(|id| alike(id)).collect();
             let fresh =
                 if suspects.is_empty() { Results::default() } else { again(commit, &suspects)? };
-            let shapes: BTreeSet<_> =
-                fresh.reports.iter().flat_map(|it| it.cases.keys()).map(TestId::shape).collect();
+            let shapes: BTreeSet<_> = fresh.cases().map(|(id, _)| id.shape()).collect();
             let mut taken = BTreeSet::new();
             for id in missing {
                 let is_unsteady = fresh.outcome(id).is_none() && shapes.contains(&id.shape());
@@ -93,10 +106,10 @@ pub fn as_known(now: &Results, aliases: &[Alias]) -> Results {
     for (report, original) in renamed.reports.iter_mut().zip(&now.reports) {
         for (known, current) in aliases {
             report.cases.remove(current);
-            report.cases.extend(original.cases.get(current).map(|it| (known.clone(), it.clone())));
+            if let Some(case) = original.cases.get(current) {
+                report.cases.insert(known.clone(), case.clone());
+            }
         }
     }
-    let flaky = aliases.iter().filter(|(_, current)| now.flaky.contains(current));
-    renamed.flaky.extend(flaky.map(|(known, _)| known.clone()));
     renamed
 }

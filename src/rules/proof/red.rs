@@ -46,8 +46,8 @@ pub fn red(
         Comparison { suite, diff, base, now }.add_to(&mut found);
     }
     let Findings { mut red, lost, failed_before, skipped, empty } = found;
-    red.characterized.retain(|id| !at_red.flaky.contains(id));
-    red.flaky = at_red.flaky.iter().cloned().collect();
+    red.characterized.retain(|id| !at_red.is_flaky(id));
+    red.flaky.extend(at_red.flaky().cloned());
     let not_red = |why: &str, names: Vec<String>| {
         Err(Failure::naming(FailureKind::TestFailure, &format!("no test is red: {why}"), names))
     };
@@ -144,7 +144,9 @@ impl Comparison<'_> {
 
     fn add_to(&self, found: &mut Findings) {
         let mut units: BTreeMap<String, BTreeMap<&TestId, &Case>> = BTreeMap::new();
-        for (id, case) in self.base.cases.iter().chain(&self.now.cases).filter(|it| !it.1.example) {
+        for (id, case) in
+            self.base.cases.iter().chain(self.now.cases.iter()).filter(|it| !it.1.example)
+        {
             units.entry(case.unit.clone()).or_default().insert(id, case);
         }
         let written = self.changed().filter_map(|path| self.suite.unit_of(path));
@@ -152,9 +154,12 @@ impl Comparison<'_> {
             units.entry(unit).or_default();
         }
         // Helpers, fixtures and data may define the tests of any unit.
-        let shared_changed = self
-            .changed()
-            .any(|path| !units.contains_key(path.as_str()) && self.suite.unit_of(path).is_none());
+        let is_shared = |path: &RepoPath| {
+            !units.contains_key(path.as_str()) && self.suite.unit_of(path).is_none()
+        };
+        let shared_changed = self.changed().any(is_shared);
+        let shared_edited =
+            self.diff.changes.iter().any(|it| it.old.is_some() && is_shared(&it.path));
         let mut unloaded = Vec::new();
         for (unit, cases) in &units {
             let own_changed = self.changed().any(|path| {
@@ -168,7 +173,13 @@ impl Comparison<'_> {
             let sources = parsed.unwrap_or_else(|| guessed(self.diff, self.now, cases));
             let is_failing =
                 || cases.keys().any(|id| self.now.outcome(id) == Some(Outcome::Failed));
-            let state = UnitState { own_changed, touched, is_broken, is_failing: is_failing() };
+            let state = UnitState {
+                own_changed,
+                touched,
+                shared_edited,
+                is_broken,
+                is_failing: is_failing(),
+            };
             for id in cases.keys() {
                 self.compare(id, unit, &sources, &state, found);
             }
@@ -212,6 +223,17 @@ impl Comparison<'_> {
                 found.failed_before.push(id.to_string())
             }
             (None, Some(Outcome::Failed)) if !is_new => found.failed_before.push(id.to_string()),
+            // An old test that R cannot be seen to have changed.
+            (Some(Outcome::Passed), Some(Outcome::Failed)) if !is_edited || old.is_none() => {
+                if self.base.cases.get(id).is_some_and(|case| case.flaky) {
+                    red.flaky.push(id.clone());
+                } else {
+                    red.failing.push(id.clone());
+                    if !state.shared_edited {
+                        red.unchanged.push(id.clone());
+                    }
+                }
+            }
             (_, Some(Outcome::Failed)) => red.failing.push(id.clone()),
             (_, Some(Outcome::Passed)) => {
                 if is_new || is_edited || before == Some(Outcome::Skipped) {
@@ -248,9 +270,11 @@ impl Comparison<'_> {
         let pending = || {
             let all = units.iter().flat_map(|unit| unit.new.iter().map(move |test| (*unit, test)));
             all.filter(|(_, (id, _))| {
-                (id.is_open() || id.among(&self.now.cases).next().is_none())
-                    && !id
-                        .among(&self.base.cases)
+                (id.is_open() || self.now.cases.covered_by(id).next().is_none())
+                    && !self
+                        .base
+                        .cases
+                        .covered_by(id)
                         .any(|(_, it)| !id.is_open() && it.outcome == Outcome::Failed)
             })
         };
@@ -283,6 +307,8 @@ struct UnitState {
     own_changed: bool,
     /// R changed that, or a file that is no unit.
     touched: bool,
+    /// R changed or deleted a file that is no unit and was there before.
+    shared_edited: bool,
     is_broken: bool,
     /// A test that fails may end before it starts its subtests.
     is_failing: bool,

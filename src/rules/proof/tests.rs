@@ -1,6 +1,6 @@
-//! What the queue makes of several proofs. Single proofs are tried with the real runners.
+//! What the queue makes of several proofs, and of several runs. Single proofs are tried with the real runners.
 
-use super::passes;
+use super::{doubt, passes};
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::results::Outcome::{self, Failed, Passed, Skipped};
 use crate::model::results::{Awaited, Expect, Red, Report, Results, TestId};
@@ -59,4 +59,54 @@ fn a_flaky_test_is_never_the_only_proof() {
     let both = Red { failing: vec![id("a"), id("b")], ..Red::default() };
     let proven = passes(&run(&[]), &[&both], &now).unwrap().remove(0);
     assert_eq!((proven.red_to_green, proven.flaky), (vec![id("b")], vec![id("a")]));
+}
+
+#[test]
+fn an_old_test_with_no_cause_to_fail_must_pass_and_is_credited_only_if_it_is_all_there_is() {
+    let credited = |red: &Red, old: Outcome| {
+        let now = run(&[("new", Passed), ("old", old)]);
+        passes(&run(&[("old", Passed)]), &[red], &now).map(|mut all| all.remove(0).red_to_green)
+    };
+    let alone = Red { unchanged: vec![id("old")], ..failing("old") };
+    let both = Red { failing: vec![id("new"), id("old")], ..alone.clone() };
+    assert_eq!(credited(&alone, Passed), Ok(vec![id("old")]));
+    assert_eq!(credited(&both, Passed), Ok(vec![id("new")]));
+    assert!(credited(&both, Failed).is_err());
+}
+
+#[test]
+fn a_test_that_two_runs_disagree_on_is_flaky_in_either_order() {
+    let one = run(&[("a", Failed), ("b", Passed), ("c", Failed), ("d", Passed)]);
+    let other = run(&[("a", Passed), ("b", Failed), ("c", Failed), ("d", Passed)]);
+    for both in [doubt::combined(&one, &other), doubt::combined(&other, &one)] {
+        assert_eq!(Vec::from_iter(both.flaky()), [&id("a"), &id("b")]);
+        assert_eq!(Vec::from_iter(both.with(Failed)), [&id("c")]);
+    }
+}
+
+#[test]
+fn the_more_complete_of_two_runs_gives_the_list_of_tests() {
+    let mut partial = run(&[("a[x]", Passed)]);
+    partial.reports[0].broken.insert("u.py".to_owned());
+    let whole = run(&[("a[y]", Passed), ("b", Passed)]);
+    assert!(doubt::lacks_results(&whole, &partial) && !doubt::lacks_results(&whole, &whole));
+    for both in [doubt::combined(&partial, &whole), doubt::combined(&whole, &partial)] {
+        assert_eq!(Vec::from_iter(both.with(Passed)), [&id("a[y]"), &id("b")]);
+        assert!(both.broken().is_empty() && both.flaky().next().is_none());
+    }
+}
+
+#[test]
+fn only_a_run_that_may_have_died_by_chance_is_retried() {
+    let retries = |report: Report| {
+        let results = Results { reports: vec![report], ..Results::default() };
+        [0, 2].map(|allowed| doubt::retries(&results, allowed))
+    };
+    let fault = Some(Failure::new(FailureKind::Validation, "no report"));
+    let silent = Report { fault, ..Report::new("test") };
+    assert_eq!(retries(run(&[("a", Failed)]).reports.remove(0)), [0, 0]);
+    assert_eq!(retries(Report { conclusive: true, ..silent.clone() }), [0, 0]);
+    assert_eq!(retries(Report { killed: true, ..silent.clone() }), [0, 2]);
+    assert_eq!(retries(Report { killed: true, ..Report::new("test") }), [0, 1]);
+    assert_eq!(retries(silent), [0, 1]);
 }

@@ -147,7 +147,8 @@ fn refuted(what: &str, failure: Failure) -> Finding {
         .hint("if this machine lacks nothing that the tests need, the proof does not hold: do not merge it")
 }
 
-/// The coverage map is made of these names, so each must have been seen again.
+/// The coverage map is made of these names, so each must have been seen again, unless chance
+/// explains why it was not.
 fn overstated(
     proof: &Proof,
     seen: &Shown,
@@ -161,18 +162,40 @@ fn overstated(
         tests.contains(test)
             || tests.iter().any(|it| now.outcome(it).is_none() && it.shape() == test.shape())
     };
-    let was_red = |test: &&TestId| runs().any(|run| holds(&run.red_to_green, test));
-    let passed =
-        |test: &&TestId| was_red(test) || runs().any(|run| holds(&run.characterized, test));
+    let uncredited = seen.red.as_ref().map_or(&[][..], |red| &red.set.unchanged);
+    let was_red = |test: &TestId| {
+        uncredited.contains(test) || runs().any(|run| holds(&run.red_to_green, test))
+    };
+    let passed = |test: &TestId| was_red(test) || runs().any(|run| holds(&run.characterized, test));
     let unseen = claimed.red_to_green.iter().filter(|test| !was_red(test));
     let unseen: Vec<_> =
         unseen.chain(claimed.characterized.iter().filter(|test| !passed(test))).collect();
+    if unseen.is_empty() {
+        return None;
+    }
+    let has_earned_its_grade = if claimed.red_to_green.is_empty() {
+        claimed.characterized.iter().any(passed)
+    } else {
+        claimed.red_to_green.iter().any(was_red)
+    };
+    // It is flaky here, or it is an old test that may have failed by chance when it was credited.
+    let may_be_flaky = |test: &TestId| {
+        runs().any(|run| run.flaky.contains(test))
+            || (has_earned_its_grade && seen.old_tests.contains(test))
+    };
+    let names = first_few(&unseen);
+    if unseen.into_iter().all(may_be_flaky) {
+        let message = format!(
+            "the record credits {} with tests that seem to be flaky, and prove nothing: {names}",
+            proof.id
+        );
+        return Some(Finding::warning(Rule::Record, message));
+    }
     let message = format!(
-        "the record credits {} with tests that its commits do not prove: {}",
-        proof.id,
-        first_few(&unseen)
+        "the record credits {} with tests that its commits do not prove: {names}",
+        proof.id
     );
-    (!unseen.is_empty()).then(|| Finding::error(Rule::Record, message).hint(DISTRUST))
+    Some(Finding::error(Rule::Record, message).hint(DISTRUST))
 }
 
 fn misrecorded_tip(git: &Git, item: &Item, now: &Evidence) -> Result<Option<Finding>> {

@@ -1,6 +1,7 @@
 //! Goes through an item's history, and proves each landed proof again by the terms of its day.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{DISTRUST, bench, is_repair, package, refuted};
 use crate::error::Result;
@@ -10,7 +11,7 @@ use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
 use crate::model::proof::{Chain, Proof, RedProof};
-use crate::model::results::Proven;
+use crate::model::results::{Proven, TestId};
 use crate::model::role::Role;
 use crate::model::scope::Scope;
 use crate::ops::Listener;
@@ -28,6 +29,8 @@ use crate::sys::stop::Stop;
 pub struct Shown {
     pub red: Option<RedProof>,
     pub proven: Proven,
+    /// The tests that the record credits to it, and that were there before it.
+    pub old_tests: BTreeSet<TestId>,
     /// Each role's commit as it was judged, and then the replays of it that the record names.
     pub lineage: HashMap<Role, Vec<Oid>>,
     pub is_red_run: bool,
@@ -178,7 +181,11 @@ impl<'a> Rerun<'a> {
         let (head, word) = (chain.head(), if role == Role::Test { "red" } else { "green" });
         self.listener.note(&format!("{id}: running {word} again, at {}", head.short()));
         let trial = Trial { bench, item: then, proof, chain, stop };
-        let before = |_: &Scope| Ok(measure(bench, &chain.tip, stop)?.results);
+        let at_tip = OnceCell::new();
+        let before = |_: &Scope| {
+            let results = measure(bench, &chain.tip, stop)?.results;
+            Ok(at_tip.get_or_init(|| results).clone())
+        };
         // The record may ask for the whole suite, and has no other say in what runs.
         let at_least = |scope| if recorded.is_whole() { Scope::Whole } else { scope };
         let verdict = if role == Role::Test {
@@ -188,6 +195,11 @@ impl<'a> Rerun<'a> {
             let scope = at_least(green_scope(proof.kind, red));
             trial.green(red, &scope, before)?.1.map(|proven| shown.proven = proven)
         };
+        let landed = self.item.proofs.get(id).and_then(|proof| proof.landed.as_ref());
+        if let (Some(at_tip), Some(landed)) = (at_tip.get(), landed) {
+            let credited = landed.proven.red_to_green.iter().chain(&landed.proven.characterized);
+            shown.old_tests.extend(credited.filter(|test| at_tip.outcome(test).is_some()).cloned());
+        }
         shown
             .findings
             .extend(verdict.err().map(|it| refuted(&format!("{id} is not {word}"), it).of(head)));

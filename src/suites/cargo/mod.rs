@@ -11,7 +11,7 @@ use std::path::Path;
 
 use self::output::Unbuilt;
 use super::Ran;
-use super::run::{Run, read, var};
+use super::run::{Run, is_kill, read, recorded_exit, var};
 use super::runner::{Conventions, Defined, Parts, Runner};
 use crate::error::Result;
 use crate::model::failure::FailureKind;
@@ -133,7 +133,8 @@ fn report<'a>(run: &Run, ran: &Ran, emptied: impl Iterator<Item = &'a RepoPath>)
     let mut report = run.report();
     report.broken.extend(emptied.map(RepoPath::to_string));
     let programs = run.written("program");
-    for (record, text) in &programs {
+    for record in &programs {
+        let text = read(record).unwrap_or_default();
         let (program, package) = text.trim_end().split_once('\n').unwrap_or_default();
         let Some(unit) = root_file(run, Path::new(program), Path::new(package)) else {
             let what =
@@ -141,14 +142,20 @@ fn report<'a>(run: &Run, ran: &Ran, emptied: impl Iterator<Item = &'a RepoPath>)
             return run.fault(FailureKind::Validation, what);
         };
         let part = |extension| read(&record.with_extension(extension));
-        let succeeded = part("exit").is_some_and(|code| code.trim() == "0");
+        let exit = recorded_exit(record);
+        report.killed |= exit.is_some_and(is_kill);
+        let succeeded = exit == Some(0);
         let tests = output::logged(part("list").as_deref(), part("log").as_deref(), succeeded);
         for (name, outcome) in tests {
-            report.record(unit.as_str(), &name, outcome);
+            let id = report.record(unit.as_str(), &name, outcome);
+            if record.with_extension("retried").exists() {
+                report.mark_retried(&id);
+            }
         }
     }
     for example in output::examples(&ran.output) {
-        report.record_another(&example.unit, &example.name, example.outcome).example = true;
+        let id = report.record_another(&example.unit, &example.name, example.outcome);
+        report.cases.update(&id, |case| case.example = true);
     }
     if ran.output.contains(" not run due to ") {
         run.fault(FailureKind::Validation, "nextest stopped at a failure; give it --no-fail-fast")

@@ -55,4 +55,10 @@ code=$?
 echo "$code" >"$record.exit"
 
 # Cargo would stop at the first program that fails.
-[ -z "$NEXTEST" ] || exit "$code"
+[ -n "$NEXTEST" ] || exit 0
+
+# Where the command asks nextest for retries, the last try counts, and is marked as a later one.
+try=${NEXTEST_ATTEMPT:-1}
+[ "$try" = 1 ] || : >"$record.retried"
+[ "$code" = 0 ] || [ "$try" = "${NEXTEST_TOTAL_ATTEMPTS:-1}" ] || rm "$record.program"
+exit "$code"

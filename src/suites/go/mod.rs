@@ -2,11 +2,11 @@
 
 mod source;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use super::Ran;
-use super::run::{Patch, Run, read, var};
+use super::run::{Patch, Run, is_kill, read, recorded_exit, var};
 use super::runner::{Conventions, Defined, Parts, Runner};
 use crate::error::{Error, Result};
 use crate::model::failure::FailureKind;
@@ -106,13 +106,16 @@ fn add_canaries(run: &Run) -> Result<BTreeMap<RepoPath, Patch>> {
 
 fn report(run: &Run, ran: &Ran, canaries: &BTreeMap<RepoPath, Patch>) -> Report {
     let mut report = run.report();
-    for (record, text) in run.written("program") {
+    for record in run.written("program") {
+        let text = read(&record).unwrap_or_default();
         let (folder, arguments) = text.split_once('\n').unwrap_or_default();
         let folder = std::fs::canonicalize(folder).ok().and_then(|folder| run.repo_path(folder));
         let Some(folder) = folder else { continue };
         let unit = source::unit_in(&folder);
         let mut tests = logged(&read(&record.with_extension("log")).unwrap_or_default());
-        let succeeded = read(&record.with_extension("exit")).is_some_and(|code| code.trim() == "0");
+        let exit = recorded_exit(&record);
+        report.killed |= exit.is_some_and(is_kill);
+        let succeeded = exit == Some(0);
         let is_due = canaries.contains_key(&unit) && !arguments.contains("-test.run");
         let ended_early = tests.remove(&*CANARY).is_none() && is_due;
         if ended_early || !(succeeded || tests.values().any(|outcome| *outcome == Outcome::Failed))
@@ -151,26 +154,35 @@ fn report(run: &Run, ran: &Ran, canaries: &BTreeMap<RepoPath, Patch>) -> Report 
     }
 }
 
-/// A test that began and never ended has failed.
+/// A test that began and never ended has failed, and so has one that failed in any round of `-count`.
 pub(super) fn logged(log: &str) -> BTreeMap<String, Outcome> {
     let mut tests = BTreeMap::new();
+    let mut ended = BTreeSet::new();
+    let mut failed_earlier = Vec::new();
     for line in log.lines() {
         let name_after =
             |mark| line.split_once(mark).and_then(|(_, rest)| rest.split_whitespace().next());
         // What a test logs is indented, and may be the output of another run.
         if let Some(name) = name_after("=== RUN ").filter(|_| !line.starts_with(' ')) {
-            tests.insert(name.to_owned(), Outcome::Failed);
+            let earlier = tests.insert(name.to_owned(), Outcome::Failed);
+            if ended.remove(name) && earlier == Some(Outcome::Failed) {
+                failed_earlier.push((name.to_owned(), Outcome::Failed));
+            }
         }
         for (mark, outcome) in [
             ("--- PASS: ", Outcome::Passed),
             ("--- SKIP: ", Outcome::Skipped),
             ("--- FAIL: ", Outcome::Failed),
         ] {
-            if let Some(found) = name_after(mark).and_then(|name| tests.get_mut(name)) {
+            if let Some(name) = name_after(mark)
+                && let Some(found) = tests.get_mut(name)
+            {
                 *found = outcome;
+                ended.insert(name);
             }
         }
     }
+    tests.extend(failed_earlier);
     tests
 }
 
@@ -186,4 +198,15 @@ fn folder_of(package: &str, files: &dyn Files) -> Option<RepoPath> {
     };
     let manifests = files.paths().iter().filter(|path| path.file_name() == "go.mod");
     manifests.filter_map(within).max().map(|(_, folder)| folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_that_fails_in_one_round_of_several_has_failed() {
+        let log = "=== RUN   TestA\n--- FAIL: TestA (0s)\n=== RUN   TestA\n--- PASS: TestA (0s)\n";
+        assert_eq!(logged(log)["TestA"], Outcome::Failed);
+    }
 }

@@ -3,11 +3,14 @@
 mod package;
 mod source;
 
+use std::io::BufReader;
+
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::Ran;
-use super::run::{Run, var};
+use super::run::{Run, read, var};
 use super::runner::{Conventions, Defined, Parts, Runner};
 use crate::error::Result;
 use crate::model::config::RunnerKind;
@@ -102,6 +105,19 @@ struct Test {
     ancestor_titles: Vec<String>,
     title: String,
     status: String,
+    /// How many times Jest ran it.
+    invocations: Option<u32>,
+    /// Vitest keeps those of the tries that failed.
+    failure_messages: Option<Vec<IgnoredAny>>,
+}
+
+impl Test {
+    fn is_retried(&self) -> bool {
+        match self.invocations {
+            Some(count) => count > 1,
+            None => self.failure_messages.as_ref().is_some_and(|all| !all.is_empty()),
+        }
+    }
 }
 
 impl Runner for JavaScript {
@@ -117,7 +133,7 @@ impl Runner for JavaScript {
         let canary = uuid::Uuid::new_v4().to_string();
         let takes_canary = |path: &&RepoPath| {
             self.0 != RunnerKind::Node
-                && run.suite.unit_of(path).is_some()
+                && (run.suite.unit_of(path).is_some() || is_found_by_settings(run, path))
                 && run
                     .selected
                     .as_ref()
@@ -198,6 +214,13 @@ impl Runner for JavaScript {
     }
 }
 
+/// Whether an earlier run took `path` for a test file, as the runner's settings may have it do
+/// whatever the name. Product code with tests inside is loaded by other tests, so it is none.
+fn is_found_by_settings(run: &Run, path: &RepoPath) -> bool {
+    run.suite.seen_units.lock().contains(path)
+        && run.files.text(path).is_some_and(|text| !text.contains("import.meta.vitest"))
+}
+
 impl JavaScript {
     fn read(&self, run: &Run, ran: &Ran, canary: &str, with_canary: &[&RepoPath]) -> Report {
         let written = run.written("json");
@@ -223,14 +246,18 @@ impl JavaScript {
             return run.canary_passed();
         }
         let mut report = run.report();
-        for (_, text) in written {
-            let Ok(Written { test_results }) = serde_json::from_str(&text) else {
+        for path in written {
+            let source = std::fs::File::open(path).ok().map(BufReader::new);
+            let Some(Written { test_results }) =
+                source.and_then(|it| serde_json::from_reader(it).ok())
+            else {
                 return run.incomplete();
             };
             for file in test_results {
                 let path = run.repo_path(&file.name);
                 let has_canary =
                     path.as_ref().is_some_and(|path| with_canary.binary_search(&path).is_ok());
+                run.suite.seen_units.lock().extend(path.clone());
                 let unit = path.map_or_else(|| file.name.clone(), |path| path.to_string());
                 let (canaries, tests): (Vec<_>, Vec<_>) =
                     file.assertion_results.iter().partition(|it| it.title == canary);
@@ -259,12 +286,15 @@ impl JavaScript {
                         "failed" => Outcome::Failed,
                         _ => Outcome::Skipped,
                     };
-                    report.record_another(&unit, &name, outcome);
+                    let id = report.record_another(&unit, &name, outcome);
+                    if outcome == Outcome::Passed && test.is_retried() {
+                        report.mark_retried(&id);
+                    }
                 }
             }
         }
         report.broken.extend(run.written("unhandled").first().map(|_| UNHANDLED.to_owned()));
-        for (_, text) in run.written("rewritten") {
+        for text in run.written("rewritten").iter().filter_map(|path| read(path)) {
             report
                 .rewritten
                 .extend(text.lines().filter_map(|file| Some(run.repo_path(file)?.to_string())));

@@ -4,6 +4,9 @@ mod doctests;
 mod settings;
 mod source;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
 use serde::Deserialize;
 
 pub use self::doctests::{Doctests, Documented};
@@ -84,6 +87,7 @@ const PLUGIN: &str = "exec_lead_report";
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Event {
     Test { file: String, name: String, outcome: Outcome },
+    Retried { file: String, name: String },
     Canary { outcome: Outcome },
     Broken { file: String },
     Unparsed { file: String },
@@ -181,10 +185,15 @@ fn read(run: &Run, ran: &Ran) -> Report {
     }
     let (mut ends, mut canaries) = (0, 0);
     let unit = |file: &str| run.repo_path(file).map(|path| path.to_string());
-    for line in written.iter().flat_map(|(_, text)| text.lines()) {
-        match serde_json::from_str(line) {
+    let mut retried = Vec::new();
+    let files = written.iter().filter_map(|path| File::open(path).ok());
+    for line in files.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok)) {
+        match serde_json::from_str(&line) {
             Ok(Event::Test { file, name, outcome }) => {
                 report.record(&unit(&file).unwrap_or(file), &name, outcome);
+            }
+            Ok(Event::Retried { file, name }) => {
+                retried.push(report.id(&unit(&file).unwrap_or(file), &name));
             }
             Ok(Event::Canary { outcome: Outcome::Passed }) => return run.canary_passed(),
             Ok(Event::Canary { .. }) => canaries += 1,
@@ -198,6 +207,9 @@ fn read(run: &Run, ran: &Ran) -> Report {
             Ok(Event::End { .. }) | Err(_) => return run.incomplete(),
         }
     }
+    retried.iter().for_each(|test| report.mark_retried(test));
+    // pytest-xdist reports the test of a worker that has died as a failure, and goes on.
+    report.killed = ran.output.contains("' crashed while running '");
     if ends < written.len() {
         run.incomplete()
     } else if canaries == 0 && !report.cases.is_empty() {

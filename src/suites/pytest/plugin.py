@@ -110,6 +110,9 @@ class Recorder:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
             self.unfinished.discard(report.nodeid)
+        # pytest-rerunfailures and pytest-retry give these outcomes to a try that failed.
+        if str(report.outcome) in ("rerun", "retried"):
+            self.add("retried", report.nodeid)
         if report.outcome not in ("failed", "skipped") and not (
             report.passed and report.when == "call"
         ):

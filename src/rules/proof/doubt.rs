@@ -1,0 +1,95 @@
+//! When one run of a tree is not enough to go by, and what two runs show together.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use crate::model::evidence::Evidence;
+use crate::model::failure::{Failure, FailureKind};
+use crate::model::results::{Case, Outcome, Report, Results};
+
+/// How many more times a run that did not end properly is tried, of the `allowed` ones.
+///
+/// Code that does not build gives no report either, and is common, so it gets only one.
+pub fn retries(results: &Results, allowed: u32) -> u32 {
+    let of = |report: &Report| match (report.fault.is_some(), report.killed) {
+        _ if report.conclusive => 0,
+        (true, true) => allowed,
+        (false, false) => 0,
+        _ => allowed.min(1),
+    };
+    if results.halted.is_some() {
+        return allowed.min(1);
+    }
+    results.reports.iter().map(of).max().unwrap_or(0)
+}
+
+/// Whether these results, as a baseline, would excuse some failure on a later tree.
+pub fn excuses_anything(results: &Results) -> bool {
+    results.reports.iter().any(Report::any_failed) || results.failed_checks().next().is_some()
+}
+
+/// Whether an earlier run of the same tree has shown every failure that `now` has.
+pub fn repeats(earlier: &Evidence, now: &Evidence) -> bool {
+    fn is_within<T: Ord>(some: &[T], all: &[T]) -> bool {
+        BTreeSet::from_iter(some).is_subset(&BTreeSet::from_iter(all))
+    }
+    earlier.tree == now.tree
+        && earlier.total() == now.total()
+        && is_within(&now.failed, &earlier.failed)
+        && is_within(&now.broken, &earlier.broken)
+        && is_within(&now.failed_checks, &earlier.failed_checks)
+}
+
+/// Whether `now` lacks results that `before` had, as it does when a part of the run has died.
+pub fn lacks_results(before: &Results, now: &Results) -> bool {
+    let was_broken: BTreeSet<_> = before.broken().into_iter().collect();
+    let is_lost = |id| matches!(now.outcome(id), None | Some(Outcome::Skipped));
+    now.fault().is_none()
+        && (now.broken().iter().any(|unit| !was_broken.contains(unit))
+            || before.with(Outcome::Passed).any(is_lost))
+}
+
+/// Whether `failure`, the verdict on `now`, rests on a check or on tests that gave no result. Only
+/// a repeat of the whole run can show that those came by chance.
+pub fn rests_on_more_than_tests(failure: &Failure, now: &Results) -> bool {
+    let flaky: BTreeSet<_> = now.flaky().map(ToString::to_string).collect();
+    matches!(failure.kind, FailureKind::Regression | FailureKind::TestFailure)
+        && failure.evidence.iter().any(|name| !flaky.contains(name))
+}
+
+/// What two runs of one scope on one tree show together. A check that passed in either has passed.
+pub fn combined(first: &Results, second: &Results) -> Results {
+    let mut results = first.clone();
+    for report in &mut results.reports {
+        if let Some(other) = second.report(&report.suite).filter(|it| it.fault.is_none()) {
+            *report = combined_reports(report, other);
+        }
+    }
+    for (name, passed) in &mut results.checks {
+        *passed = *passed || second.checks.get(name) == Some(&true);
+    }
+    results
+}
+
+/// The list of tests is that of the more complete report alone, since tests whose names change on
+/// each run would otherwise be counted twice.
+fn combined_reports(first: &Report, second: &Report) -> Report {
+    let completeness = |report: &Report| {
+        (report.fault.is_none(), Reverse(report.broken.len()), report.cases.iter().count())
+    };
+    let (main, other) =
+        if completeness(second) > completeness(first) { (second, first) } else { (first, second) };
+    let mut report = main.clone();
+    for (id, case) in other.cases.iter() {
+        let is_flaky = match (main.outcome(id), case.outcome) {
+            (Some(Outcome::Passed), Outcome::Passed) => case.flaky,
+            (Some(Outcome::Passed), Outcome::Failed) | (Some(_), Outcome::Passed) => true,
+            _ => false,
+        };
+        if is_flaky {
+            report.cases.update(id, Case::pass_as_flaky);
+        }
+    }
+    report.rewritten.extend(other.rewritten.iter().cloned());
+    report
+}

@@ -1,0 +1,80 @@
+//! The results of recent runs, by tree and scope.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use indexmap::IndexMap;
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::model::id::Oid;
+use crate::model::results::Results;
+use crate::model::scope::Scope;
+use crate::model::time::Span;
+
+const MAX_TREES: usize = 64;
+/// Only a suite whose runs have little in common comes near this.
+const MAX_BYTES: usize = 64 << 20;
+/// A tip, and the tree that may land on it, stay whatever they weigh.
+const MIN_TREES: usize = 2;
+
+#[derive(Clone)]
+pub struct Remembered {
+    pub results: Arc<Results>,
+    pub took: Span,
+    /// Its failures have been seen more than once, so it may serve as a baseline.
+    pub is_confirmed: bool,
+}
+
+#[derive(Default)]
+pub struct Entry {
+    remembered: Mutex<Option<Remembered>>,
+    /// Apart from the results, whose lock is held for as long as their run takes.
+    bytes: AtomicUsize,
+}
+
+impl Entry {
+    /// Waits for whoever is running this tree.
+    pub fn lock(&self) -> Locked<'_> {
+        Locked { remembered: self.remembered.lock(), bytes: &self.bytes }
+    }
+}
+
+pub struct Locked<'a> {
+    remembered: MutexGuard<'a, Option<Remembered>>,
+    bytes: &'a AtomicUsize,
+}
+
+impl Locked<'_> {
+    pub fn get(&self) -> Option<Remembered> {
+        self.remembered.clone()
+    }
+
+    /// A run that gave no report is not remembered.
+    pub fn set(&mut self, new: Remembered) {
+        if new.results.fault().is_none() {
+            let bytes = new.results.reports.iter().map(|report| report.cases.weight()).sum();
+            self.bytes.store(bytes, Ordering::Relaxed);
+            *self.remembered = Some(new);
+        }
+    }
+}
+
+/// The entries are in the order of their last use.
+#[derive(Default)]
+pub struct Cache(Mutex<IndexMap<(Oid, Scope), Arc<Entry>>>);
+
+impl Cache {
+    pub fn entry(&self, tree: &Oid, scope: &Scope) -> Arc<Entry> {
+        let mut entries = self.0.lock();
+        let key = (tree.clone(), scope.clone());
+        let entry = entries.shift_remove(&key).unwrap_or_default();
+        entries.insert(key, entry.clone());
+        loop {
+            let bytes: usize = entries.values().map(|it| it.bytes.load(Ordering::Relaxed)).sum();
+            if entries.len() <= MIN_TREES || (entries.len() <= MAX_TREES && bytes <= MAX_BYTES) {
+                return entry;
+            }
+            entries.shift_remove_index(0);
+        }
+    }
+}
