@@ -1,5 +1,7 @@
 //! The package that preparation hands over, and the lead's answer to it.
 
+pub mod revision;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +14,7 @@ use super::path::RepoPath;
 use super::plan::{Plan, TaskKeys, Warning};
 use super::time::{Moment, Span};
 use super::words::words;
+use revision::Revision;
 
 words! {
     /// The 13 required fields of a handoff.
@@ -149,7 +152,7 @@ pub struct Requirement {
     pub scope: Scope,
     /// The least grade at which it counts as covered.
     pub grade: Option<Grade>,
-    /// No source states it: it is the title of the task with the same id, which covers it.
+    /// No source states it: it is the title of a task, which covers it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub derived: bool,
     pub line: usize,
@@ -242,9 +245,17 @@ pub struct Acknowledgment {
     /// How this package differs from the one that was accepted before.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<String>,
+    /// What those differences make of the item's tasks. Rounds of format 1 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
 }
 
 impl Acknowledgment {
+    /// The item's id for the task that this round's plan calls `planned`.
+    pub fn id_of<'a>(&'a self, planned: &'a TaskId) -> &'a TaskId {
+        self.revision.as_ref().map_or(planned, |revision| revision.id_of(planned))
+    }
+
     /// Whether ownership passed to the lead.
     pub fn accepted(&self) -> bool {
         self.receipt_confirmed && self.sufficiency_for_execution

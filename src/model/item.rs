@@ -11,6 +11,7 @@ use super::chronicle::Chronicle;
 use super::config::Config;
 use super::defect::Defect;
 use super::evidence::Evidence;
+use super::handoff::revision::EarlierWork;
 use super::handoff::{Acknowledgment, Handoff, Package};
 use super::id::{ItemId, Oid, ProofId, TaskId};
 use super::oversight::Oversight;
@@ -51,6 +52,8 @@ pub struct Item {
     pub proofs: Table<ProofId, Proof>,
     /// Each task's latest proof.
     pub proof_of: IndexMap<TaskId, ProofId>,
+    /// For tasks that were reworded after they had landed.
+    pub earlier_work: IndexMap<TaskId, EarlierWork>,
     /// The proofs on the branch, oldest first.
     pub landed: Vec<ProofId>,
     /// What new work starts from.
@@ -120,8 +123,9 @@ impl Item {
         self.proofs.get(self.proof_of.get(task)?)
     }
 
+    /// The tasks of `proof`, in the words that it was made for.
     pub fn tasks_of<'a>(&'a self, proof: &'a Proof) -> impl Iterator<Item = &'a Task> + Clone {
-        proof.tasks.iter().filter_map(|id| self.tasks.get(id))
+        proof.tasks.iter().filter_map(|id| proof.outdated_task(id).or_else(|| self.tasks.get(id)))
     }
 
     pub fn landed_proofs(&self) -> impl Iterator<Item = &Proof> {

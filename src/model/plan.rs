@@ -73,6 +73,16 @@ words! {
     }
 }
 
+impl Format {
+    /// Whether a task's id stays when tasks are added around it. Other formats number by position.
+    pub fn names_its_tasks(self) -> bool {
+        matches!(
+            self,
+            Self::Native | Self::TaskMaster | Self::Beads | Self::Ralph | Self::ClaudeTasks
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
@@ -125,6 +135,12 @@ pub struct Task {
     /// A person changed its group or its kind of tests after intake.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub steered: bool,
+    /// Its id in the plan, if that was renumbered since the item took the task in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub planned_as: Option<TaskId>,
+    /// The plan no longer has it, and it stays because its work has landed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retired: bool,
     /// Where it is written. A task that was discovered during a run has no place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
@@ -157,8 +173,14 @@ impl Task {
             trace: None,
             pause: false,
             steered: false,
+            planned_as: None,
+            retired: false,
             place: None,
         }
+    }
+
+    pub fn id_in_plan(&self) -> &TaskId {
+        self.planned_as.as_ref().unwrap_or(&self.id)
     }
 
     pub fn is_open(&self) -> bool {

@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::id::{Oid, ProofId, TaskId};
 use super::oversight::{Attestation, Rollback, Stage};
 use super::path::RepoPath;
-use super::plan::TestsKind;
+use super::plan::{Task, TestsKind};
 use super::results::{Proven, Red};
 use super::role::Role;
 use super::words::words;
@@ -182,6 +182,13 @@ pub struct Proof {
     /// The defects that it answers, if it repairs landed work.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub repairs: Vec<String>,
+    /// Those of its tasks that were reworded after it had landed, as they were. It proves nothing
+    /// of their new words.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub outdated: Vec<Task>,
+    /// It is the first proof of a task's new words, so it is held to all that a first proof is.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub after_rewording: bool,
     /// For its briefs, from people and from the lead.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub messages: Vec<String>,
@@ -231,6 +238,8 @@ impl Proof {
             requeues: 0,
             skipped: None,
             repairs: Vec::new(),
+            outdated: Vec::new(),
+            after_rewording: false,
             messages: Vec::new(),
             unread: false,
             stage: None,
@@ -245,9 +254,19 @@ impl Proof {
         &self.tasks[0]
     }
 
-    /// Whether its tasks had another proof before it.
+    /// Whether its tasks had another proof before it, for the same words.
     pub fn is_later(&self) -> bool {
-        self.id.as_str() != self.lead().as_str()
+        self.id.as_str() != self.lead().as_str() && !self.after_rewording
+    }
+
+    /// The words that it was made for, if `task` has been reworded since.
+    pub fn outdated_task(&self, task: &TaskId) -> Option<&Task> {
+        self.outdated.iter().find(|old| old.id == *task)
+    }
+
+    /// Whether it is a proof of `task` as that is worded now.
+    pub fn stands_for(&self, task: &TaskId) -> bool {
+        self.tasks.contains(task) && self.outdated_task(task).is_none()
     }
 
     /// Whether it still stands where `start` took it up. An attempt whose task was skipped,

@@ -91,12 +91,12 @@ impl Submission {
         target: Option<String>,
         uncommitted: &BTreeSet<RepoPath>,
     ) -> Result<(Package, Findings)> {
-        let Self { text, handoff } = self;
+        let Self { text, mut handoff } = self;
         let files = git.tree(&base);
         files.ensure_text(&RepoPath::from_git(CONFIG_PATH))?;
         let policy = files.text(&RepoPath::from_git(CONFIG_PATH));
         let config = policy.as_deref().map(formats::config::read).transpose()?.unwrap_or_default();
-        let plan = read_plan(&handoff, &files);
+        let plan = read_plan(&mut handoff, &files);
         let plan = files.checked(plan)??;
         let has_plan = plan.is_some();
         let (plan, unselected) = plan.unwrap_or_default();
@@ -128,7 +128,7 @@ impl Submission {
 
 /// The plan as it would run, and what `select` names in vain. `None` if there is nothing to read, which
 /// intake reports as a gap.
-fn read_plan(handoff: &Handoff, files: &Tree) -> Result<Option<(Plan, Vec<Selected>)>> {
+fn read_plan(handoff: &mut Handoff, files: &Tree) -> Result<Option<(Plan, Vec<Selected>)>> {
     let has_content = |path: &&RepoPath| {
         files.entry(path).is_some() && files.text(path).is_none_or(|text| !text.trim().is_empty())
     };
@@ -231,6 +231,9 @@ fn answer(
 ) -> Result<Answered> {
     sides::admit(git, &package.handoff.item_id)?;
     intake::note_uncommitted(&package, &git.tree(&package.base), &mut found);
+    if let Some(item) = journal.state() {
+        intake::examine_against(item, &package, &mut found);
+    }
     let has_target = |item: &Item| {
         item.package
             .target

@@ -94,7 +94,7 @@ pub fn standing<'a>(git: &Git, item: &'a Item) -> Standing<'a> {
             .filter(|_| !proof.phase.is_settled())
             .map(|need| need.lead());
         Some(TaskLine {
-            remarks: report::remarks(&oversight, &task.id),
+            remarks: report::remarks(&oversight, task),
             id: &task.id,
             state,
             title: &task.title,

@@ -12,6 +12,7 @@ use crate::model::attempt::AttemptId;
 use crate::model::id::{ProofId, TaskId};
 use crate::model::item::Item;
 use crate::model::path::{PathSet, RepoPath};
+use crate::model::plan::Task;
 use crate::model::proof::Proof;
 use crate::model::words::words;
 
@@ -19,6 +20,7 @@ use crate::model::words::words;
 const LEARNINGS: usize = 16;
 const PREDECESSORS: usize = 6;
 const FILES: usize = 12;
+const RETIRED: usize = 12;
 const ENTRY_CHARS: usize = 400;
 
 words! {
@@ -120,6 +122,10 @@ pub struct Snapshot<'a> {
     /// Of the files that it means to change, those that a task has changed, with the last to do so.
     pub files: Vec<(&'a RepoPath, &'a TaskId)>,
     pub learnings: Vec<Told<'a>>,
+    /// Its tasks as they were when earlier work for them landed, if they were reworded since.
+    pub reworded: Vec<&'a Task>,
+    /// The titles of landed tasks that the plan no longer has.
+    pub retired: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -164,7 +170,16 @@ pub fn snapshot<'a>(item: &'a Item, proof: Option<&'a Proof>) -> Snapshot<'a> {
         Work { title: cut(&work.title), summary: work.summary.as_deref().map(cut), ..work }
     };
     let last_hands = shared.iter().filter_map(|(file, tasks)| Some((**file, *tasks.last()?)));
+    let earlier_words = |task: &'a Task| {
+        if !proof?.stands_for(&task.id) {
+            return None;
+        }
+        item.proofs.get(&item.earlier_work.get(&task.id)?.proof)?.outdated_task(&task.id)
+    };
+    let retired = item.tasks.values().filter(|task| task.retired).take(RETIRED);
     Snapshot {
+        reworded: tasks().filter_map(earlier_words).collect(),
+        retired: retired.map(|task| cut(&task.title)).collect(),
         predecessors: predecessors.map(brief).collect(),
         files: last_hands.take(FILES).collect(),
         learnings: told.collect(),

@@ -31,6 +31,17 @@ impl<'a> Holds<'a> {
         };
         let held: Vec<&Proof> = defects.iter().filter_map(held).collect();
         let mut proofs: HashSet<_> = held.iter().map(|proof| &proof.id).collect();
+        // After a new base, the work for a task's earlier words can be sent back and get stuck too.
+        for task in defects.iter().flat_map(|defect| &defect.task) {
+            if item.earlier_work.contains_key(task) {
+                let outdated = item.proofs.values().filter(|proof| {
+                    !proof.phase.is_settled()
+                        && proof.outdated_task(task).is_some()
+                        && proof.setback.is_some()
+                });
+                proofs.extend(outdated.map(|proof| &proof.id));
+            }
+        }
         // Dependents of work that has not landed wait anyway. Those of landed work must be told to.
         let landed: Vec<_> = held
             .iter()

@@ -36,7 +36,10 @@ pub fn planned(tasks: &[&Task]) -> (Graph, Vec<Vec<usize>>) {
 
 /// Work that has landed, or that repairs such work, outlives any change of the plan.
 pub fn is_firm(proof: &Proof) -> bool {
-    proof.phase == Phase::Landed || proof.replay.is_some() || proof.is_later()
+    proof.phase == Phase::Landed
+        || proof.replay.is_some()
+        || proof.is_later()
+        || !proof.outdated.is_empty()
 }
 
 /// Brings the proofs in line with the tasks. A proof starts again if its group is another now,
@@ -46,6 +49,10 @@ pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
         std::mem::take(&mut item.proofs).into_entries().partition(|(_, proof)| is_firm(proof));
     item.proofs = firm.into_iter().collect();
     item.proof_of.retain(|_, proof| item.proofs.contains_key(proof));
+
+    // Work that waits for its replay needs what lay under it, however the plan is ordered now.
+    let replays = item.proofs.values().filter(|proof| proof.replay.is_some());
+    let under_replays: HashSet<ProofId> = replays.flat_map(|proof| proof.needs.clone()).collect();
 
     let tasks: Vec<&Task> = item.tasks.values().collect();
     let units = graph::units(&tasks, |index| {
@@ -58,10 +65,15 @@ pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
         if item.proof_of.contains_key(&lead.id) {
             continue;
         }
-        let id = ProofId::of(&lead.id, 1);
-        let kept = loose
-            .swap_remove(&id)
-            .filter(|old| old.tasks == ids && !ids.iter().any(|id| revised.contains(id)));
+        let mut id = ProofId::of(&lead.id, 1);
+        let mut nth = 1;
+        while item.proofs.contains_key(&id) {
+            nth += 1;
+            id = ProofId::of(&lead.id, nth);
+        }
+        let old = loose.swap_remove(&id);
+        let old_needs = old.as_ref().map(|old| old.needs.clone());
+        let kept = old.filter(|old| old.tasks == ids && !ids.iter().any(|id| revised.contains(id)));
         item.proof_of.extend(ids.iter().map(|task| (task.clone(), id.clone())));
         let kind = unit.iter().map(|index| tasks[*index].tests).min().unwrap_or_default();
         let phase = match lead.mark {
@@ -69,9 +81,13 @@ pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
             Mark::Done => Phase::Claimed,
             Mark::Skipped => Phase::Skipped,
         };
-        item.proofs
-            .insert(id.clone(), kept.unwrap_or_else(|| Proof::new(id.clone(), ids, kind, phase)));
-        fresh.push((id, unit));
+        let new = || Proof { after_rewording: nth > 1, ..Proof::new(id.clone(), ids, kind, phase) };
+        let mut proof = kept.unwrap_or_else(new);
+        match old_needs {
+            Some(needs) if under_replays.contains(&id) => proof.needs = needs,
+            _ => fresh.push((id.clone(), unit)),
+        }
+        item.proofs.insert(id, proof);
     }
 
     let is_passed = |index: usize| {
@@ -84,6 +100,10 @@ pub fn rebuild(item: &mut Item, revised: &HashSet<TaskId>) {
         let needed = unit.iter().flat_map(|index| &order.needs[*index]);
         let mut needs: Vec<_> =
             needed.filter_map(|need| item.proof_of.get(&tasks[*need].id)).cloned().collect();
+        let earlier = unit.iter().filter_map(|index| item.earlier_work.get(&tasks[*index].id));
+        needs.extend(
+            earlier.map(|work| work.proof.clone()).filter(|it| item.proofs.contains_key(it)),
+        );
         needs.sort();
         needs.dedup();
         needs.retain(|need| *need != id);

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::formats::plan::wording::Wording;
 use crate::formats::subject::subject;
 use crate::formats::template::one_line;
 use crate::model::id::{ItemId, Oid};
@@ -14,6 +15,8 @@ pub const TASK: &str = "Exec-Lead-Task";
 pub const ROLE: &str = "Exec-Lead-Role";
 pub const REVERTS: &str = "Exec-Lead-Reverts";
 pub const TESTS: &str = "Exec-Lead-Tests";
+/// One for each task, by which `check` finds it in a plan that has been renumbered.
+pub const WORDING: &str = "Exec-Lead-Wording";
 /// Tells `check`, which reads no state, why a commit differs from the committed plan.
 pub const STEERED: &str = "Exec-Lead-Steered";
 
@@ -47,10 +50,12 @@ pub fn commit(item: &Item, proof: Option<&Proof>, role: Role) -> String {
     let subject = if subject.is_empty() { proof.lead().to_string() } else { subject };
     let task_trailers: String =
         proof.tasks.iter().map(|task| format!("{TASK}: {task}\n")).collect();
+    let wordings: String =
+        tasks.iter().map(|task| format!("{WORDING}: {}\n", Wording::of(task).digest())).collect();
     let is_steered = tasks.iter().any(|task| task.steered);
     let steered = if is_steered { format!("{STEERED}: yes\n") } else { String::new() };
     format!(
-        "{subject}\n\n{list}{ITEM}: {}\n{task_trailers}{ROLE}: {role}\n{TESTS}: {}\n{steered}",
+        "{subject}\n\n{list}{ITEM}: {}\n{task_trailers}{ROLE}: {role}\n{TESTS}: {}\n{wordings}{steered}",
         item.id(),
         proof.kind
     )

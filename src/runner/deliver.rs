@@ -57,6 +57,7 @@ pub fn land(
     let (target, mut at) = intake::target_of(git, &item)?;
 
     if !locate::is_merged(git, &item, &at)? {
+        locate::ensure_not_edited(git, &item, &at)?;
         if let Some(event) = landing::reclaim(git, &mut journal)? {
             listener.recorded(&*journal.item()?, &event);
         }

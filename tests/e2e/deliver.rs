@@ -108,7 +108,7 @@ fn the_policy_is_the_bases_until_refresh_takes_up_a_mended_one() {
 #[test]
 fn a_revised_plan_keeps_what_has_landed() {
     let project = complete();
-    project.plan("- {id: a, title: A again, covers: [R1]}\n- {id: c, title: C}").commit();
+    project.plan("- {id: a, title: A, covers: [R1]}\n- {id: c, title: C}").commit();
     project.run().exits(0);
     assert_eq!(project.states(), "a:landed c:landed b:landed");
     assert_eq!(

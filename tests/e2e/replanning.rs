@@ -1,4 +1,5 @@
 //! People change the plan and the branch under an item.
 
 mod branch;
+mod plan;
 mod standing;

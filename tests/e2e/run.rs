@@ -34,7 +34,11 @@ fn a_plan_goes_to_a_linear_proven_branch_with_trailers_notes_and_a_report() {
     );
 
     assert_eq!(
-        project.git(&["log", "-1", "--format=%B", BRANCH]),
+        project
+            .git(&["log", "-1", "--format=%B", BRANCH])
+            .split("\nExec-Lead-Wording: ")
+            .next()
+            .unwrap(),
         "Implement: Second\n\nExec-Lead-Item: slugs\nExec-Lead-Task: b\nExec-Lead-Role: implement-plan\nExec-Lead-Tests: new"
     );
     for commit in &commits {

@@ -26,6 +26,7 @@ mod superpowers;
 mod taskmaster;
 #[cfg(test)]
 mod tests;
+pub mod wording;
 
 pub use locate::{candidates, locate};
 

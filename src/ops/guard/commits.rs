@@ -13,9 +13,9 @@ use crate::model::item::Item;
 use crate::model::path::RepoPath;
 use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
-use crate::model::table::Table;
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::guard::ledger::{Ledger, RESTORE};
+use crate::rules::guard::lookup::Lookup;
 use crate::rules::guard::marks::{Commit, Marks};
 use crate::rules::guard::series::{self, Standing};
 use crate::rules::guard::{paperwork, policy};
@@ -158,10 +158,11 @@ pub fn of_item(
     // A repair or a rollback may be of a proof that was merged long ago.
     let earlier = of_history(git, id.as_str(), start.as_str())?;
     let (mut ledger, mut findings) = (Ledger::default(), Vec::new());
-    let no_plan = Table::default();
+    let no_plan = Lookup::default();
+    let plan = terms.as_ref().map(|item| Lookup::new(item.tasks.clone())).unwrap_or_default();
     for commit in &earlier {
         match commit.work() {
-            Some(work) => drop(ledger.enter(commit, work, &no_plan)),
+            Some(work) => drop(ledger.enter(commit, work, &no_plan.find(work))),
             None => drop(ledger.revert(commit)),
         }
     }
@@ -177,12 +178,15 @@ pub fn of_item(
             });
             continue;
         };
-        let plan = terms.as_ref().map_or(&no_plan, |item| &item.tasks);
-        let (kind, faults) = ledger.enter(commit, work, plan);
+        let planned = plan.find(work);
+        let (kind, faults) = ledger.enter(commit, work, &planned);
         let Some((item, suites)) = terms.as_mut().zip(suites.as_ref()) else { continue };
         findings.extend(faults);
         let name = ProofId::of(&work.tasks[0], item.landed.len() + 1);
-        let mut proof = Proof::new(name.clone(), work.tasks.clone(), kind, Phase::Landed);
+        // Grants come from the plan, so the proof takes the ids that its tasks have there.
+        let ids = work.tasks.iter().zip(&planned.tasks);
+        let ids = ids.map(|(id, task)| task.map_or(id, |task| &task.id).clone()).collect();
+        let mut proof = Proof::new(name.clone(), ids, kind, Phase::Landed);
         let (files, breach) =
             ruling(git, item, suites, (Some(&proof), work.role), (&commit.parents[0], &commit.id))?;
         let hint = "leave that change to the role that owns it, or grant the file with `may_change` in the base's plan";

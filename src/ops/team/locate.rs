@@ -44,6 +44,22 @@ pub fn is_merged(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
     Ok(may_be && whereabouts::is_exact(&whereabouts::of(item, &search(git, item, commit)?)))
 }
 
+/// Refuses if the item was merged into `commit` with edits, which a replay of its work could undo.
+pub fn ensure_not_edited(git: &Git, item: &Item, commit: &Oid) -> Result<()> {
+    if item.rounds.iter().all(|round| round.base == *commit) {
+        return Ok(());
+    }
+    let map = whereabouts::of(item, &search(git, item, commit)?);
+    let Some(merge) = whereabouts::edited_merge(item, &map) else { return Ok(()) };
+    let (id, branch) = (item.id(), item.branch_name());
+    Err(Error::refused(format!(
+        "{} has merged {id} already, with edits that landing it again could undo",
+        merge.short()
+    ))
+    .hint(format!("if that merge is what you want, you are done: git exec-lead archive {id}"))
+    .hint(format!("to get the tested version after all, on the target: git merge {branch}")))
+}
+
 fn search(git: &Git, item: &Item, tip: &Oid) -> Result<Search> {
     let own: Vec<_> =
         report::commit_map(item).into_values().flatten().map(|it| it.commit).collect();

@@ -6,7 +6,7 @@ use super::work;
 use crate::model::id::{ProofId, TaskId};
 use crate::model::item::{Item, Review};
 use crate::model::oversight::{Act, Decision, Rollback};
-use crate::model::plan::TestsKind;
+use crate::model::plan::{Task, TestsKind};
 use crate::model::proof::{Chain, Landed, Phase, Proof};
 use crate::model::results::Proven;
 use crate::model::role::Role;
@@ -95,12 +95,13 @@ fn reopen(item: &mut Item, task: &TaskId, defects: &[String]) -> Option<()> {
         item.proofs.get_mut(&last.id)?.repairs.extend(defects.iter().cloned());
         return Some(());
     }
-    let id =
-        (2..).map(|nth| ProofId::of(last.lead(), nth)).find(|id| !item.proofs.contains_key(id))?;
+    let tasks: Vec<_> = last.tasks.iter().filter(|task| last.stands_for(task)).cloned().collect();
+    let lead = tasks.first()?;
+    let id = (2..).map(|nth| ProofId::of(lead, nth)).find(|id| !item.proofs.contains_key(id))?;
     let has_tests = matches!(last.kind, TestsKind::New | TestsKind::Characterize);
     let kind = if has_tests { TestsKind::Characterize } else { TestsKind::Existing };
-    let repair = Proof::new(id.clone(), last.tasks.clone(), kind, lineup::first_phase(kind));
-    item.proof_of.extend(last.tasks.iter().map(|task| (task.clone(), id.clone())));
+    let repair = Proof::new(id.clone(), tasks.clone(), kind, lineup::first_phase(kind));
+    item.proof_of.extend(tasks.into_iter().map(|task| (task, id.clone())));
     item.proofs.insert(id, Proof { needs: vec![last.id], repairs: defects.to_vec(), ..repair });
     item.oversight.repair_rounds += u32::from(item.review.verdict.is_some());
     item.review = Review::default();
@@ -113,19 +114,28 @@ pub fn drop_repair(item: &mut Item, id: &ProofId) -> Option<()> {
     let repair = item.proofs.get(id).filter(|proof| !proof.phase.is_settled())?;
     let earlier = repair.needs.first().filter(|_| repair.is_later())?.clone();
     let repair = item.proofs.shift_remove(id)?;
-    item.proof_of.extend(repair.tasks.into_iter().map(|task| (task, earlier.clone())));
+    let current = repair.tasks.iter().filter(|task| repair.stands_for(task));
+    item.proof_of.extend(current.map(|task| (task.clone(), earlier.clone())));
     lineup::rebuild(item, &HashSet::new());
     Some(())
 }
 
-/// The tasks are as if they had never been started. One whose repair alone goes keeps its proof.
+/// The tasks are as if they had never been started. One whose repair alone goes keeps its proof,
+/// and one that the plan no longer has goes with its work.
 pub fn roll_back(item: &mut Item, rollback: &Rollback) {
     item.landed.retain(|id| !rollback.proofs.contains(id));
     item.proofs.retain(|id| !rollback.proofs.contains(id));
     for proof in item.landed.iter().filter_map(|id| item.proofs.get(id)) {
-        let orphans = proof.tasks.iter().filter(|task| rollback.tasks.contains(task));
+        let orphans = proof
+            .tasks
+            .iter()
+            .filter(|task| rollback.tasks.contains(task) && proof.stands_for(task));
         item.proof_of.extend(orphans.map(|task| (task.clone(), proof.id.clone())));
     }
+    let is_left_over = |task: &&Task| task.retired && item.proof_for(&task.id).is_none();
+    let left_over: HashSet<_> =
+        item.tasks.values().filter(is_left_over).map(|it| it.id.clone()).collect();
+    item.tasks.retain(|id| !left_over.contains(id));
     item.review = Review::default();
     item.oversight.rollbacks.push(rollback.clone());
     lineup::rebuild(item, &HashSet::new());

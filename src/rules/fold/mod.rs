@@ -3,6 +3,7 @@
 
 mod acts;
 mod chronicle;
+mod revision;
 mod round;
 mod work;
 

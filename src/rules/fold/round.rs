@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use super::work;
+use super::{revision, work};
 use crate::model::answer::Claim;
 use crate::model::event::Round;
 use crate::model::handoff::Package;
@@ -26,7 +26,7 @@ pub fn take(item: Option<Item>, round: &Round) -> Item {
         return item;
     }
     let old = std::mem::replace(&mut item.package, round.package.clone());
-    let mut planned = std::mem::take(&mut item.package.plan.tasks);
+    let planned = std::mem::take(&mut item.package.plan.tasks);
     if !round.acknowledgment.accepted() {
         return item;
     }
@@ -43,13 +43,11 @@ pub fn take(item: Option<Item>, round: &Round) -> Item {
         move_base(&mut item, round);
     }
     item.proofs.values_mut().for_each(work::afresh);
-    // What a person regrouped holds until the handoff or the plan is revised.
-    for task in planned.iter_mut().filter(|_| old.scope_digest == item.package.scope_digest) {
-        if let Some(known) = item.tasks.get(&task.id) {
-            (task.group, task.tests) = (known.group.clone(), known.tests);
-        }
-    }
-    let revised = replace_tasks(&mut item, planned);
+    let has_same_scope = old.scope_digest == item.package.scope_digest;
+    let revised = match &round.acknowledgment.revision {
+        Some(revised) => revision::take(&mut item, planned, revised, has_same_scope),
+        None => replace_tasks(&mut item, planned, has_same_scope),
+    };
     lineup::rebuild(&mut item, &revised);
     item
 }
@@ -63,6 +61,7 @@ fn empty(round: &Round) -> Item {
         tasks: Table::default(),
         proofs: Table::default(),
         proof_of: IndexMap::new(),
+        earlier_work: IndexMap::new(),
         landed: Vec::new(),
         tip: round.package.base.clone(),
         branch: None,
@@ -98,9 +97,19 @@ fn move_base(item: &mut Item, round: &Round) {
     }
 }
 
+/// For a first plan, and for the rounds of format 1, which knew a task by its id alone.
+///
 /// A task that the plan no longer has stays if its work has landed, or if no plan ever had it.
 /// Returns the tasks that now say something else.
-fn replace_tasks(item: &mut Item, planned: Vec<Task>) -> HashSet<TaskId> {
+fn replace_tasks(item: &mut Item, mut planned: Vec<Task>, has_same_scope: bool) -> HashSet<TaskId> {
+    if has_same_scope {
+        for task in &mut planned {
+            if let Some(known) = item.tasks.get(&task.id) {
+                task.group = known.group.clone();
+                task.tests = known.tests;
+            }
+        }
+    }
     let planned = planned.into_iter().map(|task| (task.id.clone(), task)).collect();
     let mut revised = HashSet::new();
     for (id, old) in std::mem::replace(&mut item.tasks, planned).into_entries() {

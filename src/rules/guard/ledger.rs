@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::finding::{Finding, Rule};
+use super::lookup::Planned;
 use super::marks::{Commit, Work};
 use crate::model::failure::first_few;
 use crate::model::id::{Oid, TaskId};
 use crate::model::plan::{Mark, Task, TestsKind};
 use crate::model::role::Role;
-use crate::model::table::Table;
 use crate::rules::lineup;
 
 pub const RESTORE: &str = "take the branch as the lead left it, and let a role make the change";
@@ -35,16 +35,16 @@ impl<'a> Ledger<'a> {
         &mut self,
         commit: &'a Commit,
         work: &'a Work,
-        plan: &Table<TaskId, Task>,
+        found: &Planned,
     ) -> (TestsKind, Vec<Finding>) {
         let is_its_tests =
             |entry: &Entry| entry.tests == commit.parents.first() && entry.work.tasks == work.tasks;
         if work.role == Role::Test || !self.proofs.last().is_some_and(is_its_tests) {
-            let is_done = |task| {
-                let is_passed_over = plan.get(task).is_some_and(|it| it.mark != Mark::Open);
+            let is_done = |(task, planned): (&TaskId, &Option<&Task>)| {
+                let is_passed_over = planned.is_some_and(|it| it.mark != Mark::Open);
                 is_passed_over || self.standing.get(task) > Some(&0)
             };
-            let is_repair = work.tasks.iter().all(is_done);
+            let is_repair = work.tasks.iter().zip(&found.tasks).all(is_done);
             work.tasks.iter().for_each(|task| *self.standing.entry(task).or_default() += 1);
             self.proofs.push(Entry { work, tests: None, code: None, is_repair });
         }
@@ -54,14 +54,15 @@ impl<'a> Ledger<'a> {
         *(if work.role == Role::Test { &mut entry.tests } else { &mut entry.code }) =
             Some(&commit.id);
 
-        let planned: Vec<_> = work.tasks.iter().filter_map(|task| plan.get(task)).collect();
+        let planned: Vec<_> = found.tasks.iter().flatten().copied().collect();
         let may_bootstrap =
             !entry.is_repair && planned.iter().any(|task| task.tests == TestsKind::Bootstrap);
         let kind = match work.kind {
             TestsKind::Bootstrap if !may_bootstrap => TestsKind::Existing,
             kind => kind,
         };
-        let findings = [out_of_turn(entry, work), against_plan(entry, work, &planned)];
+        let findings =
+            [out_of_turn(entry, work), against_plan(entry, work, &planned, found.is_revised)];
         (kind, findings.into_iter().flatten().map(|finding| finding.of(&commit.id)).collect())
     }
 
@@ -135,7 +136,12 @@ fn out_of_turn(entry: &Entry, work: &Work) -> Option<Finding> {
 
 /// Members discover tasks, and people steer them. Only the state knows of either, so here both
 /// are shown to the reviewer, and neither earns a grant.
-fn against_plan(entry: &Entry, work: &Work, planned: &[&Task]) -> Option<Finding> {
+fn against_plan(
+    entry: &Entry,
+    work: &Work,
+    planned: &[&Task],
+    is_revised: bool,
+) -> Option<Finding> {
     let (tasks, kind) = (first_few(&work.tasks), work.kind);
     let warn = |message| Some(Finding::warning(Rule::Trailers, message));
     let Some(demanded) = planned.iter().map(|task| task.tests).min() else {
@@ -162,6 +168,8 @@ fn against_plan(entry: &Entry, work: &Work, planned: &[&Task]) -> Option<Finding
         warn(format!("it repairs task {tasks}, and a repair needs no red test"))
     } else if work.is_steered {
         warn(format!("{message}; the commit says that a person decided so"))
+    } else if is_revised {
+        warn(format!("{message}; the plan has been revised since"))
     } else {
         let hint = "if the plan was revised, merge that revision into the base first";
         Some(Finding::error(Rule::Trailers, message).hint(hint))

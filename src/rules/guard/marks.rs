@@ -5,7 +5,7 @@ use std::str::FromStr;
 use crate::model::id::{ItemId, Oid, TaskId};
 use crate::model::plan::TestsKind;
 use crate::model::role::Role;
-use crate::rules::message::{ITEM, REVERTS, ROLE, STEERED, TASK, TESTS};
+use crate::rules::message::{ITEM, REVERTS, ROLE, STEERED, TASK, TESTS, WORDING};
 
 const LEAD: &str = "lead";
 
@@ -31,6 +31,8 @@ pub struct Work {
     pub item: ItemId,
     /// Never empty.
     pub tasks: Vec<TaskId>,
+    /// A digest of each task's words. Commits of early releases have none.
+    pub wordings: Vec<String>,
     pub role: Role,
     pub kind: TestsKind,
     /// A person changed its tasks' group or kind of tests after intake.
@@ -82,7 +84,8 @@ impl Trailers<'_> {
             return Err(format!("the trailer {TASK} is missing"));
         }
         let is_steered = self.values(STEERED).next().is_some();
-        Ok(Marks::Work(Work { item, tasks, role, kind, is_steered }))
+        let wordings = self.values(WORDING).map(str::to_owned).collect();
+        Ok(Marks::Work(Work { item, tasks, wordings, role, kind, is_steered }))
     }
 
     fn values(&self, key: &str) -> impl Iterator<Item = &str> {

@@ -2,6 +2,7 @@
 
 pub mod finding;
 pub mod ledger;
+pub mod lookup;
 pub mod marks;
 pub mod paperwork;
 pub mod policy;

@@ -1,27 +1,30 @@
 //! The hard gate: every gap in a package, and the one answer to it.
 
+mod matching;
 mod plan;
 mod revision;
 mod scope;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 pub use plan::faults_of_order;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::routing::{self, Desk};
-use super::{fold, schedule};
+use super::{fold, lineup, schedule};
 use crate::formats::config::line_of;
 use crate::model::answer::Finding;
 use crate::model::config::{CONFIG_PATH, RunnerKind};
-use crate::model::defect::{Class, DefectStatus, DefectType, Origin, Severity};
+use crate::model::defect::{Class, Defect, DefectStatus, DefectType, Origin, Proposal, Severity};
 use crate::model::event::{Event, FORMAT, Fact, Round};
 use crate::model::files::Files;
 use crate::model::handoff::{Acknowledgment, Gap, Package, Selected};
-use crate::model::id::{ProofId, digest};
+use crate::model::id::{ProofId, TaskId, digest};
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
-use crate::model::plan::{TestsKind, Warning};
+use crate::model::plan::{Task, TestsKind, Warning};
 use crate::model::role::Role;
 use crate::model::time::Moment;
 
@@ -71,6 +74,19 @@ pub fn examine(package: &Package, ground: &Ground) -> Findings {
     policy(package, ground, &mut found);
     found.gaps.sort_by_key(|gap| (gap.file != package.handoff.file, gap.file.clone(), gap.line));
     found
+}
+
+/// Adds the gaps that only show beside the package that `item` runs by.
+pub fn examine_against(item: &Item, package: &Package, found: &mut Findings) {
+    let has_references =
+        !package.handoff.overrides.is_empty() || !package.handoff.select.is_empty();
+    if has_references && was_ever_accepted(item) {
+        revision::check_references(item, package, &matching::of(item, &package.plan), found);
+    }
+}
+
+fn was_ever_accepted(item: &Item) -> bool {
+    item.rounds.iter().any(Acknowledgment::accepted)
 }
 
 /// A handoff may lie anywhere, so one that `base` does not hold is accepted, and that is said.
@@ -203,6 +219,13 @@ fn acknowledge(
     now: Moment,
 ) -> Acknowledgment {
     let response_sla = package.config.run.response_sla;
+    let (mut changes, mut revision) = (Vec::new(), None);
+    if let Some(item) = before.filter(|item| was_ever_accepted(item)) {
+        let matches = matching::of(item, &package.plan);
+        let revised = revision::of(item, package, &matches);
+        changes = revision::describe(item, package, &matches, &revised);
+        revision = Some(revised);
+    }
     Acknowledgment {
         item_id: package.handoff.item_id.clone(),
         round: before.map_or(0, |item| item.rounds.len()) + 1,
@@ -217,19 +240,28 @@ fn acknowledge(
         target: package.target.clone(),
         warnings: found.warnings,
         handoff_uncommitted: found.handoff_uncommitted,
-        changes: before.map(|item| revision::changes(item, package)).unwrap_or_default(),
+        changes,
+        revision,
     }
 }
 
 /// Any round closes the last one's gaps. An accepted one gives every task its attempts afresh and,
-/// if it revises the scope, answers what was sent to preparation and what the review found.
+/// if it revises the scope, answers what was sent to preparation and what the review found. What
+/// members proposed or got wrong under a task's old words says nothing of its new ones.
 fn superseded(item: &Item, round: &Round) -> Vec<Fact> {
     let is_accepted = round.acknowledgment.accepted();
     let is_revised = is_accepted && item.package.scope_digest != round.package.scope_digest;
+    let restarted = if is_accepted { starting_again(item, round) } else { HashSet::new() };
+    let is_outdated = |defect: &Defect| {
+        let is_about_attempts = matches!(defect.origin, Origin::Breach | Origin::Dispute)
+            || matches!(defect.proposal, Some(Proposal::Untestable | Proposal::AlreadyDone));
+        is_about_attempts && defect.task.as_ref().is_some_and(|task| restarted.contains(task))
+    };
     routing::close(
         item,
         &format!("handoff round {} supersedes it", round.acknowledgment.round),
         |defect| match defect.origin {
+            _ if is_outdated(defect) => true,
             Origin::Intake => true,
             Origin::Exhausted => is_accepted,
             Origin::Validator => {
@@ -243,6 +275,20 @@ fn superseded(item: &Item, round: &Round) -> Vec<Fact> {
             _ => false,
         },
     )
+}
+
+/// The tasks of each unlanded proof that has a task which `round` rewords or takes out of the plan.
+fn starting_again<'a>(item: &'a Item, round: &Round) -> HashSet<&'a TaskId> {
+    let Some(revision) = &round.acknowledgment.revision else { return HashSet::new() };
+    let planned: HashSet<_> =
+        round.package.plan.tasks.iter().map(|it| round.acknowledgment.id_of(&it.id)).collect();
+    let is_revised = |task: &Task| {
+        revision.reworded.contains_key(&task.id)
+            || (task.place.is_some() && !planned.contains(&task.id))
+    };
+    let unlanded = item.proofs.values().filter(|proof| !lineup::is_firm(proof));
+    let revised = unlanded.filter(|proof| item.tasks_of(proof).any(is_revised));
+    revised.flat_map(|proof| &proof.tasks).collect()
 }
 
 fn first_step(item: &Item) -> String {

@@ -1,33 +1,203 @@
-//! How a revised package differs from the one that an item runs by.
+//! Decides which work still counts under a revised package, and says what has changed.
 
-use std::collections::HashMap;
-use std::hash::Hash;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::model::handoff::Package;
+use super::Findings;
+use super::matching::Match;
+use crate::formats::plan::wording::{Wording, plain};
+use crate::model::defect::Class;
+use crate::model::failure::first_few;
+use crate::model::handoff::revision::Revision;
+use crate::model::handoff::{Handoff, Package};
+use crate::model::id::{RequirementId, TaskId, digest};
 use crate::model::item::Item;
-use crate::model::plan::Task;
-use crate::model::proof::Phase;
+use crate::model::plan::{Format, Task};
+use crate::rules::lineup;
 
-pub fn changes(item: &Item, new: &Package) -> Vec<String> {
-    if !item.rounds.iter().any(|round| round.accepted()) {
-        return Vec::new();
+/// What a task asks of its members. A proof holds only for the demands that it was made for.
+struct Demands {
+    wording: Wording,
+    criteria: BTreeSet<String>,
+    /// The texts of the stated requirements that it covers.
+    requirements: BTreeSet<String>,
+}
+
+type Texts<'a> = HashMap<&'a RequirementId, String>;
+
+fn stated_requirements(handoff: &Handoff) -> Texts<'_> {
+    let stated = handoff.requirements.iter().filter(|wanted| !wanted.derived);
+    stated.map(|wanted| (&wanted.id, plain(&wanted.text))).collect()
+}
+
+impl Demands {
+    fn of(task: &Task, requirements: &Texts) -> Self {
+        Self {
+            wording: Wording::of(task),
+            criteria: task.criteria.iter().map(|criterion| plain(criterion)).collect(),
+            requirements: task
+                .covers
+                .iter()
+                .filter_map(|id| requirements.get(id))
+                .cloned()
+                .collect(),
+        }
     }
-    let requirements = |package: &Package| {
-        let entries = package.handoff.requirements.iter();
-        entries.map(|it| (it.id.clone(), (it.text.clone(), it.scope, it.grade))).collect()
-    };
-    let bare = |task: &Task| (task.id.clone(), Task { place: None, ..task.clone() });
-    let planned = item.tasks.values().filter(|task| task.place.is_some());
-    let tasks = difference(planned.map(bare).collect(), new.plan.tasks.iter().map(bare).collect());
 
-    let requirements = difference(requirements(&item.package), requirements(new));
-    let mut lines: Vec<_> =
-        requirements.into_iter().map(|(id, how)| format!("requirement {id} is {how}")).collect();
-    for (id, how) in tasks {
-        let has_landed = item.proof_for(&id).is_some_and(|proof| proof.phase == Phase::Landed);
+    fn digest(&self) -> String {
+        digest([self.wording.digest(), digest(&self.criteria), digest(&self.requirements)])
+    }
+}
+
+pub fn of(item: &Item, package: &Package, matches: &[Match]) -> Revision {
+    let old_texts = stated_requirements(item.handoff());
+    let new_texts = stated_requirements(&package.handoff);
+    let known_criteria: BTreeSet<_> =
+        item.tasks.values().flat_map(|task| &task.criteria).map(|it| plain(it)).collect();
+    let mut revision = Revision {
+        requirements: renamed_requirements(item.handoff(), &package.handoff),
+        ..Revision::default()
+    };
+    let replaced_at = last_replaced(item, matches);
+    for Match { new, old, id } in matches {
+        if *id != new.id {
+            revision.ids.insert(new.id.clone(), id.clone());
+        }
+        let Some(old) = old else { continue };
+        let (before, now) = (Demands::of(old, &old_texts), Demands::of(new, &new_texts));
+        let has_same_criteria = match package.plan.format {
+            // A phase's criteria lie on its last open task, so they pass from task to task.
+            Format::SpecKit => now.criteria.is_subset(&known_criteria),
+            _ => now.criteria == before.criteria,
+        };
+        // Words that come back in place of later work may have been undone by that work.
+        let may_be_undone = old.retired && landing_order(item, id) < replaced_at;
+        if now.wording == before.wording
+            && has_same_criteria
+            && now.requirements.is_subset(&before.requirements)
+            && !may_be_undone
+        {
+            continue;
+        }
+        revision.reworded.insert(id.clone(), before.digest());
+        let is_back = item.earlier_work.get(id).is_some_and(|earlier| {
+            earlier.demands == now.digest() && item.proofs.contains_key(&earlier.proof)
+        });
+        if is_back && !has_landed(item, id) {
+            revision.restored.insert(id.clone());
+        }
+    }
+    revision
+}
+
+fn has_landed(item: &Item, task: &TaskId) -> bool {
+    item.proof_for(task).is_some_and(lineup::is_firm)
+}
+
+/// Where the task's work lies on the branch, or will once it is replayed.
+fn landing_order(item: &Item, task: &TaskId) -> Option<usize> {
+    let proof = item.proof_for(task)?;
+    match proof.replay {
+        Some(position) => Some(item.landed.len() + position),
+        None => item.landed.iter().position(|id| *id == proof.id),
+    }
+}
+
+/// The place of the newest landed work whose task this revision takes out of the plan.
+fn last_replaced(item: &Item, matches: &[Match]) -> Option<usize> {
+    leaving(item, matches).filter_map(|task| landing_order(item, &task.id)).max()
+}
+
+/// The tasks that the last plan had and the revised one lacks.
+fn leaving<'a>(item: &'a Item, matches: &[Match]) -> impl Iterator<Item = &'a Task> {
+    let staying: HashSet<_> = matches.iter().map(|it| it.id.clone()).collect();
+    let planned = item.tasks.values().filter(|task| task.place.is_some() && !task.retired);
+    planned.filter(move |task| !staying.contains(&task.id))
+}
+
+fn renamed_requirements(
+    old: &Handoff,
+    new: &Handoff,
+) -> BTreeMap<RequirementId, Option<RequirementId>> {
+    let mut ids_by_text: HashMap<String, Vec<&RequirementId>> = HashMap::new();
+    for wanted in &new.requirements {
+        ids_by_text.entry(plain(&wanted.text)).or_default().push(&wanted.id);
+    }
+    let mut renamed = BTreeMap::new();
+    for wanted in &old.requirements {
+        let ids = ids_by_text.get(&plain(&wanted.text)).map_or(&[][..], Vec::as_slice);
+        if !ids.contains(&&wanted.id) {
+            renamed.insert(wanted.id.clone(), ids.first().copied().cloned());
+        }
+    }
+    renamed
+}
+
+/// `tasks` and `select` use the plan's ids. When those shift, a grant or a skip would pass to
+/// another task.
+pub fn check_references(item: &Item, package: &Package, matches: &[Match], found: &mut Findings) {
+    let (old, new) = (item.handoff(), &package.handoff);
+    let shifts: Vec<(&Task, &TaskId)> = (matches.iter())
+        .filter_map(|it| Some((it.old?, &it.new.id)))
+        .filter(|(task, now)| !task.retired && task.place.is_some() && task.id_in_plan() != *now)
+        .collect();
+    let overrides = new.overrides.iter().filter(|entry| {
+        old.overrides.iter().any(|was| was.task == entry.task && was.keys == entry.keys)
+    });
+    let selected = new.select.iter().filter(|it| old.select.iter().any(|was| was.name == it.name));
+    let references = (overrides.map(|entry| ("tasks", entry.task.as_str(), entry.line)))
+        .chain(selected.map(|entry| ("select", entry.name.as_str(), entry.line)));
+    for (key, name, line) in references {
+        let names = |id: &TaskId| {
+            let is_parent = key == "select" && id.as_str().starts_with(&format!("{name}."));
+            is_parent || id.as_str().eq_ignore_ascii_case(name)
+        };
+        let lost = shifts.iter().find(|(task, now)| names(task.id_in_plan()) && !names(now));
+        let gained = shifts.iter().find(|(task, now)| !names(task.id_in_plan()) && names(now));
+        let Some((task, now)) = lost.or(gained) else { continue };
+        let summary = format!(
+            "`{key}` names {name}, and the plan was renumbered: \"{}\" was {} and is now {now}",
+            task.title,
+            task.id_in_plan()
+        );
+        if package.text == item.package.text {
+            let action = "use the plan's new id; if the entry is right as it stands, any edit of the handoff confirms that";
+            found.gap(Class::Prep, (&new.file, line), summary, action);
+        } else {
+            found.warn((&new.file, line), summary);
+        }
+    }
+}
+
+/// A line for each difference, for people to read.
+pub fn describe(item: &Item, new: &Package, matches: &[Match], revision: &Revision) -> Vec<String> {
+    let mut lines = describe_requirements(item.handoff(), &new.handoff);
+    let stays = |id| if has_landed(item, id) { "; its landed work stays" } else { "" };
+    let mut renumbered = Vec::new();
+    for Match { new, old, id } in matches {
+        let Some(old) = old else {
+            let alias =
+                if *id == new.id { String::new() } else { format!(" ({} in the plan)", new.id) };
+            lines.push(format!("task {id} is new{alias}: {}", new.title));
+            continue;
+        };
+        if revision.restored.contains(id) {
+            lines.push(format!("task {id} is changed back, and its landed work counts again"));
+        } else if revision.reworded.contains_key(id) {
+            lines.push(format!("task {id} is changed, and starts again: {}", new.title));
+        } else if old.retired || has_other_settings(old, new) {
+            lines.push(format!("task {id} is changed{}", stays(id)));
+        }
+        if *old.id_in_plan() != new.id {
+            renumbered.push(id);
+        }
+    }
+    for task in leaving(item, matches) {
+        lines.push(format!("task {} is gone{}", task.id, stays(&task.id)));
+    }
+    if !renumbered.is_empty() {
         lines.push(format!(
-            "task {id} is {how}{}",
-            if has_landed { "; its landed work stays" } else { "" }
+            "these tasks have other ids in the plan now, and keep theirs here: {}",
+            first_few(&renumbered)
         ));
     }
     if lines.is_empty() && item.package.scope_digest != new.scope_digest {
@@ -39,21 +209,26 @@ pub fn changes(item: &Item, new: &Package) -> Vec<String> {
     lines
 }
 
-fn difference<K: Clone + Eq + Hash, V: PartialEq>(
-    old: Vec<(K, V)>,
-    new: Vec<(K, V)>,
-) -> Vec<(K, &'static str)> {
-    let mut left: HashMap<&K, &V> = old.iter().map(|(key, value)| (key, value)).collect();
-    let mut found = Vec::new();
-    for (key, value) in &new {
-        match left.remove(key) {
-            None => found.push((key.clone(), "new")),
-            Some(before) if before != value => found.push((key.clone(), "changed")),
+fn has_other_settings(old: &Task, new: &Task) -> bool {
+    (!old.steered && old.tests != new.tests)
+        || old.mark != new.mark
+        || old.files != new.files
+        || old.may_change != new.may_change
+}
+
+fn describe_requirements(old: &Handoff, new: &Handoff) -> Vec<String> {
+    let mut left: HashMap<_, _> = old.requirements.iter().map(|it| (&it.id, it)).collect();
+    let mut lines = Vec::new();
+    for now in &new.requirements {
+        match left.remove(&now.id) {
+            None => lines.push(format!("requirement {} is new", now.id)),
+            Some(was) if (&was.text, was.scope, was.grade) != (&now.text, now.scope, now.grade) => {
+                lines.push(format!("requirement {} is changed", now.id));
+            }
             Some(_) => {}
         }
     }
-    found.extend(
-        old.iter().filter(|(key, _)| left.contains_key(key)).map(|(key, _)| (key.clone(), "gone")),
-    );
-    found
+    let gone = old.requirements.iter().filter(|was| left.contains_key(&was.id));
+    lines.extend(gone.map(|was| format!("requirement {} is gone", was.id)));
+    lines
 }

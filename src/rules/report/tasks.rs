@@ -121,6 +121,7 @@ fn one<'a>(
         work.iter().copied().filter(move |stint| stint.attempt.is_some_and(is_own))
     };
     let landed = || proofs.iter().flat_map(|proof| &proof.landed).map(|landed| &landed.proven);
+    let current: Vec<_> = proofs.iter().copied().filter(|it| it.stands_for(&task.id)).collect();
     Some(TaskReport {
         id: &task.id,
         title: &task.title,
@@ -149,9 +150,9 @@ fn one<'a>(
             .chain(landed())
             .flat_map(|proven| &proven.flaky)
             .collect(),
-        remarks: remarks(seen, &task.id),
+        remarks: remarks(seen, task),
         filled_by: cast(item, attempts.iter().copied()),
-        test_first: test_first(proofs, &attempts),
+        test_first: test_first(&current, &attempts),
         usage: spending::total(own()),
         usage_by_role: spending::by_role(own()),
     })
@@ -184,7 +185,17 @@ fn test_first(proofs: &[&Proof], attempts: &[&Attempt]) -> TestFirst {
     }
 }
 
-pub fn remarks(seen: &Progress, task: &TaskId) -> Vec<String> {
+pub fn remarks(seen: &Progress, task: &Task) -> Vec<String> {
+    let mut remarks = remarks_on_progress(seen, &task.id);
+    if task.retired {
+        remarks.push("no longer in the plan".to_owned());
+    } else if let Some(id) = &task.planned_as {
+        remarks.push(format!("{id} in the plan"));
+    }
+    remarks
+}
+
+fn remarks_on_progress(seen: &Progress, task: &TaskId) -> Vec<String> {
     let uphill = seen.uphill.get(task).map(|unknowns| format!("uphill: {}", unknowns.join("; ")));
     let Some(notes) = seen.tasks.get(task) else { return uphill.into_iter().collect() };
     let after =

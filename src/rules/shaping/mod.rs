@@ -1,5 +1,6 @@
 //! Makes a plan as read into the plan that runs: the selection, the proposals and the overrides.
 
+mod derived;
 mod groups;
 mod nature;
 #[cfg(test)]
@@ -11,16 +12,12 @@ use crate::model::handoff::{Handoff, Override, Selected};
 use crate::model::plan::{Format, Mark, Plan, Task};
 pub use nature::is_conditional;
 
-/// Shapes `plan` as `handoff` says, and returns the entries of its `select` that name nothing.
-pub fn for_handoff(plan: &mut Plan, handoff: &Handoff) -> Vec<Selected> {
+/// Shapes `plan` as `handoff` says, and brings the handoff's derived requirements in line with the
+/// plan. Returns the entries of `select` that name nothing.
+pub fn for_handoff(plan: &mut Plan, handoff: &mut Handoff) -> Vec<Selected> {
     let names: Vec<_> = handoff.select.iter().map(|entry| entry.name.clone()).collect();
     let unknown: HashSet<_> = shape(plan, &names, &handoff.overrides).into_iter().collect();
-    let derived = handoff.requirements.iter().filter(|wanted| wanted.derived);
-    let derived: HashSet<_> = derived.map(|wanted| &wanted.id).collect();
-    for task in &mut plan.tasks {
-        let own = task.id.as_str().parse().ok();
-        task.covers.extend(own.filter(|id| derived.contains(id) && !task.covers.contains(id)));
-    }
+    derived::link(plan, handoff);
     handoff.select.iter().filter(|entry| unknown.contains(&entry.name)).cloned().collect()
 }
 

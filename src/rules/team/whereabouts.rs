@@ -82,6 +82,17 @@ pub fn lost(map: &Map) -> usize {
     map.values().flatten().filter(|it| it.trace == Trace::Lost).count()
 }
 
+/// A commit that says it holds the item's work, and makes another change than the one that was
+/// tested. Trailers cannot tell a task's later work from its first, so an item with any has none.
+pub fn edited_merge(item: &Item, map: &Map) -> Option<Oid> {
+    let has_later_work = !item.oversight.rollbacks.is_empty()
+        || item.landed_proofs().any(|proof| proof.is_later() || !proof.outdated.is_empty());
+    if has_later_work || lost(map) > 0 {
+        return None;
+    }
+    map.values().flatten().find(|it| it.trace == Trace::Claimed)?.now.clone()
+}
+
 /// There is work, and every change of it was found as it was tested.
 pub fn is_exact(map: &Map) -> bool {
     let mut all = map.values().flatten().peekable();

@@ -16,8 +16,13 @@ use crate::rules::guard::finding::{Finding, Rule};
 /// Refuses outright, since no command may run by terms that the base does not hold.
 pub fn confirm(git: &Git, recorded: &Package) -> Result<()> {
     let (file, base) = (&recorded.handoff.file, &recorded.base);
-    let read = Submission::parse(file, &recorded.text)
-        .and_then(|it| it.examine(git, base.clone(), None, &BTreeSet::new()));
+    let examine = |it: Submission| it.examine(git, base.clone(), None, &BTreeSet::new());
+    let mut read = Submission::parse(file, &recorded.text).and_then(examine);
+    if read.as_ref().is_ok_and(|(read, _)| terms(read) != terms(recorded)) {
+        read = Submission::parse(file, &recorded.text)
+            .map(|it| linked_by_id(it, recorded))
+            .and_then(examine);
+    }
     let what = match read {
         Ok((read, _)) if read.config != recorded.config => "policy",
         Ok((read, _)) if terms(&read) != terms(recorded) => "plan or scope",
@@ -27,6 +32,17 @@ pub fn confirm(git: &Git, recorded: &Package) -> Result<()> {
     };
     let message = format!("the recorded {what} is not the one at the base, {}", base.short());
     Err(Error::refused(message).hint(DISTRUST))
+}
+
+/// In a round of format 1, a derived requirement is covered by the task with the same id.
+fn linked_by_id(mut submission: Submission, recorded: &Package) -> Submission {
+    for wanted in submission.handoff.requirements.iter_mut().filter(|wanted| wanted.derived) {
+        let mut tasks = recorded.plan.tasks.iter();
+        if let Some(task) = tasks.find(|task| task.id.as_str() == wanted.id.as_str()) {
+            wanted.text.clone_from(&task.title);
+        }
+    }
+    submission
 }
 
 /// What verdicts depend on. The rest may be read differently by a later release.

@@ -97,6 +97,20 @@ fn a_branch_that_holds_nothing_new_is_put_back_and_that_is_reported() {
 }
 
 #[test]
+fn land_does_not_undo_what_a_person_edited_in_a_squash() {
+    let project = complete();
+    project.sh(&format!(
+        "git merge -q --squash {BRANCH}; git rm -qf src/b tests/b.sh; git commit -q --no-edit"
+    ));
+    for _ in ["before a refresh", "after it"] {
+        project.lead(&["land", ITEM]).exits(1).says("with edits that landing it again could undo");
+        assert!(!project.root.join("src/b").exists());
+        project.lead(&["refresh", ITEM]).exits(0);
+    }
+    project.lead(&["archive", ITEM]).exits(0);
+}
+
+#[test]
 fn a_rollback_commits_the_report_again() {
     let project = Project::new(TWO);
     project.configure("[report]\ncommit = true").run().exits(0);

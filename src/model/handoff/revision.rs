@@ -1,0 +1,56 @@
+//! How the tasks of a revised plan relate to those that an item already has.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::id::{ProofId, RequirementId, TaskId};
+use crate::model::plan::Task;
+
+/// Intake works this out and records it with the round, so that the fold has nothing to judge.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Revision {
+    /// The item's id for each task that has another id in the plan.
+    pub ids: BTreeMap<TaskId, TaskId>,
+    /// Tasks that ask for something else now, each with a digest of what it asked for before.
+    pub reworded: BTreeMap<TaskId, String>,
+    /// Reworded tasks that are back at the words of their landed proof.
+    pub restored: BTreeSet<TaskId>,
+    /// Requirements that have a new id or, with `None`, whose words the handoff no longer has.
+    pub requirements: BTreeMap<RequirementId, Option<RequirementId>>,
+}
+
+impl Revision {
+    /// The item's id for the task that the plan calls `planned`.
+    pub fn id_of<'a>(&'a self, planned: &'a TaskId) -> &'a TaskId {
+        self.ids.get(planned).unwrap_or(planned)
+    }
+
+    /// A task of the plan, with the item's ids for it and for its dependencies.
+    pub fn translate(&self, mut task: Task) -> Task {
+        for need in task.needs.iter_mut().chain(&mut task.declared_needs) {
+            *need = self.id_of(need).clone();
+        }
+        if let Some(id) = self.ids.get(&task.id) {
+            task.planned_as = Some(std::mem::replace(&mut task.id, id.clone()));
+        }
+        task
+    }
+
+    /// The id that the words of the requirement `id` have now.
+    pub fn requirement(&self, id: &RequirementId) -> Option<RequirementId> {
+        match self.requirements.get(id) {
+            Some(now) => now.clone(),
+            None => Some(id.clone()),
+        }
+    }
+}
+
+/// The last work that landed for a task before it was reworded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EarlierWork {
+    pub proof: ProofId,
+    /// A digest of what the task asked for then.
+    pub demands: String,
+}

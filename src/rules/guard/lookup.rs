@@ -1,0 +1,57 @@
+//! Finds the tasks of a commit in a plan that may have been revised since the commit was made.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::marks::Work;
+use crate::formats::plan::wording::Wording;
+use crate::model::id::TaskId;
+use crate::model::plan::{Mark, Task};
+use crate::model::table::Table;
+
+#[derive(Default)]
+pub struct Lookup {
+    tasks: Table<TaskId, Task>,
+    /// By the digest of their wording. Most commits never need it.
+    by_wording: OnceCell<HashMap<String, TaskId>>,
+}
+
+/// What the plan has for the tasks of one commit.
+#[derive(Default)]
+pub struct Planned<'a> {
+    /// For each of the commit's tasks, in its order.
+    pub tasks: Vec<Option<&'a Task>>,
+    /// One was renumbered, reworded or ticked, so the plan may propose another group or kind now.
+    pub is_revised: bool,
+}
+
+impl Lookup {
+    pub fn new(tasks: Table<TaskId, Task>) -> Self {
+        Self { tasks, by_wording: OnceCell::new() }
+    }
+
+    /// A task is found by its words and, where the plan no longer has those, by its id.
+    pub fn find(&self, work: &Work) -> Planned<'_> {
+        let mut planned = Planned::default();
+        for (at, id) in work.tasks.iter().enumerate() {
+            let mut task = self.tasks.get(id);
+            if let Some(digest) = work.wordings.get(at) {
+                let is_unchanged = task.is_some_and(|task| Wording::of(task).digest() == *digest);
+                if !is_unchanged {
+                    task = self.with_wording(digest).or(task);
+                }
+                planned.is_revised |= !is_unchanged || task.is_some_and(|it| it.mark == Mark::Done);
+            }
+            planned.tasks.push(task);
+        }
+        planned
+    }
+
+    fn with_wording(&self, digest: &str) -> Option<&Task> {
+        let index = self.by_wording.get_or_init(|| {
+            let entry = |task: &Task| (Wording::of(task).digest(), task.id.clone());
+            self.tasks.values().rev().map(entry).collect()
+        });
+        self.tasks.get(index.get(digest)?)
+    }
+}

@@ -1,0 +1,153 @@
+//! Tells which of an item's tasks each task of a revised plan is.
+//!
+//! Words come before ids, because most plans number their tasks by position.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
+
+use crate::formats::plan::wording::{self, Wording};
+use crate::model::id::TaskId;
+use crate::model::item::Item;
+use crate::model::plan::{Plan, Task};
+use crate::rules::lineup;
+
+/// A task of the revised plan.
+pub struct Match<'a> {
+    pub new: &'a Task,
+    /// The same task as the item has it, unless it is new.
+    pub old: Option<&'a Task>,
+    /// Its id in the item.
+    pub id: TaskId,
+}
+
+struct Entry<'a> {
+    task: &'a Task,
+    wording: Wording,
+    phase: String,
+    /// The title of the task before it, which tells tasks with equal words apart.
+    follows: String,
+}
+
+fn entries<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<Entry<'a>> {
+    let mut previous = String::new();
+    let entry = |task| {
+        let wording = Wording::of(task);
+        let follows = std::mem::replace(&mut previous, wording.title.clone());
+        Entry { task, wording, phase: wording::phase(task), follows }
+    };
+    tasks.map(entry).collect()
+}
+
+struct Pairs<'a, 'b> {
+    old: &'b [Entry<'a>],
+    new: &'b [Entry<'a>],
+    /// For each new task, the index of the old one.
+    partner: Vec<Option<usize>>,
+    is_taken: Vec<bool>,
+}
+
+impl<'a, 'b> Pairs<'a, 'b> {
+    /// Pairs the tasks that are still free and have equal keys, in their order.
+    fn by<K: Eq + Hash>(
+        &mut self,
+        key: impl Fn(&'b Entry<'a>) -> K,
+        is_eligible: impl Fn(&Entry) -> bool,
+    ) {
+        let mut free: HashMap<K, VecDeque<usize>> = HashMap::new();
+        for (at, old) in self.old.iter().enumerate() {
+            if !self.is_taken[at] && is_eligible(old) {
+                free.entry(key(old)).or_default().push_back(at);
+            }
+        }
+        for (new, partner) in self.new.iter().zip(&mut self.partner) {
+            if partner.is_none()
+                && let Some(at) = free.get_mut(&key(new)).and_then(VecDeque::pop_front)
+            {
+                *partner = Some(at);
+                self.is_taken[at] = true;
+            }
+        }
+    }
+}
+
+/// One match for each task of `plan`, in its order.
+pub fn of<'a>(item: &'a Item, plan: &'a Plan) -> Vec<Match<'a>> {
+    let (old, new) = (entries(item.tasks.values()), entries(plan.tasks.iter()));
+    let has_names = plan.format.names_its_tasks() && item.package.plan.format.names_its_tasks();
+    let with_history = tasks_with_history(item);
+    // Where ids are names, a task that has nothing to keep simply takes its new one.
+    let may_move = |old: &Entry| !has_names || with_history.contains(&old.task.id);
+    let repeated: HashSet<_> = repeated_titles(&old).chain(repeated_titles(&new)).collect();
+    let is_unique = |old: &Entry| may_move(old) && !repeated.contains(old.wording.title.as_str());
+
+    let (partner, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
+    let mut pairs = Pairs { old: &old, new: &new, partner, is_taken };
+    if has_names {
+        pairs.by(|it| (it.task.id_in_plan(), &it.wording), |_| true);
+    }
+    pairs.by(|it| (&it.wording, &it.phase, &it.follows), may_move);
+    pairs.by(|it| (&it.wording, &it.phase), may_move);
+    // "Write the tests" under another heading is another task, unless there is only one.
+    pairs.by(|it| &it.wording, is_unique);
+
+    // The rest are reworded, new or gone.
+    if has_names {
+        pairs.by(|it| it.task.id_in_plan(), |_| true);
+    }
+    pairs.by(|it| &it.wording.title, is_unique);
+    // A number does not say that two wordings are one task, so landed work keeps its own.
+    let is_replaceable = |old: &Entry| {
+        old.task.place.is_some() && !item.proof_for(&old.task.id).is_some_and(lineup::is_firm)
+    };
+    pairs.by(|it| it.task.id_in_plan(), is_replaceable);
+
+    let mut used: HashSet<TaskId> = item.tasks.keys().cloned().collect();
+    if !has_names {
+        used.extend(with_history.iter().map(|id| (*id).clone()));
+    }
+    let planned: HashSet<_> = plan.tasks.iter().map(|task| &task.id).collect();
+    let matched = |(new, partner): (&'a Task, Option<usize>)| {
+        let old = partner.map(|at| old[at].task);
+        let id = match old {
+            Some(old) => old.id.clone(),
+            None => unused_id(&new.id, &planned, &mut used),
+        };
+        Match { new, old, id }
+    };
+    plan.tasks.iter().zip(pairs.partner).map(matched).collect()
+}
+
+fn repeated_titles<'b>(entries: &'b [Entry]) -> impl Iterator<Item = &'b str> {
+    let mut seen = HashSet::new();
+    entries.iter().map(|it| it.wording.title.as_str()).filter(move |title| !seen.insert(*title))
+}
+
+/// The ids that work, a defect or a person's decision refers to, also of tasks that are gone.
+fn tasks_with_history(item: &Item) -> HashSet<&TaskId> {
+    let started = item.proofs.values().filter(|proof| {
+        lineup::is_firm(proof)
+            || proof.chain.is_some()
+            || proof.skipped.is_some()
+            || !proof.messages.is_empty()
+    });
+    let attempted = item.attempts.iter().flat_map(|attempt| &attempt.start.id.task);
+    let in_defects = item.defects.values().flat_map(|defect| &defect.task);
+    let mirrored = item.oversight.mirrors.keys();
+    started
+        .flat_map(|proof| &proof.tasks)
+        .chain(attempted)
+        .chain(in_defects)
+        .chain(mirrored)
+        .collect()
+}
+
+/// The plan's own id if the item has not used it, and otherwise that id with `-2`, `-3`, ….
+fn unused_id(wanted: &TaskId, planned: &HashSet<&TaskId>, used: &mut HashSet<TaskId>) -> TaskId {
+    let (mut id, mut nth) = (wanted.clone(), 1);
+    while used.contains(&id) || (nth > 1 && planned.contains(&id)) {
+        nth += 1;
+        id = TaskId::like(&format!("{wanted:.40}-{nth}"));
+    }
+    used.insert(id.clone());
+    id
+}
