@@ -86,8 +86,7 @@ impl Git {
         papers: &[(&str, Vec<u8>)],
         files: Option<&Oid>,
     ) -> Result<Oid> {
-        let repository = self.objects();
-        let write = || {
+        let write = |repository: &git2::Repository| {
             let mut tree = repository.treebuilder(None)?;
             for (name, bytes) in papers {
                 tree.insert(name, repository.blob(bytes)?, FileMode::Blob.into())?;
@@ -100,15 +99,14 @@ impl Git {
             let by = git2::Signature::now("git exec-lead", "exec-lead@invalid")?;
             repository.commit(None, &by, &by, "job", &tree, &[&parent])
         };
-        write().map(typed).cannot("pack a job")
+        self.with_objects(write).map(typed).cannot("pack a job")
     }
 
     pub fn paper(&self, parcel: &Oid, name: &str) -> Result<Option<Vec<u8>>> {
         let Some(entry) = self.tree(parcel).entry(&RepoPath::from_git(name)) else {
             return Ok(None);
         };
-        let read = |oid| Ok(Some(self.objects().find_blob(oid)?.content().to_vec()));
-        raw(&entry.oid).and_then(read).cannot(format_args!("read a job's {name}"))
+        self.blob(&entry.oid).map(Some).cannot(format_args!("read a job's {name}"))
     }
 
     pub fn files_of(&self, parcel: &Oid) -> Option<Oid> {

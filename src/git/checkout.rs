@@ -12,17 +12,21 @@ use crate::model::path::RepoPath;
 impl Git {
     /// The current commit, and its branch unless `HEAD` is detached.
     pub fn head(&self) -> Result<(Oid, Option<String>)> {
-        let repository = self.objects();
-        let head = match repository.head() {
-            Err(fault) if fault.code() == git2::ErrorCode::UnbornBranch => {
-                return Err(Error::input("this repository has no commits yet")
-                    .hint("commit the handoff's sources and .exec-lead/config.toml: git add -A && git commit"));
-            }
-            head => head.cannot("read HEAD")?,
-        };
-        let name = String::from_utf8_lossy(head.name_bytes());
-        let commit = head.peel_to_commit().cannot("read HEAD")?;
-        Ok((typed(commit.id()), name.strip_prefix("refs/heads/").map(str::to_owned)))
+        let head = self.with_objects(|repository| {
+            let head = repository.head()?;
+            let name = String::from_utf8_lossy(head.name_bytes());
+            let branch = name.strip_prefix("refs/heads/").map(str::to_owned);
+            Ok((typed(head.peel_to_commit()?.id()), branch))
+        });
+        match head {
+            Err(fault) if fault.code() == git2::ErrorCode::UnbornBranch => Err(Error::input(
+                "this repository has no commits yet",
+            )
+            .hint(
+                "commit the handoff's sources and .exec-lead/config.toml: git add -A && git commit",
+            )),
+            head => head.cannot("read HEAD"),
+        }
     }
 
     /// The checkout that holds the git directory, or the current one if none does.

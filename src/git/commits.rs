@@ -31,6 +31,10 @@ impl Git {
         call.args(signs.unwrap_or(false).then_some("-S")).input(message).oid()
     }
 
+    pub fn blob(&self, oid: &Oid) -> Result<Vec<u8>, git2::Error> {
+        self.with_objects(|repository| Ok(repository.find_blob(raw(oid)?)?.content().to_vec()))
+    }
+
     pub fn tree_of(&self, commit: &Oid) -> Result<Oid> {
         self.read_commit(commit, |found| Ok(typed(found.tree_id())))
     }
@@ -50,9 +54,7 @@ impl Git {
         commit: &Oid,
         read: impl Fn(&git2::Commit) -> Result<T, git2::Error>,
     ) -> Result<T> {
-        let repository = self.objects();
-        raw(commit)
-            .and_then(|oid| read(&repository.find_commit(oid)?))
+        self.with_objects(|repository| read(&repository.find_commit(raw(commit)?)?))
             .cannot(format_args!("read commit {commit}"))
     }
 

@@ -60,7 +60,7 @@ impl Git {
         let started = Instant::now();
         failpoint::pass();
         loop {
-            let written = write(&self.objects());
+            let written = self.with_objects(&write);
             let is_locked = |fault: &git2::Error| {
                 fault.code() == git2::ErrorCode::Locked || locks.iter().any(|lock| lock.exists())
             };

@@ -8,6 +8,7 @@ mod commits;
 mod contention;
 pub mod history;
 mod hooks;
+mod housekeeping;
 mod pending;
 pub mod program;
 pub mod refs;
@@ -69,12 +70,18 @@ impl Git {
         })
     }
 
-    /// Where caches, logs and locks live. Deleting it loses no work.
+    /// Where locks live. They are apart from the folder that people delete to free space, because
+    /// a lock whose file is gone keeps nobody out. For the same reason no name ends in `.lock`.
+    pub fn lock_dir(&self) -> PathBuf {
+        self.common_dir.join("exec-lead-locks")
+    }
+
+    /// Where caches and logs live. Deleting it loses no work.
     pub fn local_dir(&self) -> PathBuf {
         self.common_dir.join("exec-lead")
     }
 
-    /// Never hold this across a call of another method.
+    /// Never hold this across a call of another method. For objects, see [`Git::with_objects`].
     pub fn objects(&self) -> MutexGuard<'_, git2::Repository> {
         self.objects.lock()
     }

@@ -11,7 +11,9 @@ use crate::model::path::RepoPath;
 
 impl Git {
     pub fn empty_tree(&self) -> Result<Oid> {
-        self.objects().treebuilder(None).and_then(|it| it.write()).map(typed).cannot("write a tree")
+        self.with_objects(|repository| repository.treebuilder(None)?.write())
+            .map(typed)
+            .cannot("write a tree")
     }
 
     /// The files under one folder of a commit or tree, at no cost for the others.
@@ -54,8 +56,7 @@ impl Git {
 
     /// The tree of `base`, with each path holding the file beside it, or gone if there is none.
     pub fn overlaid(&self, base: &Oid, files: &[(RepoPath, PathBuf)]) -> Result<Oid> {
-        let repository = self.objects();
-        let overlay = || {
+        let overlay = |repository: &git2::Repository| {
             let base = repository.find_object(raw(base)?, None)?.peel_to_tree()?;
             let mut update = git2::build::TreeUpdateBuilder::new();
             for (path, file) in files {
@@ -67,9 +68,9 @@ impl Git {
                     update.remove(path.as_str())?;
                 }
             }
-            update.create_updated(&repository, &base)
+            update.create_updated(repository, &base)
         };
-        overlay().map(typed).cannot("read the files that are not committed")
+        self.with_objects(overlay).map(typed).cannot("read the files that are not committed")
     }
 
     /// Where git looks for hooks, by the user's own configuration.

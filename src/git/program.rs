@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
+use super::housekeeping::{self, PATIENT_SETTINGS};
 use super::{Git, hooks};
 use crate::error::{Error, Result};
 use crate::model::id::Oid;
@@ -25,7 +26,7 @@ pub struct Call {
     args: Vec<OsString>,
     input: Option<Vec<u8>>,
     verb: String,
-    runs_hooks: bool,
+    is_plumbing: bool,
 }
 
 impl Git {
@@ -43,8 +44,10 @@ impl Call {
 
     /// No hook or monitor runs for it. It gets a process group of its own, so that Ctrl-C cannot end it halfway.
     pub fn plumbing(dir: &Path, settings: &[&str], args: &[&str]) -> Self {
-        let mut call = Self::new(dir, &[&SETTINGS, settings].concat(), args);
-        call.runs_hooks = false;
+        let mut call = Self::new(dir, &[&SETTINGS[..], &PATIENT_SETTINGS, settings].concat(), args);
+        call.is_plumbing = true;
+        // Its messages are read, to tell a passing fault and a full disk from others.
+        call.command.env("LANGUAGE", "en");
         call.command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_LITERAL_PATHSPECS", "1");
         call.command.env("GIT_OPTIONAL_LOCKS", "0").process_group(0);
         call
@@ -57,7 +60,7 @@ impl Call {
             command.env_remove(name);
         }
         let verb = args.first().copied().unwrap_or_default().to_owned();
-        Self { command, args: Vec::new(), input: None, verb, runs_hooks: true }.args(args)
+        Self { command, args: Vec::new(), input: None, verb, is_plumbing: false }.args(args)
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -79,11 +82,26 @@ impl Call {
     pub fn output(&mut self) -> Result<Output> {
         tracing::debug!(verb = self.verb, arguments = ?self.args, "git");
         if !self.args.is_empty() {
-            if !self.runs_hooks {
+            if self.is_plumbing {
                 hooks::turn_off(&mut self.command, &self.verb);
             }
             self.command.args(self.args.drain(..));
         }
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let output = self.output_once()?;
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            if output.status.success()
+                || !self.is_plumbing
+                || !housekeeping::should_repeat(&stderr, tries)
+            {
+                return Ok(output);
+            }
+        }
+    }
+
+    fn output_once(&mut self) -> Result<Output> {
         let unusable = |cause| {
             Error::environment(format!("cannot run git: {cause}"))
                 .hint("install git 2.39 or newer, on PATH")

@@ -48,12 +48,20 @@ impl Shelf {
 impl Git {
     /// The refs whose names start with `prefix`.
     pub fn refs_below(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
-        let repository = self.objects();
-        let found = repository.references_glob(&format!("{prefix}*")).cannot("list refs")?;
         let named = |found: git2::Reference| {
             Some((String::from_utf8_lossy(found.name_bytes()).into_owned(), typed(found.target()?)))
         };
-        Ok(found.flatten().filter_map(named).collect())
+        let mut refs = BTreeMap::new();
+        // One listing can miss a ref that `git pack-refs` moves meanwhile. The second finds it packed.
+        for _ in 0..2 {
+            self.with_objects(|repository| {
+                let found = repository.references_glob(&format!("{prefix}*"))?;
+                refs.extend(found.flatten().filter_map(named));
+                Ok(())
+            })
+            .cannot("list refs")?;
+        }
+        Ok(refs)
     }
 
     /// Writes many refs in one go.
@@ -67,17 +75,19 @@ impl Git {
     }
 
     pub fn has_commit(&self, commit: &Oid) -> bool {
-        raw(commit).is_ok_and(|oid| self.objects().find_commit(oid).is_ok())
+        self.with_objects(|repository| repository.find_commit(raw(commit)?).map(drop)).is_ok()
     }
 
     /// Whether `commit` is known to be `ancestor` or to come after it. Either may be missing.
     pub fn descends(&self, commit: &Oid, ancestor: &Oid) -> bool {
-        let walk = || self.objects().graph_descendant_of(raw(commit)?, raw(ancestor)?);
-        commit == ancestor || walk().unwrap_or(false)
+        let walk = |repository: &git2::Repository| {
+            repository.graph_descendant_of(raw(commit)?, raw(ancestor)?)
+        };
+        commit == ancestor || self.with_objects(walk).unwrap_or(false)
     }
 
     pub fn resolve(&self, name: &str) -> Result<Option<Oid>> {
-        match self.objects().refname_to_id(name) {
+        match self.with_objects(|repository| repository.refname_to_id(name)) {
             Ok(oid) => Ok(Some(typed(oid))),
             Err(fault) if fault.code() == git2::ErrorCode::NotFound => Ok(None),
             Err(fault) => Err(fault).cannot(format_args!("read {name}")),

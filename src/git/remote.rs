@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::housekeeping::{self, PATIENT_SETTINGS};
 use super::refs::{NOTES, STATE};
 use super::{Git, hooks};
 use crate::error::{Context, Error, Result};
@@ -187,13 +188,25 @@ impl Remote {
     }
 
     fn run(&self, git: &Git, args: &[&str]) -> Result<Result<(), Refusal>> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match self.run_once(git, args)? {
+                Err(refusal) if housekeeping::should_repeat(&refusal.reason, tries) => {}
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    fn run_once(&self, git: &Git, args: &[&str]) -> Result<Result<(), Refusal>> {
         let mut command = Command::new("git");
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
         command.current_dir(&git.root).env("GIT_DIR", &git.git_dir);
         hooks::turn_off(&mut command, args[0]);
-        command.args(["-c", "core.fsync=committed,reference"]);
+        command.args(["-c", "core.fsync=committed,reference"]).env("LANGUAGE", "en");
+        command.args(PATIENT_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         // A clone that passes fetched commits on need not have their large files.
         command.args(["-c", "lfs.allowIncompletePush=true"]);
         if git.remotes().contains(&self.name) {

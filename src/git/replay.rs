@@ -56,8 +56,7 @@ impl Git {
     /// A commit of `tree` on `parent`, which makes `parent` the merge base. Git 2.39 has no
     /// `--merge-base`.
     pub(super) fn stand_in(&self, tree: &Oid, parent: &Oid) -> Result<Oid> {
-        let repository = self.objects();
-        let write = || {
+        let write = |repository: &git2::Repository| {
             let (tree, parent) =
                 (repository.find_tree(raw(tree)?)?, repository.find_commit(raw(parent)?)?);
             repository.commit(
@@ -69,6 +68,6 @@ impl Git {
                 &[&parent],
             )
         };
-        write().map(typed).cannot("prepare a replay")
+        self.with_objects(write).map(typed).cannot("prepare a replay")
     }
 }

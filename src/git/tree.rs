@@ -32,15 +32,18 @@ impl Git {
 
     fn compare(&self, from: Option<&Oid>, to: &Oid) -> Result<Vec<Change>> {
         let (from, to) = (from.map(|from| self.root_tree(from)).transpose()?, self.root_tree(to)?);
-        let mut changes = Vec::new();
-        walk(&self.objects(), "", [from, Some(to)], &mut changes).cannot("compare two trees")?;
+        let changes = self.with_objects(|repository| {
+            let mut changes = Vec::new();
+            walk(repository, "", [from, Some(to)], &mut changes).map(|()| changes)
+        });
+        let mut changes = changes.cannot("compare two trees")?;
         changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changes)
     }
 
     /// The tree of a commit, or a tree itself.
     fn root_tree(&self, oid: &Oid) -> Result<git2::Oid> {
-        let find = || peel(&self.objects(), oid).map(|tree| tree.id());
+        let find = || self.with_objects(|repository| peel(repository, oid).map(|tree| tree.id()));
         find().or_else(|_| {
             // A partial clone may lack it, and only the program can fetch it.
             self.call(&["cat-file", "-e", &format!("{oid}^{{tree}}")]).run()?;
@@ -57,8 +60,7 @@ impl Git {
 
     /// The tree of `commit` with these files put into it.
     pub fn with_files(&self, commit: &Oid, files: &[(&RepoPath, &str)]) -> Result<Oid> {
-        let repository = self.objects();
-        let add = || {
+        let add = |repository: &git2::Repository| {
             let mut update = git2::build::TreeUpdateBuilder::new();
             for (path, text) in files {
                 update.upsert(
@@ -67,16 +69,15 @@ impl Git {
                     git2::FileMode::Blob,
                 )?;
             }
-            update.create_updated(&repository, &peel(&repository, commit)?)
+            update.create_updated(repository, &peel(repository, commit)?)
         };
-        add().map(typed).cannot("add the drafted files")
+        self.with_objects(add).map(typed).cannot("add the drafted files")
     }
 
     /// `tree` with `paths` as they are in `source`.
     pub fn restored(&self, tree: &Oid, source: &Oid, paths: &[RepoPath]) -> Result<Oid> {
-        let repository = self.objects();
-        let restore = || {
-            let source = peel(&repository, source)?;
+        let restore = |repository: &git2::Repository| {
+            let source = peel(repository, source)?;
             let mut update = git2::build::TreeUpdateBuilder::new();
             for path in paths {
                 let Ok(entry) = source.get_path(Path::new(path.as_str())) else {
@@ -91,9 +92,9 @@ impl Git {
                 };
                 update.upsert(path.as_str(), entry.id(), mode)?;
             }
-            update.create_updated(&repository, &peel(&repository, tree)?)
+            update.create_updated(repository, &peel(repository, tree)?)
         };
-        restore().map(typed).cannot("undo an edit")
+        self.with_objects(restore).map(typed).cannot("undo an edit")
     }
 }
 
@@ -151,16 +152,15 @@ pub struct Entry {
 impl Tree<'_> {
     pub fn entry(&self, path: &RepoPath) -> Option<Entry> {
         let root = self.noted(self.git.root_tree(&self.oid))?;
-        let repository = self.git.objects();
-        let tree = repository.find_tree(root).ok()?;
         if path.is_root() {
-            return Some(Entry { oid: typed(tree.id()), is_folder: true });
+            return Some(Entry { oid: typed(root), is_folder: true });
         }
-        let entry = tree.get_path(Path::new(path.as_str())).ok()?;
-        Some(Entry {
-            oid: typed(entry.id()),
-            is_folder: entry.kind() != Some(git2::ObjectType::Blob),
-        })
+        let found = self.git.with_objects(|repository| {
+            let entry = repository.find_tree(root)?.get_path(Path::new(path.as_str()))?;
+            let is_folder = entry.kind() != Some(git2::ObjectType::Blob);
+            Ok(Entry { oid: typed(entry.id()), is_folder })
+        });
+        found.ok()
     }
 
     /// Fails if the file is there, and [`Files::text`] has to replace bytes of it.
@@ -179,15 +179,13 @@ impl Tree<'_> {
     }
 
     fn blob(&self, path: &RepoPath, oid: &Oid) -> Result<Vec<u8>> {
-        let header = raw(oid).and_then(|oid| self.git.objects().odb()?.read_header(oid));
+        let header = self.git.with_objects(|repository| repository.odb()?.read_header(raw(oid)?));
         let Ok((size, _)) = header else {
             // A partial clone lacks it, and only the program can fetch it.
             return self.git.call(&["cat-file", "blob", oid.as_str()]).bytes();
         };
         text::within_limit(path.as_str(), size as u64, text::MAX_FILE_BYTES)?;
-        let content =
-            raw(oid).and_then(|oid| Ok(self.git.objects().find_blob(oid)?.content().to_vec()));
-        content.cannot(format_args!("read {path}"))
+        self.git.blob(oid).cannot(format_args!("read {path}"))
     }
 }
 

@@ -26,6 +26,7 @@ use crate::rules::standing::{self, TaskState};
 use crate::store::local;
 use crate::sys::process::Finished;
 use crate::sys::stop::{Stop, interrupted};
+use crate::sys::wait::Wait;
 
 #[derive(Serialize)]
 pub struct Claim {
@@ -212,6 +213,7 @@ pub fn submit(
         let steps = schedule::steps(item, &[], 0);
         start.proof.as_ref().is_some_and(|id| steps.iter().any(|step| step.proofs().contains(id)))
     };
+    let mut wait = Wait::start();
     while is_pending(&*session.item()?) {
         match local::take_run_lock(git, id) {
             _ if stop.is_set() => {
@@ -219,7 +221,10 @@ pub fn submit(
                     .hint(format!("the work is saved; git exec-lead run {id} judges it")));
             }
             Ok(running) => drop(super::run(git, id, Reach::Queue, &running, listener, stop)?),
-            Err(busy) if busy.kind == Kind::Busy => std::thread::sleep(Duration::from_millis(100)),
+            Err(busy) if busy.kind == Kind::Busy => {
+                wait.goes_on(|| Some(format!("waiting for the verdict, since {busy}")));
+                std::thread::sleep(Duration::from_millis(100));
+            }
             Err(fault) => return Err(fault),
         }
     }

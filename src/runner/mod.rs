@@ -66,7 +66,8 @@ pub fn run(
     stop: &Stop,
 ) -> Result<Arc<Item>> {
     clock::steady();
-    let go = |listener: &dyn Listener| advance(git, id, reach, listener, stop);
+    let go =
+        |listener: &dyn Listener| git.outlasting_gc(|| advance(git, id, reach, listener, stop));
     match reach {
         Reach::Everything { .. } => lease::holding(git, id, listener, stop, go),
         Reach::Queue => go(listener),

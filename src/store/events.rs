@@ -1,7 +1,5 @@
 //! Where events lie in the state's tree, and how they are read.
 
-use std::path::Path;
-
 use super::versions;
 use crate::error::{Error, Result};
 use crate::git::{Git, raw, refs, typed};
@@ -36,12 +34,15 @@ pub fn items(git: &Git, commit: Option<&Oid>) -> Result<Vec<ItemId>> {
     let Some(folder) = git.tree(commit).entry(&RepoPath::from_git("items")) else {
         return Ok(Vec::new());
     };
-    let repository = git.objects();
-    let tree = raw(&folder.oid).and_then(|oid| repository.find_tree(oid)).map_err(damaged)?;
-    let mut ids: Vec<ItemId> = tree
-        .iter()
-        .map(|entry| String::from_utf8_lossy(entry.name_bytes()).parse().map_err(damaged))
-        .collect::<Result<_>>()?;
+    let names = git.with_objects(|repository| {
+        let tree = repository.find_tree(raw(&folder.oid)?)?;
+        Ok(Vec::from_iter(
+            tree.iter().map(|it| String::from_utf8_lossy(it.name_bytes()).into_owned()),
+        ))
+    });
+    let names = names.map_err(damaged)?;
+    let mut ids: Vec<ItemId> =
+        names.iter().map(|name| name.parse().map_err(damaged)).collect::<Result<_>>()?;
     ids.sort();
     Ok(ids)
 }
@@ -50,12 +51,9 @@ pub fn items(git: &Git, commit: Option<&Oid>) -> Result<Vec<ItemId>> {
 pub fn tree(git: &Git, commit: Option<&Oid>, item: &ItemId) -> Result<Option<Oid>> {
     let Some(commit) = commit else { return Ok(None) };
     check_format(git, commit)?;
-    let repository = git.objects();
-    let root = raw(commit).and_then(|oid| repository.find_commit(oid)?.tree()).map_err(damaged)?;
-    Ok(root
-        .get_path(Path::new(&format!("items/{item}/events")))
-        .ok()
-        .map(|entry| typed(entry.id())))
+    let state = git.tree(commit);
+    let found = state.entry(&RepoPath::from_git(format!("items/{item}/events")));
+    state.checked(found.map(|entry| entry.oid)).map_err(damaged)
 }
 
 /// Every event in `tree`, as the fold hears them.
@@ -80,18 +78,16 @@ pub fn read(
     known: Option<&Oid>,
     tree: &Oid,
 ) -> Result<Option<Vec<Event>>> {
-    let repository = git.objects();
-    let find = |oid: &Oid| repository.find_tree(raw(oid)?);
-    let Ok(known) = known.map(find).transpose() else { return Ok(None) };
-    let mut blobs = Vec::new();
-    if !added(&repository, known.as_ref(), &find(tree).map_err(damaged)?, &mut blobs)
-        .map_err(damaged)?
-    {
-        return Ok(None);
-    }
+    let blobs = git.with_objects(|repository| {
+        let find = |oid: &Oid| repository.find_tree(raw(oid)?);
+        let Ok(known) = known.map(find).transpose() else { return Ok(None) };
+        let mut blobs = Vec::new();
+        Ok(added(repository, known.as_ref(), &find(tree)?, &mut blobs)?.then_some(blobs))
+    });
+    let Some(blobs) = blobs.map_err(damaged)? else { return Ok(None) };
     let read = |(name, oid): (String, git2::Oid)| {
-        let blob = repository.find_blob(oid).map_err(damaged)?;
-        versions::decode(&format!("event {name} of {item}"), blob.content())
+        let content = git.blob(&typed(oid)).map_err(damaged)?;
+        versions::decode(&format!("event {name} of {item}"), &content)
             .map_err(|fault| if fault.needs_upgrade { fault } else { damaged(fault) })
     };
     let mut events: Vec<Event> = blobs.into_iter().map(read).collect::<Result<_>>()?;

@@ -21,12 +21,16 @@ fn marker(git: &Git) -> PathBuf {
 }
 
 fn lock_path(git: &Git) -> PathBuf {
-    git.local_dir().join("state.lock")
+    git.lock_dir().join("state")
+}
+
+fn wait_for_lock(git: &Git) -> Result<Lock> {
+    Lock::wait_for("the lock on the state", &lock_path(git))
 }
 
 /// Whoever moves the state, the notes or an item's branch holds this.
 pub fn lock(git: &Git) -> Result<Lock> {
-    let lock = Lock::wait(&lock_path(git))?;
+    let lock = wait_for_lock(git)?;
     git.await_collector();
     mend(git, &lock)?;
     understood(git)?;
@@ -62,7 +66,7 @@ pub fn advance(git: &Git, _lock: &Lock, old: Option<&Oid>, new: &Oid) -> Result<
 
 /// Without the file only this safety net is gone.
 fn mark(git: &Git, commit: Option<&Oid>) {
-    let _ = fs::write(marker(git), commit.map_or("", Oid::as_str));
+    let _ = text::write(&marker(git), commit.map_or("", Oid::as_str));
 }
 
 fn last(git: &Git) -> Option<Oid> {
@@ -73,11 +77,22 @@ fn last(git: &Git) -> Option<Oid> {
 pub fn guard(git: &Git) -> Result<Lock> {
     let _lock = lock(git)?;
     mark(git, git.resolve(refs::STATE)?.as_ref());
-    Ok(Lock::first_free(&git.local_dir().join("guards"), &[])?.1)
+    let mut number = 0;
+    loop {
+        if let Some(guard) = Lock::try_take(&guards(git).join(number.to_string()))? {
+            return Ok(guard);
+        }
+        number += 1;
+    }
+}
+
+/// Each run holds one of the locks in this folder.
+fn guards(git: &Git) -> PathBuf {
+    git.lock_dir().join("guards")
 }
 
 fn is_guarded(git: &Git) -> bool {
-    let guards = fs::read_dir(git.local_dir().join("guards")).into_iter().flatten().flatten();
+    let guards = fs::read_dir(guards(git)).into_iter().flatten().flatten();
     guards.map(|guard| guard.path()).any(|guard| Lock::is_held(&guard))
 }
 
@@ -99,7 +114,7 @@ fn displaced(git: &Git) -> Result<Option<Oid>> {
 
 /// Puts the ref back on this clone's last commit, if it has lost that. Says what was done.
 pub fn restore(git: &Git, is_sound: impl Fn(&Oid) -> bool) -> Result<Option<String>> {
-    let _lock = Lock::wait(&lock_path(git))?;
+    let _lock = wait_for_lock(git)?;
     let now = git.resolve(refs::STATE).unwrap_or_default();
     if let Some(last) = last(git) {
         versions::ensure_understood(git, &last)?;

@@ -44,8 +44,12 @@ pub fn suite_log(git: &Git, item: &ItemId, tree: &Oid) -> PathBuf {
     item_dir(git, item).join("suites").join(format!("{}.log", tree.short()))
 }
 
+pub fn lock_dir(git: &Git, item: &ItemId) -> PathBuf {
+    git.lock_dir().join("items").join(folder_name(item.as_str()))
+}
+
 pub fn run_lock(git: &Git, item: &ItemId) -> PathBuf {
-    item_dir(git, item).join("run.lock")
+    lock_dir(git, item).join("run")
 }
 
 /// Whoever holds this lock is the one process that may run the item or change its base.
@@ -57,7 +61,9 @@ pub fn take_run_lock(git: &Git, item: &ItemId) -> Result<Lock> {
         }
         sleep(Duration::from_millis(10));
     }
-    Err(Error::new(Kind::Busy, format!("another process is running {item}"))
+    let holder = Lock::holder(&run_lock(git, item)).map(|holder| format!(": {holder}"));
+    let message = format!("another process is running {item}{}", holder.unwrap_or_default());
+    Err(Error::new(Kind::Busy, message)
         .hint(format!("to see how it is going: git exec-lead status {item}")))
 }
 
@@ -99,7 +105,7 @@ pub fn repository_key(git: &Git) -> String {
 }
 
 pub fn bell(git: &Git, item: &ItemId) -> PathBuf {
-    item_dir(git, item).join("lead.pid")
+    lock_dir(git, item).join("lead.pid")
 }
 
 /// Tells a lead that is running the item to look at the state.

@@ -132,17 +132,14 @@ fn check_views(git: &Git, item: &Listing) -> Result<()> {
 
 /// Reads a file of a state that is not yet trusted.
 pub(super) fn read<T: serde::de::DeserializeOwned>(git: &Git, path: &str, blob: &Oid) -> Result<T> {
-    let repository = git.objects();
-    let (size, kind) = raw(blob)
-        .and_then(|oid| repository.odb()?.read_header(oid))
+    let (size, kind) = git
+        .with_objects(|repository| repository.odb()?.read_header(raw(blob)?))
         .cannot(format_args!("read {path}"))?;
     if kind != ObjectType::Blob || size as u64 > MAX_EVENT_BYTES {
         text::within_limit(path, size as u64, MAX_EVENT_BYTES)?;
         return Err(Error::input(format!("{path} is no file")));
     }
-    let blob =
-        raw(blob).and_then(|oid| repository.find_blob(oid)).cannot(format_args!("read {path}"))?;
-    versions::decode(path, blob.content())
+    versions::decode(path, &git.blob(blob).cannot(format_args!("read {path}"))?)
 }
 
 fn checked_event(git: &Git, id: &ItemId, path: &str, blob: &Oid) -> Result<Event> {

@@ -267,8 +267,16 @@ impl<'a> Journal<'a> {
             Some(_) => Some(event.id.clone()),
             None => self.folded.as_ref().and_then(|folded| folded.line.clone()),
         };
-        let (item, commit) = self.write(&event)?;
-        head::advance(self.git, lock, parent.as_ref(), &commit)?;
+        let git = self.git;
+        let (item, commit) = git.outlasting_gc(|| {
+            // A write that has failed has used up the fold.
+            if self.commit != parent {
+                self.catch_up()?;
+            }
+            let (item, commit) = self.write(&event)?;
+            head::advance(git, lock, parent.as_ref(), &commit)?;
+            Ok((item, commit))
+        })?;
 
         if let Some(events) = events::tree(self.git, Some(&commit), &self.id)? {
             let heads = vec![event.id.clone()];

@@ -31,17 +31,19 @@ pub fn write(git: &Git, item: &Item, landing: &Landing) -> Result<()> {
                     "landing": landing.evidence,
                 },
             }))?;
-            git.write_ref(refs::NOTES, |repository| {
+            let add = |repository: &git2::Repository| {
                 let by = repository.find_commit(raw(commit)?)?.committer().to_owned();
                 repository.note(&by, &by, Some(refs::NOTES), raw(commit)?, &note, true)
-            })?;
+            };
+            git.outlasting_gc(|| git.write_ref(refs::NOTES, add))?;
         }
     }
     Ok(())
 }
 
 pub fn is_on(git: &Git, commit: &Oid) -> bool {
-    raw(commit).is_ok_and(|oid| git.objects().find_note(Some(refs::NOTES), oid).is_ok())
+    git.with_objects(|repository| repository.find_note(Some(refs::NOTES), raw(commit)?).map(drop))
+        .is_ok()
 }
 
 /// Takes in another clone's notes. Where both have one on a commit, this clone's stays.

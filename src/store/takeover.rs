@@ -69,8 +69,10 @@ pub fn propose(git: &Git, by: &str, decide: Decide) -> Result<Option<Oid>> {
 pub fn record(git: &Git, by: &str, decide: Decide) -> Result<()> {
     let lock = head::lock(git)?;
     let state = git.resolve(refs::STATE)?;
-    let written = write(git, state.as_ref(), by, decide)?;
-    written.map_or(Ok(()), |new| head::advance(git, &lock, state.as_ref(), &new))
+    git.outlasting_gc(|| {
+        let written = write(git, state.as_ref(), by, decide)?;
+        written.map_or(Ok(()), |new| head::advance(git, &lock, state.as_ref(), &new))
+    })
 }
 
 fn write(git: &Git, state: Option<&Oid>, by: &str, decide: Decide) -> Result<Option<Oid>> {

@@ -15,8 +15,6 @@ pub type Listing = BTreeMap<String, Entry>;
 /// What a folder holds. One that is not there holds nothing.
 pub fn listing(git: &Git, tree: Option<&Oid>) -> Result<Listing> {
     let Some(tree) = tree else { return Ok(Listing::new()) };
-    let repository = git.objects();
-    let tree = raw(tree).and_then(|oid| repository.find_tree(oid)).cannot("read a folder")?;
     let entry = |entry: git2::TreeEntry| {
         let name = String::from_utf8_lossy(entry.name_bytes()).into_owned();
         let is_folder = entry.filemode() == i32::from(FileMode::Tree);
@@ -25,7 +23,8 @@ pub fn listing(git: &Git, tree: Option<&Oid>) -> Result<Listing> {
         }
         Ok((name, Entry { oid: typed(entry.id()), is_folder }))
     };
-    tree.iter().map(entry).collect()
+    git.with_objects(|repository| Ok(repository.find_tree(raw(tree)?)?.iter().map(entry).collect()))
+        .cannot("read a folder")?
 }
 
 pub fn folder<'a>(listing: &'a Listing, name: &str) -> Option<&'a Oid> {
@@ -69,12 +68,12 @@ const MOST_LOOSE: usize = 100;
 
 /// An update that writes `files`, which are paths and their texts.
 pub fn with_files(git: &Git, files: &[(String, String)]) -> Result<TreeUpdateBuilder> {
-    let (repository, mut update) = (git.objects(), TreeUpdateBuilder::new());
-    let texts = files.iter().map(|(_, text)| text.as_bytes());
+    let mut update = TreeUpdateBuilder::new();
+    let texts = || files.iter().map(|(_, text)| text.as_bytes());
     let blobs = if files.len() > MOST_LOOSE {
-        packed(&git.open_durably()?, texts)
+        packed(&git.open_durably()?, texts())
     } else {
-        texts.map(|text| repository.blob(text)).collect()
+        texts().map(|text| git.with_objects(|repository| repository.blob(text))).collect()
     };
     for ((path, _), blob) in files.iter().zip(blobs.cannot("write the state")?) {
         update.upsert(path, blob, FileMode::Blob).cannot("write the state")?;
@@ -95,10 +94,10 @@ fn packed<'a>(
 }
 
 pub fn updated(git: &Git, tree: Option<&Oid>, update: &mut TreeUpdateBuilder) -> Result<Oid> {
-    let repository = git.objects();
-    let tree = tree.map_or_else(|| repository.treebuilder(None)?.write(), raw);
-    let updated =
-        tree.and_then(|tree| update.create_updated(&repository, &repository.find_tree(tree)?));
+    let updated = git.with_objects(|repository| {
+        let tree = tree.map_or_else(|| repository.treebuilder(None)?.write(), raw)?;
+        update.create_updated(repository, &repository.find_tree(tree)?)
+    });
     updated.map(typed).cannot("write the state")
 }
 
@@ -109,12 +108,11 @@ pub fn commit(
     by: &Signature,
     message: &str,
 ) -> Result<Oid> {
-    let repository = git.objects();
-    let write = || {
+    let write = |repository: &git2::Repository| {
         let parents = parents.iter().map(|parent| repository.find_commit(raw(parent)?));
         let parents = parents.collect::<Result<Vec<_>, _>>()?;
         let tree = repository.find_tree(raw(tree)?)?;
         repository.commit(None, by, by, message, &tree, &parents.iter().collect::<Vec<_>>())
     };
-    write().map(typed).cannot("write the state")
+    git.with_objects(write).map(typed).cannot("write the state")
 }

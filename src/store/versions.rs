@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{events, takeover, tree};
 use crate::error::{Context, Error, Result};
-use crate::git::{Git, raw};
+use crate::git::Git;
 use crate::model::event::{Event, FORMAT};
 use crate::model::files::Files;
 use crate::model::id::Oid;
@@ -115,9 +115,7 @@ fn read_new<T: DeserializeOwned>(
     let find = |commit| git.tree(commit).entry(&RepoPath::from_git(folder)).map(|it| it.oid);
     let Some(new) = find(commit) else { return Ok(()) };
     tree::files(git, known.and_then(find).as_ref(), &new, folder, depth, &mut |path, _, blob| {
-        let content =
-            raw(blob).and_then(|oid| Ok(git.objects().find_blob(oid)?.content().to_vec()));
-        match decode::<T>(path, &content.cannot(format_args!("read {path}"))?) {
+        match decode::<T>(path, &git.blob(blob).cannot(format_args!("read {path}"))?) {
             Err(fault) if fault.needs_upgrade => Err(fault),
             _ => Ok(()),
         }

@@ -1,12 +1,18 @@
 //! File locks, which die with their process and so never need cleaning up.
+//!
+//! The file holds the id of the process that took it last.
 
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 
 use parking_lot::Mutex;
 
 use super::text::make_parent;
+use super::wait::{self, PATIENCE, Wait};
 use crate::error::{Context, Result};
 
 /// This process's numbered locks, which stay its own even if their files are deleted.
@@ -15,17 +21,51 @@ static NUMBERED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 pub struct Lock(File, Option<PathBuf>);
 
 impl Lock {
+    fn taken(file: File) -> Self {
+        // The width is fixed, so that this covers the last holder's id. It only serves messages.
+        let _ = file.write_all_at(format!("{:<10}", std::process::id()).as_bytes(), 0);
+        Self(file, None)
+    }
+
+    /// As [`Lock::wait`], and tells the user who holds it if that takes long. `what` names the lock.
+    pub fn wait_for(what: &str, path: &Path) -> Result<Self> {
+        if let Some(lock) = Self::try_take(path)? {
+            return Ok(lock);
+        }
+        let reason = || {
+            // Another thread of this process says for itself what it is waiting for.
+            let is_own = holder_id(path) == Some(std::process::id());
+            let holder = Self::holder(path).unwrap_or_else(|| "another process".to_owned());
+            (!is_own).then(|| format!("waiting for {what}, held by {holder}"))
+        };
+        thread::scope(|scope| {
+            let (_waiting, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                let mut wait = Wait::start();
+                while ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                    wait.goes_on(reason);
+                }
+            });
+            Self::wait(path)
+        })
+    }
+
+    /// The process that holds it, in words for the user.
+    pub fn holder(path: &Path) -> Option<String> {
+        wait::describe(holder_id(path)?)
+    }
+
     pub fn wait(path: &Path) -> Result<Self> {
         let file = open(path)?;
         file.lock().cannot(format_args!("lock {}", path.display()))?;
-        Ok(Self(file, None))
+        Ok(Self::taken(file))
     }
 
     /// `None` if someone else holds it.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
         let file = open(path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self(file, None))),
+            Ok(()) => Ok(Some(Self::taken(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(fault) => Err(fault).cannot(format_args!("lock {}", path.display())),
         }
@@ -55,11 +95,16 @@ impl Lock {
     }
 }
 
+fn holder_id(path: &Path) -> Option<u32> {
+    std::fs::read_to_string(path).ok()?.trim().parse().ok()
+}
+
 fn open(path: &Path) -> Result<File> {
     make_parent(path)?;
     File::options()
         .create(true)
-        .append(true)
+        .write(true)
+        .truncate(false)
         .open(path)
         .cannot(format_args!("open {}", path.display()))
 }

@@ -14,3 +14,4 @@ pub mod process;
 pub mod stop;
 pub mod supervisor;
 pub mod text;
+pub mod wait;

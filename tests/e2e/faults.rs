@@ -157,9 +157,10 @@ fn git_gc_with_prune_now_can_run_all_through_a_run() {
             "until [ -e \"$SIDE/enough\" ]; do git gc -q --prune=now; sleep 0.3; done",
         ]);
         let collector = Running::start(collector);
-        project.run();
+        let run = project.run();
         project.signal("enough");
         collector.finish();
+        run.exits(0);
         assert_it_finishes(&project, &TASKS);
         project.lead(&["verify", ITEM]).exits(0);
     }
@@ -167,16 +168,15 @@ fn git_gc_with_prune_now_can_run_all_through_a_run() {
 
 /// Git calls the signer after a commit's tree is written, and before the commit has a ref.
 #[test]
-fn a_gc_in_the_middle_of_a_write_leaves_no_ref_on_a_broken_commit() {
+fn a_write_that_a_gc_has_pruned_is_made_again() {
     let project = strict(ONE);
     let signer = "mkdir \"$SIDE/once\" && git gc -q --prune=now; exec ssh-keygen \"$@\"";
     project.executable(".git/signer", signer);
     project.sh("ssh-keygen -q -t ed25519 -N '' -f \"$SIDE/key\"
         git config gpg.format ssh; git config user.signingKey \"$SIDE/key\"
         git config gpg.ssh.program \"$PWD/.git/signer\"; git config commit.gpgSign true");
-    project.run().exits(2).says("`git gc` deleted what was being written");
-    project.git(&["fsck", "--no-dangling"]);
     assert_it_finishes(&project, &["a"]);
+    assert!(project.side.join("once").exists());
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn the_users_slow_hook_still_refuses_and_ours_waits_for_no_running_lead() {
     project.member(CODER, "a", "signal working; await committed; usual").signal("mended");
     let running = project.start();
     project.wait_for("working");
-    let lock = fs::File::open(project.root.join(".git/exec-lead/state.lock")).unwrap();
+    let lock = fs::File::open(project.root.join(".git/exec-lead-locks/state")).unwrap();
     lock.lock().unwrap();
     project.edit(HANDOFF, "are folded", "fold").commit().signal("committed");
     drop(lock);

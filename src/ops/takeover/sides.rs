@@ -119,7 +119,7 @@ pub fn give_back(git: &Git, id: &ItemId, by: &str, reason: &str) -> Result<Vec<S
         steer::change(git, id, |item| decision::decide(item, stop, clock::now()))?;
     }
     // A run in this clone ends its members at that decision, and saves what they leave.
-    let _running = Lock::wait(&local::run_lock(git, id))?;
+    let _running = Lock::wait_for(&format!("the lock of {id}"), &local::run_lock(git, id))?;
     let mut warnings = change(git, by, &decide)?;
 
     // A new epoch sets aside whatever a holder on another machine does before it hears of this.

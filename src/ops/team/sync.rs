@@ -36,7 +36,7 @@ pub type Proposal<'a> = &'a dyn Fn() -> Result<Option<Oid>>;
 fn one_at_a_time(git: &Git) -> Result<Lock> {
     // A state that this release cannot read is reported before anything is fetched.
     head::current(git)?;
-    Lock::wait(&git.local_dir().join("sync.lock"))
+    Lock::wait_for("the lock on fetching and pushing", &git.lock_dir().join("sync"))
 }
 
 pub fn pull(git: &Git, remote: &Remote) -> Result<Exchanged> {
@@ -127,11 +127,16 @@ fn absorb(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<ItemId>> {
     let before = git.resolve(refs::STATE)?;
-    let after = merge::union(git, before.as_ref(), state, &remote.to_string())?;
+    let after = git.outlasting_gc(|| {
+        let after = merge::union(git, before.as_ref(), state, &remote.to_string())?;
+        if before.as_ref() != Some(&after) {
+            head::advance(git, lock, before.as_ref(), &after)?;
+        }
+        Ok(after)
+    })?;
     if before.as_ref() == Some(&after) {
         return Ok(Vec::new());
     }
-    head::advance(git, lock, before.as_ref(), &after)?;
     let changed = merge::changed_items(git, before.as_ref(), &after)?;
     for id in &changed {
         let old = store::item_at(git, before.as_ref(), id)?;
