@@ -111,6 +111,9 @@ fn a_forged_record_fails() {
     forge(&project, &[("tests: new", "tests: existing")]);
     verify(&project).exits(1).says("the recorded plan or scope");
     restore();
+    forge(&project, &[("title: A", "title: Something else")]);
+    verify(&project).exits(1).says("it was made for other words");
+    restore();
     let test = project.report()["coverage_map"]["R1"]["tests"][0].as_str().unwrap().to_owned();
     forge(&project, &[(&test, &format!("{test}_all"))]);
     verify(&project).exits(1).says("tests that its commits do not prove");

@@ -23,7 +23,8 @@ impl Wording {
         }
     }
 
-    /// Short enough for a commit's trailer.
+    /// Short enough for a commit's trailer. `verify` compares it with the trailers of old commits,
+    /// so a task must give the same digest in every release.
     pub fn digest(&self) -> String {
         id::digest([&self.title, &self.description])[..12].to_owned()
     }
@@ -118,6 +119,11 @@ mod tests {
         for (file, before, after) in pairs {
             assert_eq!(wordings(file, before), wordings(file, after), "{before}");
         }
+    }
+
+    #[test]
+    fn the_digest_is_the_same_in_every_release() {
+        assert_eq!(wordings("plan.md", "- [ ] Sum\n  - in cents\n")[0].digest(), "bff14614297d");
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::rerun::Shown;
 use super::{DISTRUST, FETCH, is_here, is_repair};
 use crate::error::{Error, Result};
+use crate::formats::plan::wording::Wording;
 use crate::git::Git;
 use crate::model::failure::first_few;
 use crate::model::id::Oid;
@@ -181,11 +182,17 @@ pub fn judge_proof(git: &Git, item: &Item, proof: &Proof, shown: &Shown) -> Resu
         }
         let Some(commit) = commit else { continue };
         let listed = commits::list(git, &["--max-count=1", commit.as_str()])?;
-        let is_named = listed.first().and_then(Commit::work).is_some_and(|work| {
+        let work = listed.first().and_then(Commit::work);
+        let is_named = work.is_some_and(|work| {
             (&work.item, &work.tasks, work.role) == (item.id(), &proof.tasks, role)
         });
         if !is_named {
             findings.push(forged(format!("its trailers do not name {role} of {id}")).of(commit));
+        }
+        let digests = work.iter().flat_map(|work| &work.wordings);
+        if item.tasks_of(proof).zip(digests).any(|(task, it)| Wording::of(task).digest() != *it) {
+            let message = format!("it was made for other words than the record has for {id}");
+            findings.push(forged(message).of(commit));
         }
     }
     Ok(findings)

@@ -78,7 +78,8 @@ impl<'a> Rerun<'a> {
                         package::confirm(self.git, &round.package)?;
                         self.bases.push(round.package.base.clone());
                         let tasks = round.package.plan.tasks.iter();
-                        kinds.extend(tasks.map(|task| (&task.id, task.tests)));
+                        let answer = &round.acknowledgment;
+                        kinds.extend(tasks.map(|task| (answer.id_of(&task.id), task.tests)));
                     }
                     _ => self.follow(fact, then.as_ref(), &mut shown)?,
                 }

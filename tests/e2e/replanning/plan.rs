@@ -20,7 +20,8 @@ fn checklist(titles: &[&str]) -> Project {
 }
 
 fn passes_both_guards(project: &Project) {
-    project.lead(&["verify", ITEM]).exits(0);
+    let verified = project.lead(&["verify", ITEM, "--json"]).exits(0).json();
+    assert_eq!(verified["findings"], json!([]));
     project.git(&["switch", "--quiet", BRANCH]);
     project.lead(&["check", "--base", "main"]).exits(0);
     project.git(&["switch", "--quiet", "main"]);
