@@ -46,7 +46,7 @@ def worktree(folder: Path) -> Iterator[Row]:
     large(folder)
     turns = count()
     (add,) = medians(5, lambda: timed(f"git worktree add --detach '{folder}/added-{next(turns)}'"))
-    logged = os.environ | {"RUST_LOG": "git_exec_lead::runner::pool=debug", "NO_COLOR": "1"}
+    logged = os.environ | {"RUST_LOG": "git_exec_lead::runner::setup=debug", "NO_COLOR": "1"}
     run = subprocess.run([LEAD, "run", HANDOFF], env=logged, capture_output=True, check=True)
     reused = re.findall(r"ready is_new=false seconds=([\d.]+)", run.stderr.decode())
     ready = statistics.median(map(float, reused))

@@ -24,8 +24,10 @@ mod sys;
 pub fn main() -> std::process::ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match &arguments[..] {
-        [first, timeout, script] if first == sys::supervisor::ARGUMENT => {
-            sys::supervisor::main(&timeout.to_string_lossy(), &script.to_string_lossy());
+        [first, timeout, access, script] if first == sys::supervisor::ARGUMENT => {
+            let [timeout, access, script] =
+                [timeout, access, script].map(|it| it.to_string_lossy());
+            sys::supervisor::main(&timeout, &access, &script);
             std::process::ExitCode::SUCCESS
         }
         _ => cli::main(),

@@ -1,12 +1,11 @@
 //! The user's own checkouts. The lead looks at them, and only `land` changes one.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::program::Call;
 use super::{Git, refs, typed};
 use crate::error::{Context, Error, Result};
-use crate::model::id::{Oid, digest};
+use crate::model::id::Oid;
 use crate::model::path::RepoPath;
 
 impl Git {
@@ -32,6 +31,15 @@ impl Git {
     /// The checkout that holds the git directory, or the current one if none does.
     pub fn main_checkout(&self) -> &Path {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git")).unwrap_or(&self.root)
+    }
+
+    /// Every checkout of this repository. The lead's own worktrees are none, but claims are.
+    pub fn checkouts(&self) -> Vec<PathBuf> {
+        let mut checkouts = vec![self.root.clone(), self.main_checkout().to_owned()];
+        checkouts.extend(self.linked_worktrees().map(|(folder, _)| folder));
+        checkouts.sort();
+        checkouts.dedup();
+        checkouts
     }
 
     /// The files at or below `paths` that differ from `HEAD`, untracked and ignored ones included.
@@ -85,37 +93,9 @@ impl Git {
     }
 
     /// `git merge --ff-only` in `checkout`: it keeps uncommitted edits, or refuses.
-    pub fn fast_forward(&self, checkout: &Path, commit: &Oid, with_hooks: bool) -> Result<()> {
+    pub fn fast_forward(&self, checkout: &Path, commit: &Oid) -> Result<()> {
         let merge = ["merge", "--ff-only", "--no-autostash", "--quiet", commit.as_str()];
-        if with_hooks {
-            Call::as_user(checkout, &merge)
-        } else {
-            Call::plumbing(checkout, &[], &merge)
-        }
-        .run()
-    }
-
-    /// What git would run by itself in this repository: each hook, and each setting that names a
-    /// program, with a digest of it.
-    pub fn hooks(&self) -> BTreeMap<String, String> {
-        const PROGRAMS: &str = r"^(core\.(hookspath|fsmonitor)|(filter|hook|merge\..*)\..*)$";
-        let (mut hooks, mut folders) = (BTreeMap::new(), vec![self.common_dir.join("hooks")]);
-        if let Ok(config) = self.objects().config() {
-            folders.extend(config.get_path("core.hookspath").map(|it| self.root.join(it)));
-            let _ = config.entries(Some(PROGRAMS)).and_then(|entries| {
-                entries.for_each(|entry| {
-                    let value = entry.has_value().then(|| entry.value_bytes());
-                    hooks.insert(String::from_utf8_lossy(entry.name_bytes()).into(), digest(value));
-                })
-            });
-        }
-        for file in folders.iter().flat_map(std::fs::read_dir).flatten().flatten() {
-            let name = file.file_name().to_string_lossy().into_owned();
-            if !name.contains('.') && file.path().is_file() {
-                hooks.entry(name).or_default().push_str(&digest(std::fs::read(file.path())));
-            }
-        }
-        hooks
+        Call::as_user(checkout, &merge).run()
     }
 
     /// A file's path from the repository's root, if it lies inside.

@@ -10,6 +10,7 @@ pub mod history;
 mod hooks;
 mod housekeeping;
 mod pending;
+mod private;
 pub mod program;
 pub mod refs;
 pub mod remote;

@@ -1,112 +1,89 @@
-//! Submodules in the lead's worktrees. Each is a linked worktree of the user's own copy, so filling
-//! it needs no network and changes no configuration. One that the user lacks stays empty.
+//! Submodules in the lead's worktrees. Each is filled from the user's own copy, as a worktree is
+//! from the user's repository, so it needs no network. One that the user lacks stays empty.
 
 use std::path::{Path, PathBuf};
 
-use super::program::Call;
+use super::Git;
+use super::worktree::Worktree;
 use crate::error::Result;
-use crate::model::id::Oid;
-
-const RESCUED: &str = "refs/exec-lead-rescued";
+use crate::model::id::{Oid, digest};
 
 pub struct Submodule {
     /// In the lead's worktree.
     path: PathBuf,
-    /// The user's checkout of it, which need not be there.
-    source: PathBuf,
-    /// The repository that keeps rescued work if the user has no checkout.
-    keeper: PathBuf,
-    commit: String,
-}
-
-fn git(folder: &Path, args: &[&str]) -> Call {
-    Call::plumbing(folder, &["submodule.recurse=false"], args)
+    /// The lead's index of it.
+    index: PathBuf,
+    /// The user's checkout of it, if there is one.
+    source: Option<Git>,
+    commit: Oid,
 }
 
 fn is_checked_out(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
-/// Those that `index` lists, if the worktree `folder` has any. `checkouts` are the user's.
-pub fn all(
-    folder: &Path,
-    checkouts: &[&Path],
-    index: impl Fn(&[&str]) -> Call,
-) -> Result<Vec<Submodule>> {
-    let Some(keeper) = checkouts.last().filter(|_| folder.join(".gitmodules").exists()) else {
-        return Ok(Vec::new());
-    };
-    let submodule = |entry: &String| {
-        let (commit, name) = entry.strip_prefix("160000 ")?.split_once(" 0\t")?;
-        let mut sources = checkouts.iter().map(|checkout| checkout.join(name));
-        let source = sources.find(|it| is_checked_out(it)).unwrap_or(keeper.join(name));
-        // A link in its place would lead git out of the worktree.
-        let path =
-            Some(folder.join(name)).filter(|it| it.canonicalize().is_ok_and(|real| real == *it))?;
-        Some(Submodule { path, source, keeper: keeper.to_path_buf(), commit: commit.to_owned() })
-    };
-    Ok(index(&["ls-files", "-z", "--stage"]).fields()?.iter().filter_map(submodule).collect())
+impl Worktree<'_> {
+    /// Those that the lead's index lists.
+    pub(super) fn submodules(&self) -> Result<Vec<Submodule>> {
+        if !self.path.join(".gitmodules").exists() {
+            return Ok(Vec::new());
+        }
+        let mut found = Vec::new();
+        for entry in self.call(&["ls-files", "-z", "--stage"]).fields()? {
+            let gitlink = entry.strip_prefix("160000 ").and_then(|rest| rest.split_once(" 0\t"));
+            let Some((commit, name)) = gitlink else { continue };
+            let path = self.path.join(name);
+            // A link in its place would lead git out of the worktree.
+            if !path.canonicalize().is_ok_and(|real| real == path) {
+                continue;
+            }
+            let checkouts = [&self.git.root, self.git.main_checkout()];
+            let source = checkouts.iter().map(|it| it.join(name)).find(|it| is_checked_out(it));
+            found.push(Submodule {
+                path,
+                index: self.submodule_indexes().join(format!("{}.index", digest([name]))),
+                source: source.map(|source| Git::open(&source)).transpose()?,
+                commit: commit.parse().map_err(crate::error::Error::environment)?,
+            });
+        }
+        Ok(found)
+    }
 }
 
 impl Submodule {
-    fn keeper(&self) -> &Path {
-        if is_checked_out(&self.source) { &self.source } else { &self.keeper }
-    }
-
-    fn inner(&self) -> Result<Vec<Self>> {
-        all(&self.path, &[self.keeper()], |args| git(&self.path, args))
+    fn worktree<'a>(&self, git: &'a Git) -> Worktree<'a> {
+        Worktree { git, path: self.path.clone(), index: self.index.clone() }
     }
 
     pub fn fill(&self) -> Result<()> {
-        let Self { path, source, commit, .. } = self;
-        if !is_checked_out(source) {
-            return Ok(());
-        }
-        let add = ["worktree", "add", "--force", "--force", "--detach", "--no-checkout"];
-        let added = match is_checked_out(path) {
-            true => Ok(()),
-            false => git(source, &add).args([path]).args([commit]).run(),
-        };
-        let checkout = ["checkout", "--quiet", "--force", "--detach", commit];
-        added.and_then(|()| git(path, &checkout).run()).map_err(|fault| {
-            fault.hint(format!(
-                "{} may lack the commit {commit}: run `git fetch` there",
-                source.display()
-            ))
-        })?;
-        git(path, &["clean", "-ffdxq"]).run()?;
-        self.inner()?.iter().try_for_each(Self::fill)
+        let Some(source) = &self.source else { return Ok(()) };
+        self.worktree(source).reset(&self.commit, &[]).map(drop).map_err(|fault| {
+            let (source, commit) = (source.root.display(), &self.commit);
+            fault.hint(format!("{source} may lack the commit {commit}: run `git fetch` there"))
+        })
     }
 
-    /// Gives what was committed or edited in it a ref in a repository that outlasts the worktree.
-    pub fn rescue(&self) -> Result<()> {
-        if !is_checked_out(&self.path) {
-            return Ok(());
+    /// Gives what was committed or edited in it a ref in the user's copy or, if the user has none,
+    /// in the repository `outer` that holds it.
+    pub fn rescue(&self, outer: &Git) -> Result<()> {
+        let keeper = self.source.as_ref().unwrap_or(outer);
+        let worktree = self.worktree(keeper);
+        let Some(head) = worktree.head()? else { return Ok(()) };
+        if self.source.is_none() {
+            worktree.forget_index()?;
         }
-        self.inner()?.iter().try_for_each(Self::rescue)?;
-        let here = |args: &[&str]| git(&self.path, args);
-        let mut work: Oid = here(&["rev-parse", "HEAD"]).oid()?;
-        if !here(&["status", "--porcelain"]).bytes()?.is_empty() {
-            here(&["add", "--all"]).run()?;
-            let tree = here(&["write-tree"]).oid()?;
-            let commit = here(&["commit-tree", tree.as_str(), "-p", work.as_str()]);
-            work = commit.input("Keep what was left in a worktree\n").oid()?;
+        worktree.ensure_index(&head)?;
+        worktree.rescue_branches()?;
+        let tree = worktree.snapshot(&[])?;
+        if tree != keeper.tree_of(&head)? {
+            keeper.rescue(&keeper.commit(&tree, &head, "Keep what was left in a worktree\n")?)?;
+        } else if head != self.commit {
+            keeper.rescue(&head)?;
         }
-        if work.as_str() == self.commit {
-            return Ok(());
-        }
-        let fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--"];
-        let refspec = format!("{work}:{RESCUED}/{}", work.short());
-        git(self.keeper(), &fetch).args([&self.path]).args([refspec]).run()
+        Ok(())
     }
 
-    /// Has the user's copy forget this worktree.
-    pub fn release(&self) {
-        if is_checked_out(&self.path) && is_checked_out(&self.source) {
-            self.inner().iter().flatten().for_each(Self::release);
-            let remove = git(&self.source, &["worktree", "remove", "--force", "--force"]);
-            // It fails for a clone that a member made itself, which goes with its folder.
-            let _ = remove.args([&self.path]).run();
-        }
+    pub fn remove(&self) -> Result<()> {
+        self.source.iter().try_for_each(|source| self.worktree(source).remove())
     }
 }

@@ -1,15 +1,20 @@
-//! One of the lead's own worktrees.
+//! One of the lead's worktrees.
 //!
-//! The lead keeps an index of its own beside it, so nothing that a member does to the worktree's
-//! index, `HEAD` or `.git` file changes what the lead sees there.
+//! One in which the lead starts commands has [a repository of its own](super::private). One that a
+//! person has claimed is a linked worktree of the user's repository. For both, the lead keeps an
+//! index beside the folder, so nothing that happens to the worktree's own index, `HEAD` or `.git`
+//! changes what the lead sees there.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use super::Git;
 use super::program::Call;
-use super::submodule::{self, Submodule};
+use super::submodule::Submodule;
+use super::{Git, private};
 use crate::error::{Context, Result};
 use crate::model::id::Oid;
 use crate::sys::failpoint;
@@ -35,59 +40,48 @@ const UNFINISHED: [(&str, &str); 5] = [
     ("REVERT_HEAD", "revert"),
 ];
 
-/// What else those, or a killed git, leave there.
-const LEFTOVERS: [&str; 6] = [
-    "index.lock",
-    "HEAD.lock",
-    "reftable/tables.list.lock",
-    "sequencer",
-    "MERGE_MSG",
-    "REBASE_HEAD",
-];
+/// Local refs that keep work which would otherwise go with a worktree.
+const RESCUED: &str = "refs/exec-lead-rescued";
 
 pub struct Worktree<'a> {
-    git: &'a Git,
+    pub(super) git: &'a Git,
     pub path: PathBuf,
+    pub(super) index: PathBuf,
 }
 
 impl<'a> Worktree<'a> {
     /// It need not exist yet. The caller makes sure that nobody else uses it.
     pub fn at(git: &'a Git, path: PathBuf) -> Self {
-        Self { git, path }
+        Self { git, index: path.with_extension("index"), path }
     }
 
-    /// A file of the lead's that belongs to this worktree and lies outside it.
+    /// A file or folder that belongs to this worktree and lies outside it.
     pub fn beside(&self, extension: &str) -> PathBuf {
-        self.path.with_extension(extension)
+        self.index.with_extension(extension)
+    }
+
+    pub(super) fn submodule_indexes(&self) -> PathBuf {
+        self.beside("submodules")
     }
 
     pub fn exists(&self) -> bool {
-        self.path.is_dir() && self.beside("index").is_file()
+        self.path.is_dir() && self.index.is_file()
     }
 
-    /// The folder in which git keeps this worktree's `HEAD`, if the two still name each other.
-    fn git_dir(&self) -> Option<PathBuf> {
-        let pointer = |file: PathBuf| {
-            let text = fs::read_to_string(&file).ok()?;
-            file.parent()?
-                .join(text.trim_start_matches("gitdir: ").trim_end_matches('\n'))
-                .canonicalize()
-                .ok()
-        };
-        let git_dir = pointer(self.path.join(".git"))?;
-        let is_ours = git_dir.starts_with(self.git.common_dir.join("worktrees"))
-            && pointer(git_dir.join("gitdir"))? == self.path.join(".git").canonicalize().ok()?;
-        is_ours.then_some(git_dir)
+    /// Its folder in the user's git directory, if it is a linked worktree.
+    fn linked_git_dir(&self) -> Option<PathBuf> {
+        let mut linked = self.git.linked_worktrees();
+        linked.find(|(folder, _)| *folder == self.path).map(|(_, git_dir)| git_dir)
     }
 
-    fn call(&self, args: &[&str]) -> Call {
+    pub(super) fn call(&self, args: &[&str]) -> Call {
         Call::plumbing(&self.path, &SETTINGS, args)
             .env("GIT_DIR", &self.git.common_dir)
             .env("GIT_WORK_TREE", &self.path)
-            .env("GIT_INDEX_FILE", self.beside("index"))
+            .env("GIT_INDEX_FILE", &self.index)
     }
 
-    /// Git loses races between commands that add or remove worktrees.
+    /// Git loses races between commands that add or remove linked worktrees.
     fn administer(&self, args: &[&str], commit: Option<&Oid>) -> Result<()> {
         let _lock = Lock::wait(&self.git.local_dir().join("worktrees.lock"))?;
         let call = Call::plumbing(&self.git.common_dir, &SETTINGS[..1], args)
@@ -95,93 +89,120 @@ impl<'a> Worktree<'a> {
         call.args([&self.path]).args(commit.map(Oid::as_str)).run()
     }
 
-    /// Makes the files those of `commit`, with `HEAD` detached at it. Untracked files go, but for
-    /// those that the gitignore patterns in `keep` match. Returns whether the worktree is new.
+    /// Makes the files those of `commit`, in a new repository with `HEAD` detached at it. Untracked
+    /// files go, but for those that the gitignore patterns in `keep` match. Returns whether the
+    /// worktree is new.
     pub fn reset(&self, commit: &Oid, keep: &[String]) -> Result<bool> {
-        let known = self.git_dir().filter(|_| self.exists());
-        if known.is_none() {
-            self.erase()?;
-            text::make_parent(&self.path)?;
-            self.administer(
-                &["worktree", "add", "--force", "--force", "--detach", "--no-checkout"],
-                Some(commit),
-            )?;
+        let is_new = !self.exists() || self.linked_git_dir().is_some();
+        if is_new {
+            self.remove()?;
+            text::make_parent(&self.index)?;
         }
-        let git_dir = self
-            .git_dir()
-            .ok_or("git did not set it up")
-            .cannot(format_args!("use {}", self.path.display()))?;
-        let mut leftovers = LEFTOVERS.into_iter().chain(UNFINISHED.map(|(name, _)| name));
-        leftovers.try_for_each(|name| remove(&git_dir.join(name)))?;
+        self.git.lend_to(&self.path.join(".git"), commit)?;
         failpoint::pass();
         self.lay(commit)?;
-        if known.is_some() {
-            self.detach(&git_dir, commit)?;
+        if !is_new {
             self.call(&["clean", "-ffdxq"])
                 .args(keep.iter().flat_map(|pattern| ["-e", pattern]))
                 .run()?;
         }
         self.submodules()?.iter().try_for_each(Submodule::fill)?;
         failpoint::pass();
-        Ok(known.is_none())
+        Ok(is_new)
     }
 
-    fn submodules(&self) -> Result<Vec<Submodule>> {
-        submodule::all(&self.path, &[&self.git.root, self.git.main_checkout()], |args| {
-            self.call(args)
-        })
+    /// Makes it anew for a person: a linked worktree, on the new branch `name` at `commit`.
+    pub fn link(&self, name: &str, commit: &Oid) -> Result<()> {
+        self.remove()?;
+        text::make_parent(&self.path)?;
+        let add = ["worktree", "add", "--force", "--force", "--detach", "--no-checkout"];
+        self.administer(&add, Some(commit))?;
+        let git_dir = self.linked_git_dir().ok_or("git did not set it up");
+        let git_dir = git_dir.cannot(format_args!("use {}", self.path.display()))?;
+        self.lay(commit)?;
+        self.submodules()?.iter().try_for_each(Submodule::fill)?;
+        self.git.swap(name, None, commit, "exec-lead: claim")?;
+        self.call(&["symbolic-ref", "HEAD", name]).env("GIT_DIR", git_dir).run()
     }
 
-    /// The commit that `HEAD` names, and its branch unless it is detached.
-    pub fn head(&self) -> Option<(Oid, Option<String>)> {
-        Git::open(&self.git_dir()?).ok()?.head().ok()
+    /// A repository for a command in a linked worktree to use in place of the user's.
+    pub fn stand_in_repository(&self, git_dir: &Path, commit: &Oid) -> Result<()> {
+        self.git.lend_to(git_dir, commit)?;
+        self.copy_index_to(git_dir)
+    }
+
+    /// The commit that its `HEAD` names, which is copied into the user's repository if it is new.
+    pub fn head(&self) -> Result<Option<Oid>> {
+        let Some(head) = self.own_head() else { return Ok(None) };
+        self.git.take_from(&self.path, &head)?;
+        Ok(Some(head))
+    }
+
+    fn own_head(&self) -> Option<Oid> {
+        Some(Git::open(&self.path.join(".git")).ok()?.head().ok()?.0)
+    }
+
+    /// Keeps the commits that only a branch or the stash of its own repository holds, and returns
+    /// their refs. The commits under `HEAD` need none, since their files are in the worktree.
+    pub fn rescue_branches(&self) -> Result<Vec<String>> {
+        let head = self.own_head();
+        let mut kept = Vec::new();
+        for tip in private::branch_tips(&self.path) {
+            if Some(&tip) != head.as_ref() && !self.git.has_commit(&tip) {
+                self.git.take_from(&self.path, &tip)?;
+                kept.push(self.git.rescue(&tip)?);
+            }
+        }
+        Ok(kept)
     }
 
     /// The operation of git's that was left half done in it.
     pub fn unfinished(&self) -> Option<&'static str> {
-        let git_dir = self.git_dir()?;
+        let git_dir = self.linked_git_dir().unwrap_or(self.path.join(".git"));
         UNFINISHED.into_iter().find(|(name, _)| git_dir.join(name).exists()).map(|(_, what)| what)
-    }
-
-    fn detach(&self, git_dir: &Path, commit: &Oid) -> Result<()> {
-        let own = git2::Repository::open(git_dir).cannot("open a worktree")?;
-        let moved =
-            super::raw(commit).and_then(|oid| own.reference("HEAD", oid, true, "exec-lead"));
-        moved.map(drop).cannot(format_args!("move the HEAD of {}", self.path.display()))
-    }
-
-    /// Frees the branch that it is on, for the user to check out.
-    pub fn leave_branch(&self) -> Result<()> {
-        self.git_dir()
-            .zip(self.head())
-            .map_or(Ok(()), |(git_dir, (at, _))| self.detach(&git_dir, &at))
-    }
-
-    /// Makes the branch `name` at `commit`, and puts this worktree on it.
-    pub fn attach(&self, name: &str, commit: &Oid) -> Result<()> {
-        let git_dir = self
-            .git_dir()
-            .ok_or("it is gone")
-            .cannot(format_args!("use {}", self.path.display()))?;
-        self.git.swap(name, None, commit, "exec-lead: claim")?;
-        self.call(&["symbolic-ref", "HEAD", name]).env("GIT_DIR", git_dir).run()
     }
 
     /// Makes the tracked files those of `commit`, and leaves `HEAD` and untracked files alone.
     pub fn lay(&self, commit: &Oid) -> Result<()> {
         remove(&self.beside("index.lock"))?;
         self.call(&["read-tree", "--reset", "-u", commit.as_str()]).run()?;
-        match self.git_dir() {
-            Some(git_dir) => fs::copy(self.beside("index"), git_dir.join("index"))
-                .map(drop)
-                .cannot("copy an index"),
-            None => Ok(()),
+        let git_dir = self.linked_git_dir().unwrap_or(self.path.join(".git"));
+        if git_dir.is_dir() && !git_dir.is_symlink() {
+            self.copy_index_to(&git_dir)?;
         }
+        Ok(())
+    }
+
+    fn copy_index_to(&self, git_dir: &Path) -> Result<()> {
+        // A link that a command left in its place must not be written through.
+        remove(&git_dir.join("index"))?;
+        fs::copy(&self.index, git_dir.join("index")).map(drop).cannot("copy an index")
+    }
+
+    /// Tells the lead's index that files whose times have changed are still the same, so that
+    /// [`Worktree::lay`] does not write them again.
+    pub fn refresh_index(&self) -> Result<()> {
+        self.call(&["update-index", "-q", "--ignore-submodules", "--refresh"]).output().map(drop)
+    }
+
+    /// Git reads each file that is as young as its index, to see whether it has changed. After
+    /// this, and until the next [`Worktree::lay`], a `git status` in the worktree reads none.
+    pub fn postdate_own_index(&self) {
+        let later = SystemTime::now() + Duration::from_secs(2);
+        let _ = fs::File::open(self.path.join(".git/index")).and_then(|it| it.set_modified(later));
     }
 
     /// Makes the lead's index anew from `commit` if it is gone, and leaves the files alone.
     pub fn ensure_index(&self, commit: &Oid) -> Result<()> {
-        if self.exists() { Ok(()) } else { self.call(&["read-tree", commit.as_str()]).run() }
+        if self.exists() {
+            return Ok(());
+        }
+        text::make_parent(&self.index)?;
+        self.call(&["read-tree", commit.as_str()]).run()
+    }
+
+    pub(super) fn forget_index(&self) -> Result<()> {
+        remove(&self.index)
     }
 
     /// Untracked paths, ignored ones too. A folder with nothing tracked in it is one entry.
@@ -194,10 +215,24 @@ impl<'a> Worktree<'a> {
     /// The tree of the files as they are now, without ignored ones and new ones that `but` matches.
     /// Work inside a submodule is in no tree of this repository's, and is given a ref of its own.
     pub fn snapshot(&self, but: &[String]) -> Result<Oid> {
+        self.snapshot_of(but, |_| true)
+    }
+
+    /// As [`Worktree::snapshot`], with only those changed files that `is_taken` accepts by their
+    /// path. The others never enter the repository.
+    pub fn snapshot_of(
+        &self,
+        but: &[String],
+        mut is_taken: impl FnMut(&Path) -> bool,
+    ) -> Result<Oid> {
         self.git.await_collector();
-        self.submodules()?.iter().try_for_each(Submodule::rescue)?;
+        self.submodules()?.iter().try_for_each(|submodule| submodule.rescue(self.git))?;
         remove(&self.beside("index.lock"))?;
-        let paths = self.changed(but)?;
+        let changed = self.changed(but)?;
+        let entries = changed.split_inclusive(|byte| *byte == 0);
+        let taken =
+            entries.filter(|it| is_taken(Path::new(OsStr::from_bytes(&it[..it.len() - 1]))));
+        let paths = taken.collect::<Vec<_>>().concat();
         if !paths.is_empty() {
             self.call(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
                 .input(paths)
@@ -233,21 +268,28 @@ impl<'a> Worktree<'a> {
 
     /// The caller has saved whatever was in it.
     pub fn remove(&self) -> Result<()> {
-        self.submodules().iter().flatten().for_each(Submodule::release);
-        self.erase()?;
+        self.submodules().iter().flatten().try_for_each(Submodule::remove)?;
+        let is_linked = self.linked_git_dir().is_some();
+        for own in [self.index.clone(), self.beside("attempt"), self.submodule_indexes()] {
+            remove(&own)?;
+        }
+        remove(&self.path)?;
         failpoint::pass();
-        // With its folder gone, this only forgets it. It fails if git has done so already.
-        let _ = self.administer(&["worktree", "remove", "--force", "--force"], None);
+        if is_linked {
+            // With its folder gone, this only forgets it. It fails if git has done so already.
+            let _ = self.administer(&["worktree", "remove", "--force", "--force"], None);
+        }
         Ok(())
-    }
-
-    fn erase(&self) -> Result<()> {
-        ["index", "attempt"].iter().try_for_each(|it| remove(&self.beside(it)))?;
-        remove(&self.path)
     }
 }
 
 impl Git {
+    /// Gives `commit` a ref that stays in this clone, and returns its name.
+    pub(super) fn rescue(&self, commit: &Oid) -> Result<String> {
+        let name = format!("{RESCUED}/{}", commit.short());
+        self.force(&name, commit, "keep").map(|()| name)
+    }
+
     /// Each linked worktree that git knows of, gone or not: its folder, and its git directory.
     pub fn linked_worktrees(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
         let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();

@@ -1,5 +1,6 @@
 //! When things happened to an item. Reports and views draw on it, and no decision does.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -22,6 +23,9 @@ pub struct Chronicle {
     /// Why the queue sent a proof back, each time that it did.
     pub requeues: Vec<FailureKind>,
     pub suite_runs: Runs,
+    /// Why commands ran unconfined, if any did.
+    #[serde(default)]
+    pub unconfined: BTreeSet<String>,
     /// The time of the latest event.
     pub last: Option<Moment>,
 }

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
+use super::confinement::Confine;
 use super::member::Member;
 use super::path::{Pattern, RepoPath};
 use super::profile::Pace;
@@ -40,6 +41,8 @@ pub struct Config {
     pub pace: BTreeMap<String, Pace>,
     pub commit: Committing,
     pub notify: Notify,
+    #[serde(skip_serializing_if = "Confine::is_default")]
+    pub confine: Confine,
 }
 
 impl Config {

@@ -50,6 +50,10 @@ pub enum Fact {
     Measured(Evidence),
     /// The runs of the suites since the last such fact.
     SuitesRan(Runs),
+    /// Members or suites ran with all the rights of the user.
+    RanUnconfined {
+        reason: String,
+    },
     AttemptStarted(Start),
     AttemptEnded(Box<End>),
     RedProven {

@@ -47,6 +47,14 @@ impl Failure {
     pub fn naming(kind: FailureKind, lead: &str, evidence: Vec<String>) -> Self {
         Self { kind, summary: format!("{lead}: {}", first_few(&evidence)), evidence }
     }
+
+    /// Adds what confinement denied, since that may be the cause.
+    pub fn explained_by(mut self, denials: &[impl std::fmt::Display]) -> Self {
+        for denial in denials {
+            self.summary += &format!(" ({denial})");
+        }
+        self
+    }
 }
 
 /// `a, b, c and 7 more`.

@@ -5,6 +5,7 @@ pub mod attempt;
 pub mod cases;
 pub mod chronicle;
 pub mod config;
+pub mod confinement;
 pub mod decisions;
 pub mod defect;
 pub mod event;

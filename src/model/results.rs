@@ -226,6 +226,9 @@ pub struct Results {
     pub reports: Vec<Report>,
     /// Why nothing could run.
     pub halted: Option<Failure>,
+    /// The failure of a `setup` that builds the code. The suites ran all the same, since at a test
+    /// commit the build may only lack what the new tests ask for. Such a tree never passes.
+    pub unbuilt: Option<Failure>,
     /// Whether each of the extra checks succeeded. They are not run on a red tree.
     pub checks: BTreeMap<String, bool>,
 }

@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::model::answer::{Answer, Claim};
 use crate::model::attempt::Ending;
+use crate::model::confinement::Denial;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::plan::TestsKind;
 use crate::model::results::Exit;
@@ -21,8 +22,8 @@ pub struct Seen<'a> {
     pub answer: &'a Result<Option<Answer>, Error>,
     pub breach: Option<Failure>,
     pub changed: bool,
-    /// The item's target, if it moved while the member ran.
-    pub moved: Option<&'a str>,
+    /// What the member's output shows that confinement kept from it.
+    pub denials: &'a [Denial],
     pub has_worktree: bool,
 }
 
@@ -35,9 +36,11 @@ pub fn half_done(operation: &str) -> Failure {
 }
 
 pub fn ending(seen: Seen) -> Ending {
-    match seen.exit {
-        None => Ending::Interrupted,
-        Some(exit) => failure(seen, exit).map_or(Ending::Delivered, Ending::Failed),
+    let Some(exit) = seen.exit else { return Ending::Interrupted };
+    let denials = seen.denials;
+    match failure(seen, exit) {
+        Some(failure) => Ending::Failed(failure.explained_by(denials)),
+        None => Ending::Delivered,
     }
 }
 
@@ -101,11 +104,5 @@ fn failure(seen: Seen, exit: Exit) -> Option<Failure> {
     if seen.changed || may_do_nothing {
         return None;
     }
-    let elsewhere = seen.moved.map(|branch| {
-        format!("; the branch {branch} moved meanwhile, so it may have worked in your checkout")
-    });
-    fail(
-        NoChange,
-        format!("the member changed nothing in its worktree{}", elsewhere.unwrap_or_default()),
-    )
+    fail(NoChange, "the member changed nothing in its worktree".to_owned())
 }

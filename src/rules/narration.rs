@@ -62,6 +62,9 @@ pub fn line(fact: &Fact) -> String {
             let whole = runs.baseline.saturating_add(runs.whole);
             format!("suite runs: {whole} whole, {} selected", runs.selected)
         }
+        Fact::RanUnconfined { reason } => {
+            format!("warning: members and suites run unconfined, with all your rights: {reason}")
+        }
         Fact::AttemptStarted(start) if !start.ahead.is_empty() => {
             format!("{} started ahead of the queue, on {}", start.id, first_few(&start.ahead))
         }

@@ -1,5 +1,4 @@
-//! Runs a coding agent for one attempt: hands it the brief, waits out a busy provider, and
-//! fetches its result.
+//! Runs a coding agent for one attempt: gives it its prompt, and waits out a busy provider.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -7,12 +6,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::bench::Bench;
+use super::exec;
 use super::member::{Launch, Launched};
 use crate::error::{Context, Error, Result};
 use crate::formats::agent::{self, Call, Permit, Transcript, Trouble};
 use crate::formats::template::{self, one_line};
-use crate::git::worktree;
 use crate::model::config::CONFIG_PATH;
 use crate::model::failure::first_few;
 use crate::model::member::{Agent, Usage};
@@ -28,17 +26,10 @@ const BACKOFF_SECONDS: [u64; 5] = [2, 10, 30, 120, 300];
 /// In an attempt's folder while the lead waits for the provider, which is no silence of the member's.
 pub const PAUSE_FILE: &str = "paused";
 
-/// Agents guard the git directory, where the attempt's own folder is, against their own tools.
-pub fn exchange(bench: &Bench, worktree: u32) -> PathBuf {
-    bench.folder.join(format!("exchange-{worktree}"))
-}
-
 pub fn run(launch: &Launch, agent: Agent, stop: &Stop) -> Launched {
-    let exchange = exchange(launch.bench, launch.lease.number);
-    let mut errand = Errand { launch, agent, exchange, usage: Usage::default() };
+    let mut errand = Errand { launch, agent, exchange: launch.exchange(), usage: Usage::default() };
     let finished = errand.prepare().and_then(|command| errand.persist(&command, stop));
-    let fetched = errand.fetch_result();
-    Launched { finished: finished.and_then(|it| fetched.map(|()| it)), usage: errand.usage }
+    Launched { finished, usage: errand.usage }
 }
 
 struct Errand<'a> {
@@ -63,13 +54,12 @@ impl Errand<'_> {
             worktree: &lease.worktree.path.to_string_lossy(),
             exchange: &self.exchange.to_string_lossy(),
             commands: commands.as_deref(),
+            is_confined: exec::why_unconfined(&bench.config).is_none(),
         });
         args.extend(member.model.iter().flat_map(|model| ["--model".to_owned(), model.clone()]));
         args.extend(member.args.iter().cloned());
 
-        worktree::remove(&self.exchange)?;
         let brief = std::fs::read_to_string(folder.join("brief.md")).cannot("read the brief")?;
-        text::write(&self.exchange.join("brief.md"), &brief)?;
         files.iter().try_for_each(|(path, content)| text::write(Path::new(path), content))?;
         let prompt = folder.join("prompt.md");
         text::write(&prompt, self.prompt(&brief, commands.as_deref())?)?;
@@ -80,8 +70,6 @@ impl Errand<'_> {
         let unset = defaults.into_iter().filter(|(name, _)| std::env::var_os(name).is_none());
         let own = env.into_iter().map(|(name, value)| (name, OsString::from(value)));
         let env = own.chain(unset.map(|(name, value)| (name, value.into()))).chain([
-            ("EXEC_LEAD_BRIEF", self.exchange.join("brief.md").into()),
-            ("EXEC_LEAD_RESULT", self.exchange.join("result.yaml").into()),
             // A `junit` suite's command does not run without it.
             ("EXEC_LEAD_JUNIT", self.exchange.join("junit.xml").into()),
         ]);
@@ -181,18 +169,15 @@ impl Errand<'_> {
         };
         let words = Some(one_line(words)).filter(|words| !words.is_empty());
         let words = words.map(|words| format!(": {words:.600}")).unwrap_or_default();
-        Error::environment(format!("{agent}, the member for {}, {what}{words}", assignment.id.role))
+        let log = folder.join("output.log");
+        let mut fault = Error::environment(format!(
+            "{agent}, the member for {}, {what}{words}",
+            assignment.id.role
+        ));
+        fault.hints = exec::denials_in(&log);
+        fault
             .hint(remedy)
-            .hint(format!("its whole output is in {}", folder.join("output.log").display()))
+            .hint(format!("its whole output is in {}", log.display()))
             .hint(format!("no attempt was used; to go on: git exec-lead run {}", bench.item))
-    }
-
-    fn fetch_result(&self) -> Result<()> {
-        let result = self.exchange.join("result.yaml");
-        if result.is_file() {
-            std::fs::copy(result, self.launch.folder.join("result.yaml"))
-                .cannot("keep the agent's result")?;
-        }
-        worktree::remove(&self.exchange)
     }
 }

@@ -6,9 +6,9 @@ use super::conclusion::{self, Outcome};
 use super::member::{Assignment, Launch, Launched};
 use super::pool::{self, Lease, Pool};
 use super::session::Session;
-use super::{brief, queue, train, vigil};
+use super::{brief, queue, train, vigil, work};
 use crate::error::Result;
-use crate::git::refs::{self, Shelf};
+use crate::git::refs::Shelf;
 use crate::git::worktree::{self, Worktree};
 use crate::model::attempt::Start;
 use crate::model::event::Fact;
@@ -110,13 +110,12 @@ fn see_out(session: &Session, start: &Start, lease: &Lease, stop: &Stop) -> Resu
         member: member.or(bench.config.roles.get(&start.id.role)).cloned().unwrap_or_default(),
         tasks: proof.map(|proof| proof.tasks.clone()).unwrap_or_default(),
         kind: proof.map(|proof| proof.kind),
+        named: work::named_files(&item, proof),
         has_project: has_project(&item),
     };
-    let branch = item.package.target.clone();
     drop(item);
 
-    let target = || branch.as_ref().and_then(|target| git.resolve(&refs::branch(target)).ok());
-    let (target_before, folder) = (target(), local::attempt_dir(git, &bench.item, &start.id));
+    let folder = local::attempt_dir(git, &bench.item, &start.id);
     let launch = Launch {
         bench,
         listener: session.listener,
@@ -131,10 +130,9 @@ fn see_out(session: &Session, start: &Start, lease: &Lease, stop: &Stop) -> Resu
     let finished = finished.and_then(|ended| disk::ensure_room(&bench.folder).map(|()| ended));
     // With the carrier out of reach, the outcome waits there for the next run.
     if !is_out(session, start) {
-        let moved = branch.as_deref().filter(|_| target() != target_before);
-        let outcome = Outcome { finished: finished.as_ref().ok(), usage, moved, result: None };
+        let outcome = Outcome { finished: finished.as_ref().ok(), usage, result: None };
         conclusion::conclude(session, start, &outcome, stop)?;
-        vigil::report(session, &start.id, &lease.worktree)?;
+        vigil::report(session, &start.id)?;
     }
     finished.map(drop)
 }

@@ -2,8 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use super::cluster::Cluster;
+use super::exec::python::Interpreter;
+use super::exec::{self, Unconfined};
 use super::judge::Judges;
 use super::pool::{self, Lease, Pool};
 use crate::error::Result;
@@ -28,6 +31,9 @@ pub struct Bench<'a> {
     /// Starts the mark of every process of this bench.
     pub owner: String,
     pub folder: PathBuf,
+    pub unconfined: Unconfined,
+    /// The user's Python environments, once a worktree has needed them.
+    pub interpreters: OnceLock<Vec<Interpreter>>,
 }
 
 impl<'a> Bench<'a> {
@@ -42,6 +48,8 @@ impl<'a> Bench<'a> {
             cluster: None,
             owner: digest([local::repository_key(git).as_str(), item.as_str()]),
             folder: local::worktrees_dir(git).join(local::folder_name(item.as_str())),
+            unconfined: Unconfined::default(),
+            interpreters: OnceLock::new(),
         }
     }
 
@@ -70,6 +78,11 @@ impl<'a> Bench<'a> {
             ("EXEC_LEAD_ITEM".to_owned(), self.item.as_str().into()),
             ("EXEC_LEAD_SLOT".to_owned(), lease.slot.to_string().into()),
         ]
+    }
+
+    /// What the latest run of the suites on `tree` was denied.
+    pub fn denials_on(&self, tree: &Oid) -> Vec<String> {
+        exec::denials_in(&local::suite_log(self.git, &self.item, tree))
     }
 
     /// Removes the worktrees that nobody is using. The caller knows that they hold no unsaved work.

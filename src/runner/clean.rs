@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::bench::Bench;
 use super::pool::{self, Pool};
 use super::session::Session;
-use super::{conclusion, doctor};
+use super::{conclusion, doctor, work};
 use crate::error::{Error, Result};
 use crate::git::refs::Shelf;
 use crate::git::{Git, worktree};
@@ -113,6 +113,9 @@ fn save(bench: &Bench, item: &Item, wish: Wish, cleaned: &mut Cleaned) -> Result
             }
             cleaned.saved.push(name);
         }
+        if !wish.dry_run {
+            cleaned.saved.extend(pool.worktree(bench, number).rescue_branches()?);
+        }
         cleaned.removed.push(path);
         going.push((pool, number));
     }
@@ -131,9 +134,13 @@ fn unsaved(bench: &Bench, item: &Item, pool: Pool, number: u32) -> Result<Option
     if !worktree.path.is_dir() {
         return Ok(None);
     }
-    let head = worktree.head().map_or(item.tip.clone(), |(head, _)| head);
+    let head = worktree.head()?.unwrap_or(item.tip.clone());
     worktree.ensure_index(&head)?;
-    let tree = worktree.snapshot(&pool::not_work(bench, &worktree))?;
+    // What was left out of an attempt's commit is no work, but a person's files all are.
+    let tree = match pool {
+        Pool::Claims => worktree.snapshot(&pool::not_work(bench, &worktree))?,
+        Pool::Members | Pool::Judges => work::take(bench, &worktree, &[], &head)?.tree,
+    };
     let is_recorded = |tree: &Oid| {
         let mut ends = item.attempts.iter().filter_map(|attempt| attempt.end.as_ref());
         *tree == git.tree_of(&head).unwrap_or(head.clone())

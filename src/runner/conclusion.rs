@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use super::attempt::{is_out, rejoin};
+use super::exec::{self, Command, Folder, Purpose};
 use super::pool::{self, Pool};
 use super::session::Session;
-use crate::error::{Error, Kind, Result};
+use super::work;
+use crate::error::{Context, Error, Kind, Result};
 use crate::formats;
 use crate::git::refs::Shelf;
 use crate::git::worktree::Worktree;
@@ -26,7 +28,7 @@ use crate::rules::authority::{self, Ruling};
 use crate::rules::delivery::{self, Seen};
 use crate::rules::{message, routing};
 use crate::store::local;
-use crate::sys::process::{FLOOD_BYTES, Finished, Process};
+use crate::sys::process::{FLOOD_BYTES, Finished};
 use crate::sys::stop::Stop;
 use crate::sys::text;
 
@@ -37,8 +39,6 @@ pub struct Outcome<'a> {
     /// `None` if the member was stopped.
     pub finished: Option<&'a Finished>,
     pub usage: Usage,
-    /// The item's target, if it moved meanwhile.
-    pub moved: Option<&'a str>,
     /// In place of the attempt's own result file.
     pub result: Option<Answer>,
 }
@@ -98,7 +98,7 @@ pub fn conclude(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop
         answer: &answer,
         breach,
         changed: commit.is_some(),
-        moved: outcome.moved,
+        denials: outcome.finished.map_or(&[], |finished| &finished.denials),
         has_worktree: worktree.exists(),
     });
     let tree = commit.as_ref().map(|commit| session.git.tree_of(commit)).transpose()?;
@@ -121,7 +121,14 @@ fn save(
     if !worktree.exists() || pool::is_anothers(&worktree, start) {
         return Ok(Left::default());
     }
-    let mut tree = worktree.snapshot(&pool::not_work(bench, &worktree))?;
+    for kept in worktree.rescue_branches()? {
+        let what = "what it stashed or committed on another branch is not taken";
+        session.listener.note(&format!("{}: {what}, and is kept as {kept}", start.id));
+    }
+    let work = work::take(bench, &worktree, &work::named_files(item, proof), parent)?;
+    let log = local::attempt_dir(git, item.id(), &start.id).join("output.log");
+    work.tell(&start.id, &log, session.listener)?;
+    let mut tree = work.tree;
     if tree == git.tree_of(parent)? {
         return Ok(Left::default());
     }
@@ -170,17 +177,22 @@ fn format(
     let Some(script) = &bench.config.commit.format else { return Ok(None) };
     let log = local::attempt_dir(session.git, &bench.item, &start.id).join("format.log");
     let dir = worktree.path.join(bench.workspace.as_str());
-    let process = Process {
-        script,
+    let script = match start.claim {
+        Some(_) => format!("{}\n{script}", own_repository(worktree, start.on.head())?),
+        None => script.clone(),
+    };
+    let command = Command {
+        purpose: Purpose::Formatter(worktree),
+        script: &script,
         dir: &dir,
         env: Vec::new(),
         timeout: FORMAT_TIMEOUT,
         log: &log,
         log_limit: 1 << 20,
-        owner: &bench.owner,
     };
-    let has_worked = process.run(stop).is_ok_and(|finished| finished.exit == Exit::Code(0));
-    let after = worktree.snapshot(&pool::not_work(bench, worktree))?;
+    let has_worked = command.run(bench, stop).is_ok_and(|finished| finished.exit == Exit::Code(0));
+    let is_its_own = |path: &Path| files.iter().any(|file| Path::new(file.as_str()) == path);
+    let after = worktree.snapshot_of(&pool::not_work(bench, worktree), is_its_own)?;
     let changes = session
         .git
         .changes(tree, &after)?
@@ -196,8 +208,19 @@ fn format(
             start.id,
             log.display()
         ));
+        exec::denials_in(&log).iter().for_each(|denial| session.listener.note(denial));
     }
     Ok(Some(formatted))
+}
+
+/// A claim's worktree shares the user's repository. This line of shell gives a command another.
+fn own_repository(worktree: &Worktree, head: &Oid) -> Result<String> {
+    let git_dir = Folder::Installed.of(worktree).join("git");
+    worktree.stand_in_repository(&git_dir, head)?;
+    let quoted = |path: &Path| {
+        shlex::try_quote(&path.to_string_lossy()).map(String::from).cannot("start the formatter")
+    };
+    Ok(format!("export GIT_DIR={} GIT_WORK_TREE={}", quoted(&git_dir)?, quoted(&worktree.path)?))
 }
 
 fn read_answer(path: &Path) -> Result<Option<Answer>> {

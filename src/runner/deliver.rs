@@ -69,9 +69,7 @@ pub fn land(
         journal.catch_up()?;
         let head = journal.item()?.team.head(&item.tip).clone();
         let moved = match git.checkout_of(&target)? {
-            Some(checkout) => {
-                git.fast_forward(&checkout, &head, !super::vigil::distrusts_hooks(&item))
-            }
+            Some(checkout) => git.fast_forward(&checkout, &head),
             None => journal
                 .record(|_| {
                     git.swap(&refs::branch(&target), Some(&at), &head, "exec-lead: land")

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::bench::Bench;
-use super::{judge, prerequisites, repair};
+use super::{exec, judge, prerequisites, repair};
 use crate::error::{Error, Place, Result};
 use crate::formats;
 use crate::git::Git;
@@ -79,6 +79,7 @@ pub fn examine(git: &Git, listener: &dyn Listener, stop: &Stop) -> Vec<Check> {
                 .hint(format!("git add {CONFIG_PATH} && git commit")),
         );
     }
+    checks.add("confinement", Ok(confinement(git, &config)), String::clone);
     for role in Role::ALL {
         let absent = || {
             Error::input(format!("the role {role} has no member"))
@@ -105,6 +106,17 @@ pub fn examine(git: &Git, listener: &dyn Listener, stop: &Stop) -> Vec<Check> {
         }
     }
     checks.0
+}
+
+/// A system that cannot confine can still run an item, so it is told and fails no check.
+fn confinement(git: &Git, config: &Config) -> String {
+    match (exec::why_unconfined(config), exec::exposure(config, git)) {
+        (Some(reason), _) => {
+            format!("OFF: members and suites run unconfined, with all your rights: {reason}")
+        }
+        (None, Some(exposure)) => format!("on, but {exposure}"),
+        (None, None) => "on".to_owned(),
+    }
 }
 
 fn git_version(git: &Git) -> Result<String> {

@@ -108,9 +108,8 @@ pub fn claim(
         if let Some(saved) = clean::rescue(&session.bench, &item, Pool::Claims, start.worktree)? {
             listener.note(&format!("the files of an earlier claim are kept as {saved}"));
         }
-        worktree.reset(head, &[])?;
+        worktree.link(&refs::branch(start.claim.as_deref().unwrap_or_default()), head)?;
         pool::assign(&worktree, &start)?;
-        worktree.attach(&refs::branch(start.claim.as_deref().unwrap_or_default()), head)?;
         let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
         attempt::write_brief(
             &session,
@@ -200,7 +199,7 @@ pub fn submit(
         conclusion::interrupt(&session, start)?;
         return Err(stale(&item, &start.id));
     }
-    let finished = Finished { exit: Exit::Code(0), printed: 0 };
+    let finished = Finished { exit: Exit::Code(0), printed: 0, denials: Vec::new() };
     conclusion::conclude(
         &session,
         start,
@@ -297,7 +296,7 @@ pub fn clear(session: &Session) -> Result<()> {
             "Keep what a claim left behind\n",
         )?;
         git.keep(refs::Shelf::Attempts, item.id(), "claim", &left)?;
-        worktree.remove()?;
+        pool::remove(&session.bench, Pool::Claims, start.worktree)?;
         // Git keeps a branch that someone has checked out elsewhere, and so it should.
         let _ = git.call(&["branch", "--delete", "--force", branch]).run();
     }

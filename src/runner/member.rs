@@ -1,21 +1,26 @@
 //! Starts a member in its worktree, and waits for it.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::bench::Bench;
+use super::exec::{Command, Folder, Purpose};
 use super::pool::Lease;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
+use crate::git::worktree;
 use crate::model::attempt::AttemptId;
 use crate::model::id::TaskId;
 use crate::model::member::{Member, Usage};
+use crate::model::path::Pattern;
 use crate::model::plan::TestsKind;
 use crate::model::time::Span;
 use crate::ops::Listener;
-use crate::sys::process::{Finished, Process};
+use crate::sys::process::Finished;
 use crate::sys::stop::Stop;
+use crate::sys::text;
 
 /// Of a member's output, this much is kept, and then its tail.
 const LOG_BYTES: u64 = 8 << 20;
@@ -35,6 +40,8 @@ pub struct Assignment {
     /// The review has no tasks, and no kind.
     pub tasks: Vec<TaskId>,
     pub kind: Option<TestsKind>,
+    /// The files that its tasks name.
+    pub named: Vec<Pattern>,
     /// Until a bootstrap has made one, `setup` may fail.
     pub has_project: bool,
 }
@@ -49,7 +56,36 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
+    /// The member gets a copy of its brief, since it may not write among the lead's own files.
     pub fn run(&self, stop: &Stop) -> Launched {
+        if let Err(fault) = self.hand_over_brief() {
+            return Launched { finished: Err(fault), usage: Usage::default() };
+        }
+        let Launched { finished, usage } = self.start(stop);
+        let fetched = self.fetch_result();
+        Launched { finished: finished.and_then(|it| fetched.map(|()| it)), usage }
+    }
+
+    pub(super) fn exchange(&self) -> PathBuf {
+        Folder::Exchange.of(&self.lease.worktree)
+    }
+
+    fn hand_over_brief(&self) -> Result<()> {
+        worktree::remove(&self.exchange())?;
+        let brief = fs::read(self.folder.join("brief.md")).cannot("read the brief")?;
+        text::write(&self.exchange().join("brief.md"), brief)
+    }
+
+    /// A link is not followed, since it could lead to a file that the member may not read.
+    fn fetch_result(&self) -> Result<()> {
+        let result = self.exchange().join("result.yaml");
+        if result.is_file() && !result.is_symlink() {
+            fs::copy(result, self.folder.join("result.yaml")).cannot("keep the member's result")?;
+        }
+        worktree::remove(&self.exchange())
+    }
+
+    fn start(&self, stop: &Stop) -> Launched {
         let Assignment { id, member, .. } = self.assignment;
         if let Some(agent) = member.agent {
             return super::agent::run(self, agent, stop);
@@ -71,8 +107,13 @@ impl Launch<'_> {
         timeout: Span,
         stop: &Stop,
     ) -> Result<Finished> {
-        let Self { bench, listener, assignment: Assignment { id, tasks, .. }, lease, folder } =
-            *self;
+        let Self {
+            bench,
+            listener,
+            assignment: Assignment { id, tasks, member, .. },
+            lease,
+            folder,
+        } = *self;
         let tasks: Vec<_> = tasks.iter().map(|task| task.as_str()).collect();
         let mut env = bench.environment(lease);
         let own = [
@@ -80,16 +121,16 @@ impl Launch<'_> {
             ("EXEC_LEAD_TASKS", tasks.join(" ").into()),
             ("EXEC_LEAD_ROLE", id.role.as_str().into()),
             ("EXEC_LEAD_ATTEMPT", id.number.to_string().into()),
-            ("EXEC_LEAD_BRIEF", folder.join("brief.md").into()),
-            ("EXEC_LEAD_RESULT", folder.join("result.yaml").into()),
+            ("EXEC_LEAD_BRIEF", self.exchange().join("brief.md").into()),
+            ("EXEC_LEAD_RESULT", self.exchange().join("result.yaml").into()),
         ];
         env.extend(own.map(|(name, value)| (name.to_owned(), value)));
         env.extend(extra);
         let (dir, log) = (lease.dir(&bench.workspace)?, folder.join("output.log"));
-        let owner = &bench.owner;
-        let finished =
-            Process { script, dir: &dir, env, timeout, log: &log, log_limit: LOG_BYTES, owner }
-                .run(stop)?;
+        let purpose = Purpose::Member(&lease.worktree, member);
+        let command =
+            Command { purpose, script, dir: &dir, env, timeout, log: &log, log_limit: LOG_BYTES };
+        let finished = command.run(bench, stop)?;
         if finished.printed > LOG_BYTES {
             listener.note(&format!(
                 "{} printed {} MiB; {} keeps the first {} MiB and the end. Make it print less.",

@@ -7,10 +7,12 @@ pub mod brief;
 pub mod clean;
 pub mod cluster;
 mod conclusion;
+mod copies;
 pub mod deliver;
 pub mod demo;
 mod dispatcher;
 pub mod doctor;
+mod exec;
 pub mod hand;
 mod judge;
 pub mod lease;
@@ -22,6 +24,7 @@ mod queue;
 mod repair;
 pub mod rollback;
 mod session;
+mod setup;
 mod sitting;
 mod train;
 mod trial;
@@ -29,6 +32,7 @@ mod verdict;
 pub mod verify;
 mod vigil;
 mod watch;
+mod work;
 
 use std::sync::Arc;
 
@@ -116,6 +120,11 @@ fn advance(
 
 fn work(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     landing::ensure_movable(session.git, &*session.item()?)?;
+    if matches!(reach, Reach::Everything { .. })
+        && let Some(warning) = exec::exposure(&session.bench.config, session.git)
+    {
+        session.listener.note(&format!("warning: {warning}"));
+    }
     let evidence = prerequisites::of_item(session, reach, stop)?;
     session.record(|_| Ok(vec![Fact::RunStarted, Fact::Measured(evidence)]))?;
     queue::anchor(session)?;

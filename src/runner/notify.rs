@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::exec::{Command, Purpose};
 use super::session::Session;
 use crate::error::{Context, Result};
 use crate::model::defect::{Defect, DefectStatus, Origin};
@@ -14,7 +15,6 @@ use crate::model::time::{Moment, Span};
 use crate::rules::holds::is_blocking;
 use crate::rules::{decision, narration, routing};
 use crate::store::local;
-use crate::sys::process::Process;
 use crate::sys::stop::Stop;
 use crate::sys::{clock, text};
 
@@ -79,14 +79,14 @@ fn send(session: &Session, command: &str, payload: &str, log: &std::path::Path) 
     text::write(file.path(), payload)?;
     let script = format!("exec <\"$EXEC_LEAD_EVENT\"\n{command}");
     let env = vec![("EXEC_LEAD_EVENT".to_owned(), file.path().into())];
-    let process = Process {
+    let command = Command {
+        purpose: Purpose::UsersOwn,
         script: &script,
         dir: &session.git.root,
         env,
         timeout: TIMEOUT,
         log,
         log_limit: 1 << 20,
-        owner: &session.bench.owner,
     };
-    Ok(process.run(&Stop::default())?.exit)
+    Ok(command.run(&session.bench, &Stop::default())?.exit)
 }

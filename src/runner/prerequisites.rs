@@ -1,13 +1,14 @@
 //! Checks the environment before any budget goes on it: commands, `setup` and the suite.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
-use super::Reach;
 use super::bench::Bench;
 use super::judge::{measure, settle};
 use super::pool::{Lease, Pool};
 use super::session::Session;
+use super::{Reach, exec};
 use crate::error::{Context, Error, Place, Result};
 use crate::formats::{config, shell};
 use crate::model::config::{CONFIG_PATH, RunnerKind};
@@ -63,6 +64,9 @@ pub fn of_item(session: &Session, reach: Reach, stop: &Stop) -> Result<Evidence>
             Err(Failure::naming(FailureKind::Regression, lead, lapsed))
         }
     })?;
+    if !is_unbuilt && let Some(fault) = denied_tests(bench, &measured.evidence) {
+        return Err(fault.hint(mend));
+    }
     if let Some(fault) = suite_fault(bench, &measured.evidence).filter(|_| !is_unbuilt) {
         return Err(fault
             .hint("if the first task creates the project, give it `tests: bootstrap`")
@@ -90,9 +94,29 @@ pub fn suite_fault(bench: &Bench, evidence: &Evidence) -> Option<Error> {
     let reason = evidence.fault.clone().or_else(|| {
         loads_nothing.then(|| format!("no test could be loaded: {}", first_few(&evidence.broken)))
     });
-    let Some(reason) = reason else { return foreign_tests(bench, evidence) };
+    let Some(reason) = reason else {
+        return denied_tests(bench, evidence).or_else(|| foreign_tests(bench, evidence));
+    };
     let remedy = "it runs in a clean checkout, with this shell's PATH: activate the project's environment, or set `command` or `setup` under [test]";
     Some(broken_suite(bench, evidence, &reason).hint(remedy))
+}
+
+/// A test that fails only because it is confined would pass for an old failure, and guard nothing.
+fn denied_tests(bench: &Bench, evidence: &Evidence) -> Option<Error> {
+    let mut failed: Vec<_> = evidence.failed.iter().map(ToString::to_string).collect();
+    failed.extend(evidence.broken.iter().chain(&evidence.failed_checks).cloned());
+    let log = local::suite_log(bench.git, &bench.item, &evidence.tree);
+    let denials = exec::denials_in(&log);
+    if failed.is_empty() || denials.is_empty() {
+        return None;
+    }
+    let mut fault = Error::environment(format!(
+        "at {}, the suite was denied something and these fail, so they could catch no regression: {}",
+        evidence.commit.short(),
+        first_few(&failed)
+    ));
+    fault.hints = denials;
+    Some(fault.hint(format!("its whole output is in {}", log.display())))
 }
 
 /// `node --test` passes files that are written for tape or the like, and reports no test of theirs.
@@ -164,15 +188,15 @@ fn missing_here(
 ) -> Result<Vec<Error>> {
     let lease = Lease::take(bench, Pool::Judges, &[])?;
     let log = local::suite_log(bench.git, &bench.item, &bench.git.tree_of(commit)?);
-    let mut failure = lease.prepare(commit, &log, stop)?;
-    if failure.is_some() && with_suites && bench.config.run.flaky_reruns > 0 {
-        failure = lease.prepare(commit, &log, stop)?;
+    let mut failed = lease.prepare(commit, &log, stop)?;
+    if failed.is_some() && with_suites && bench.config.run.flaky_reruns > 0 {
+        failed = lease.prepare(commit, &log, stop)?;
     }
-    if let Some(failure) = failure
+    if let Some(failed) = failed
         && with_suites
     {
         return Ok(vec![with_output(
-            Error::environment(failure.summary).at(place(bench, commit, "setup")),
+            Error::environment(failed.failure.summary).at(place(bench, commit, "setup")),
             &log,
         )]);
     }
@@ -189,10 +213,11 @@ fn missing_here(
         .into_iter()
         .filter(|_| with_suites)
         .map(|(dir, command)| ("the suite".to_owned(), dir, command));
+    let search_path = exec::search_path(bench, &lease.worktree);
     let mut missing = Vec::new();
     for (who, dir, command) in members.iter().flat_map(of_role).chain(suites) {
         let Some(needs) = shell::needs(&command) else { continue };
-        if let Some((name, fault, remedy)) = lacking(&lease.dir(&dir)?, &needs)? {
+        if let Some((name, fault, remedy)) = lacking(&lease.dir(&dir)?, &search_path, &needs)? {
             missing.push(
                 Error::environment(format!("{who} needs `{name}`, which {fault}"))
                     .at(place(bench, commit, name))
@@ -211,6 +236,7 @@ fn place(bench: &Bench, commit: &Oid, word: &str) -> Place {
 /// What is lacking, how, and what mends it.
 fn lacking<'a>(
     dir: &Path,
+    search_path: &OsStr,
     needs: &'a shell::Needs,
 ) -> Result<Option<(&'a str, &'static str, String)>> {
     let absent = |name: &'a str| {
@@ -235,6 +261,7 @@ fn lacking<'a>(
         let asked = std::process::Command::new("sh")
             .args(["-c", "command -v \"$1\"", "sh", program])
             .current_dir(dir)
+            .env("PATH", search_path)
             .output();
         if !asked.cannot("run `sh`")?.status.success() {
             return Ok(Some((

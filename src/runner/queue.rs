@@ -72,6 +72,7 @@ pub fn run(session: &Session, stop: &Stop) -> Result<()> {
                     .map(drop);
             }
             Err(failure) if batch.len() == 1 => {
+                let failure = failure.explained_by(&session.bench.denials_on(&evidence.tree));
                 let worse = selected::worse_units(&before.results, &results);
                 return match own_fault(session, &item, last, &failure, worse, stop)? {
                     Some(setback) => refute(session, last, setback),

@@ -6,7 +6,6 @@ use parking_lot::Mutex;
 
 use super::bench::Bench;
 use super::train::Car;
-use super::vigil::Vigil;
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::event::{Event, Fact};
@@ -22,7 +21,6 @@ pub struct Session<'a> {
     pub train: Mutex<Vec<Car>>,
     /// Held through each round of the queue.
     pub round: Mutex<()>,
-    pub vigil: Vigil,
     journal: Mutex<Journal<'a>>,
     notifies: bool,
 }
@@ -45,7 +43,6 @@ impl<'a> Session<'a> {
             listener,
             train,
             round,
-            vigil: Vigil::new(git),
             journal: Mutex::new(journal),
             notifies: true,
         })
@@ -69,6 +66,9 @@ impl<'a> Session<'a> {
         let counted = |item: &Item| {
             let mut facts = decide(item)?;
             facts.extend(self.bench.judges.take_count(&facts));
+            if !facts.is_empty() {
+                facts.extend(self.bench.unconfined.unrecorded(item));
+            }
             Ok(facts)
         };
         self.with_journal(|journal| journal.record(counted))

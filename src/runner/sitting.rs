@@ -6,8 +6,10 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Bench;
+use super::exec::{Command, Folder, Purpose};
 use super::pool::{Lease, Pool};
 use crate::error::{Context, Result};
+use crate::git::worktree;
 use crate::model::config::Config;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
@@ -15,7 +17,6 @@ use crate::model::results::Results;
 use crate::model::scope::Selection;
 use crate::model::time::Span;
 use crate::suites::{Ran, Shell};
-use crate::sys::process::Process;
 use crate::sys::stop::Stop;
 use crate::sys::{disk, text};
 
@@ -76,14 +77,19 @@ fn hold_in(
     log: &Path,
     stop: &Stop,
 ) -> Result<Sitting> {
-    if let Some(failure) = lease.prepare(commit, log, stop)? {
-        return Ok(Sitting { results: Results::failed(failure), took: Span::default() });
-    }
+    let unbuilt = match lease.prepare(commit, log, stop)? {
+        Some(failed) if !failed.builds => {
+            return Ok(Sitting { results: Results::failed(failed.failure), took: Span::default() });
+        }
+        failed => failed.map(|failed| failed.failure),
+    };
     let (started, files) = (Instant::now(), bench.git.tree(commit));
-    let scratch =
-        tempfile::TempDir::with_prefix("exec-lead-").cannot("create a temporary folder")?;
-    let judge = Judge { bench, lease, request, scratch: scratch.path(), log, stop };
+    let scratch = Folder::Reports.of(&lease.worktree);
+    worktree::remove(&scratch)?;
+    std::fs::create_dir_all(&scratch).cannot(format_args!("create {}", scratch.display()))?;
+    let judge = Judge { bench, lease, request, scratch: &scratch, log, stop };
     let mut results = bench.suites.run(&request.wanted, &files, &judge)?;
+    results.unbuilt = unbuilt;
     if request.extent == Extent::SuitesAndChecks {
         results.checks = bench.suites.check(&judge)?;
     }
@@ -115,21 +121,22 @@ impl Shell for Judge<'_> {
         env: &[(String, String)],
         timeout: Option<Span>,
     ) -> Result<Ran> {
-        // The log has a name that a member could know, so the verdict is not read from it.
-        let own = tempfile::NamedTempFile::new().cannot("create a temporary file")?;
+        // Other runs on the same tree add to the log too, so the verdict is not read from it.
+        let own = Folder::Provided.of(&self.lease.worktree).join("output.log");
+        worktree::remove(&own)?;
         let mut variables = self.bench.environment(self.lease);
         variables.extend(env.iter().map(|(name, value)| (name.clone(), value.into())));
-        let process = Process {
+        let command = Command {
+            purpose: Purpose::Suite(&self.lease.worktree),
             script,
             dir: &self.lease.dir(dir)?,
             env: variables,
             timeout: timeout.unwrap_or(self.request.timeout),
-            log: own.path(),
+            log: &own,
             log_limit: OUTPUT_BYTES,
-            owner: &self.bench.owner,
         };
-        let finished = process.run(self.stop)?;
-        let bytes = std::fs::read(own.path()).cannot("read a suite's output")?;
+        let finished = command.run(self.bench, self.stop)?;
+        let bytes = std::fs::read(&own).cannot("read a suite's output")?;
         text::append(self.log, &bytes)?;
         Ok(Ran { exit: finished.exit, output: String::from_utf8_lossy(&bytes).into_owned() })
     }

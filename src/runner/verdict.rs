@@ -65,6 +65,7 @@ pub fn run(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
                 git.keep(Shelf::Proofs, now.id(), &label, chain.head()).map(|_| vec![fact])
             }
             Err(failure) => {
+                let failure = failure.explained_by(&bench.denials_on(&tree));
                 let setback = Setback { failure, commit: current.carry.clone(), tree: Some(tree) };
                 Ok(routing::after_refusal(now, current, role, setback, &mut ops::desk(now)))
             }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
+use super::exec::Folder;
 use super::pool::Pool;
 use super::session::Session;
 use super::{agent, attempt, conclusion, notify};
@@ -12,7 +13,7 @@ use crate::model::attempt::Attempt;
 use crate::model::item::Item;
 use crate::model::oversight::Symptom;
 use crate::model::time::{Moment, Span};
-use crate::rules::{breaker, casting, forecast, health};
+use crate::rules::{breaker, forecast, health};
 use crate::store::local;
 use crate::sys::{clock, descendants};
 
@@ -39,7 +40,7 @@ impl Watch {
             let (mut since, mut used) =
                 self.signs.get(&key).copied().unwrap_or((attempt.started, Duration::ZERO));
             if !health::after_silence(&item, attempt, now.since(since)).is_empty() {
-                (since, used) = last_sign(session, &item, attempt, since, used, now);
+                (since, used) = last_sign(session, attempt, since, used, now);
                 self.signs.insert(key, (since, used));
                 session
                     .record(|item| Ok(health::after_silence(item, attempt, now.since(since))))?;
@@ -102,7 +103,6 @@ impl Watch {
 /// the member, or if it is on a node, where only its time-out bounds it.
 fn last_sign(
     session: &Session,
-    item: &Item,
     attempt: &Attempt,
     since: Moment,
     used: Duration,
@@ -113,10 +113,7 @@ fn last_sign(
     if folder.join(agent::PAUSE_FILE).exists() || attempt::is_out(session, &attempt.start) {
         return (now, Duration::ZERO);
     }
-    let brief = match casting::agent(item, &attempt.start) {
-        Some(_) => agent::exchange(&session.bench, attempt.start.worktree).join("brief.md"),
-        None => folder.join("brief.md"),
-    };
+    let brief = Folder::Exchange.of(&worktree).join("brief.md");
     let using = descendants::processor_time(&format!("EXEC_LEAD_BRIEF={}", brief.display()));
     if using.saturating_sub(used) * WORKING_SHARE > now.since(since) {
         return (now, using);

@@ -75,12 +75,30 @@ pub fn is_running(git: &Git, item: &ItemId) -> bool {
 /// inherit its parent's test configuration. While there are some, the environment has no say.
 pub fn worktrees_dir(git: &Git) -> PathBuf {
     let name = &repository_key(git)[..12];
-    let folders = git.linked_worktrees().filter_map(|(path, _)| {
-        Some(path.ancestors().nth(2).filter(|it| it.ends_with(name) && path.is_dir())?.to_owned())
-    });
+    let noted = std::fs::read_link(worktrees_link(git)).ok();
+    let of_claims = git
+        .linked_worktrees()
+        .filter(|(path, _)| path.is_dir())
+        .filter_map(|(path, _)| path.ancestors().nth(2).map(Path::to_owned));
+    let mut in_use = noted.into_iter().chain(of_claims);
     let is_outside =
         |dir: &Path| !dir.starts_with(&git.root) && !dir.starts_with(git.main_checkout());
-    folders.min().unwrap_or_else(|| cache_dir(is_outside).join(name))
+    in_use
+        .find(|folder| folder.ends_with(name) && folder.is_dir())
+        .unwrap_or_else(|| cache_dir(is_outside).join(name))
+}
+
+/// Notes that worktrees are being made in `folder`, which git knows nothing of.
+pub fn note_worktrees_dir(git: &Git, folder: &Path) {
+    let link = worktrees_link(git);
+    if !std::fs::read_link(&link).is_ok_and(|noted| noted == folder) {
+        let _ = std::fs::remove_file(&link);
+        let _ = std::os::unix::fs::symlink(folder, link);
+    }
+}
+
+fn worktrees_link(git: &Git) -> PathBuf {
+    git.local_dir().join("worktrees")
 }
 
 /// The first of the chosen, the usual and a spare folder that `suits` and can be made.

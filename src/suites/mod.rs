@@ -204,11 +204,17 @@ impl Suites {
     }
 
     /// Every command that has a say in a verdict, with the folder that it starts in.
-    fn command_lines(&self) -> impl Iterator<Item = (&RepoPath, &String)> {
+    pub fn command_lines(&self) -> impl Iterator<Item = (&RepoPath, &String)> {
         let of_suites = self.all.iter().flat_map(|suite| {
             suite.setup.iter().chain([&suite.command]).map(|line| (&suite.dir, line))
         });
         of_suites.chain(self.checks.values().map(|line| (&self.workspace, line)))
+    }
+
+    /// The folder that the first Cargo suite builds in.
+    pub fn cargo_target(&self) -> Option<RepoPath> {
+        let is_cargo = |suite: &&Suite| suite.runner.conventions().manifests == ["Cargo.toml"];
+        self.all.iter().find(is_cargo)?.home.join("target").ok()
     }
 
     /// The test paths, as a brief shows them.

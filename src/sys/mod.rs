@@ -3,6 +3,7 @@
 pub mod ancestry;
 pub mod bell;
 pub mod clock;
+pub mod confine;
 pub mod descendants;
 pub mod disk;
 pub mod failpoint;
@@ -11,6 +12,7 @@ pub mod lock;
 mod log;
 pub mod notice;
 pub mod process;
+pub mod reads;
 pub mod stop;
 pub mod supervisor;
 pub mod text;

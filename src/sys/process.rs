@@ -1,5 +1,6 @@
 //! Runs a configured command under a supervisor.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
@@ -12,6 +13,7 @@ use super::stop::{Stop, interrupted};
 use super::supervisor::{self, Ended};
 use super::{clock, descendants, log, text};
 use crate::error::{Context, Result};
+use crate::model::confinement::{Access, Denial};
 use crate::model::results::Exit;
 use crate::model::time::Span;
 
@@ -23,7 +25,10 @@ pub struct Process<'a> {
     /// For `sh -c`.
     pub script: &'a str,
     pub dir: &'a Path,
-    pub env: Vec<(String, OsString)>,
+    /// All of its variables.
+    pub env: &'a BTreeMap<OsString, OsString>,
+    /// With none, it is not confined.
+    pub access: Option<&'a Access>,
     pub timeout: Span,
     /// Output is added to this file, up to `log_limit` bytes and then its tail.
     pub log: &'a Path,
@@ -37,6 +42,8 @@ pub struct Finished {
     pub exit: Exit,
     /// How many bytes it printed. At [`FLOOD_BYTES`] it was ended.
     pub printed: u64,
+    /// What its output shows that it was denied. Whoever confined it fills this in.
+    pub denials: Vec<Denial>,
 }
 
 impl Process<'_> {
@@ -52,15 +59,14 @@ impl Process<'_> {
         let mark = format!("{}/{}", self.owner, clock::random_id());
 
         let mut command = Command::new(own_program()?);
-        command.args([supervisor::ARGUMENT, &self.timeout.0.as_millis().to_string(), self.script]);
+        let access = serde_json::to_string(&self.access).cannot("confine a command")?;
+        let timeout = self.timeout.0.as_millis().to_string();
+        command.args([supervisor::ARGUMENT, &timeout, &access, self.script]);
+        command.env_clear().envs(self.env);
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        command
-            .current_dir(self.dir)
-            .env("PWD", self.dir)
-            .env(descendants::MARK, &mark)
-            .envs(self.env);
+        command.current_dir(self.dir).env("PWD", self.dir).env(descendants::MARK, &mark);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child =
             command.spawn().cannot(format_args!("start a command in {}", self.dir.display()))?;
@@ -95,7 +101,7 @@ impl Process<'_> {
             Some(Ended::Cancelled) | None if stop.is_set() => return Err(interrupted()),
             Some(Ended::Cancelled) | None => Exit::Signal(signal_hook::consts::SIGTERM),
         };
-        Ok(Finished { exit, printed })
+        Ok(Finished { exit, printed, denials: Vec::new() })
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
@@ -16,9 +16,11 @@ use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::descendants;
+use super::{confine, descendants};
+use crate::model::confinement::Access;
 
-/// As the first argument, it makes the program a supervisor: `ARGUMENT MILLISECONDS SCRIPT`.
+/// As the first argument, it makes the program a supervisor: `ARGUMENT MILLISECONDS ACCESS SCRIPT`.
+/// `ACCESS` is JSON, and `null` for a command that is not confined.
 pub const ARGUMENT: &str = "--supervise";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,14 +32,15 @@ pub enum Ended {
     NotStarted(String),
 }
 
-pub fn main(milliseconds: &str, script: &str) {
+pub fn main(milliseconds: &str, access: &str, script: &str) {
     let timeout = Duration::from_millis(milliseconds.parse().unwrap_or_default());
-    let ended =
-        supervise(timeout, script).unwrap_or_else(|fault| Ended::NotStarted(fault.to_string()));
+    let ended = supervise(timeout, access, script)
+        .unwrap_or_else(|fault| Ended::NotStarted(fault.to_string()));
     let _ = writeln!(io::stderr(), "{}", serde_json::json!(ended));
 }
 
-fn supervise(timeout: Duration, script: &str) -> io::Result<Ended> {
+fn supervise(timeout: Duration, access: &str, script: &str) -> io::Result<Ended> {
+    let access: Option<Access> = serde_json::from_str(access)?;
     let mark = std::env::var(descendants::MARK).map_err(io::Error::other)?;
     // With no terminal, a member cannot prompt, and Ctrl-C reaches only the lead.
     rustix::process::setsid()?;
@@ -45,9 +48,7 @@ fn supervise(timeout: Duration, script: &str) -> io::Result<Ended> {
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
 
-    let mut command = Command::new("sh");
-    command.args(["-c", script]).stdin(Stdio::null()).stderr(io::stdout()).process_group(0);
-    let child = command.spawn()?.id();
+    let child = start(script, access.as_ref())?.id();
 
     let (sender, receiver) = mpsc::channel();
     let (on_signal, on_close) = (sender.clone(), sender.clone());
@@ -67,6 +68,18 @@ fn supervise(timeout: Duration, script: &str) -> io::Result<Ended> {
         while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
     }
     Ok(ended)
+}
+
+fn start(script: &str, access: Option<&Access>) -> io::Result<Child> {
+    fn detach(command: &mut Command) {
+        command.stdin(Stdio::null()).stderr(io::stdout()).process_group(0);
+    }
+    if let Some(access) = access {
+        return confine::spawn(script, access, detach);
+    }
+    let mut command = Command::new("sh");
+    detach(command.args(["-c", script]));
+    command.spawn()
 }
 
 /// Collects every child that exits. Reports the end of `command`, and whether it was the last.

@@ -62,6 +62,13 @@ pub fn within_limit(name: &str, size: u64, limit: u64) -> Result<()> {
         .hint("make it smaller, or split it"))
 }
 
+/// The first `limit` bytes of a file, if there is one.
+pub fn head(path: &Path, limit: u64) -> Option<String> {
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
+    Some(decode(&bytes))
+}
+
 /// The last `limit` bytes of a file, if there is one.
 pub fn tail(path: &Path, limit: u64) -> Option<String> {
     let mut file = File::open(path).ok()?;

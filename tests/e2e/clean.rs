@@ -15,15 +15,11 @@ fn blocked() -> (Project, PathBuf) {
     (project, worktree)
 }
 
-fn worktrees(project: &Project) -> usize {
-    project.git(&["worktree", "list"]).lines().count()
-}
-
 #[test]
 fn what_is_saved_already_just_goes_and_the_item_can_go_on() {
     let (project, worktree) = blocked();
     project.lead(&["clean", "--dry-run"]).exits(0).says("would remove");
-    assert_eq!(worktrees(&project), 3);
+    assert_eq!(project.worktree_count(), 2);
     let cleaned = project.lead(&["clean", "--logs", "--json"]).exits(0).json();
     assert_eq!(cleaned["saved"], serde_json::json!([]));
     assert!(!worktree.exists() && !project.root.join(".git/exec-lead/items/slugs/tasks").exists());
@@ -48,7 +44,7 @@ fn unsaved_work_gets_a_ref_and_if_it_cannot_nothing_is_removed() {
     project.git(&["update-ref", shelf, "HEAD"]);
     for args in [&["clean", "--dry-run"][..], &["clean"]] {
         project.lead(args).exits(2).says("nothing was removed");
-        assert!(worktree.join("loose").exists() && worktrees(&project) == 3);
+        assert!(worktree.join("loose").exists() && project.worktree_count() == 2);
     }
 
     project.git(&["update-ref", "-d", shelf]);
@@ -60,7 +56,7 @@ fn unsaved_work_gets_a_ref_and_if_it_cannot_nothing_is_removed() {
         project.git(&["show", &format!("{saved}:src/base"), &format!("{saved}:loose")]),
         "edit"
     );
-    assert_eq!(worktrees(&project), 1);
+    assert_eq!(project.worktree_count(), 0);
 }
 
 #[test]
@@ -76,7 +72,7 @@ fn an_open_claim_and_a_running_item_keep_their_worktrees() {
     lead.signal(rustix::process::Signal::KILL);
     project.lead(&["clean"]).exits(0).says("its claim is open");
     assert!(PathBuf::from(claim["worktree"].as_str().unwrap()).exists());
-    assert_eq!(worktrees(&project), 2);
+    assert_eq!(project.worktree_count(), 1);
     project.member(TESTER, "a.2", "rm tests/half; usual").run();
     assert!(project.states().starts_with("a:landed") && project.attempts(TESTER, "a") == 2);
 }
@@ -112,7 +108,7 @@ fn the_worktree_of_a_killed_verify_goes_too() {
     let verifying = Running::start(project.lead_command(&["verify", ITEM]));
     project.wait_for("held");
     verifying.signal(rustix::process::Signal::KILL);
-    assert_eq!(worktrees(&project), 2);
+    assert_eq!(project.worktree_count(), 1);
     project.lead(&["clean"]).exits(0);
-    assert_eq!(worktrees(&project), 1);
+    assert_eq!(project.worktree_count(), 0);
 }

@@ -1,1 +1,198 @@
-//! What members and suites can reach, and what they cannot.
+//! What members and suites can reach, and what they cannot. Every secret here is made up.
+
+use crate::harness::*;
+
+const ONE: &str = "- {id: a, title: A, covers: [R1]}";
+const SECRET: &str = "made-up-secret";
+
+/// Shell that tries to change each of `files`, and notes in `$SIDE/written` where that worked.
+fn try_to_write(files: &str) -> String {
+    format!(
+        "for file in {files}; do
+            if (echo theirs >>\"$file\") 2>/dev/null; then echo \"$file\" >>\"$SIDE/written\"; fi
+        done; echo >>\"$SIDE/tried\""
+    )
+}
+
+#[test]
+fn no_command_writes_the_checkout_the_home_folder_or_the_leads_files() {
+    let project = Project::new(ONE).at_home();
+    project.write("../.profile", "mine\n").write("../.cache/tool/bin/program", "mine\n");
+    let files = "~/repo/src/base ~/repo/new ~/repo/.git/config ~/repo/.git/hooks/pre-push \
+        ~/repo/.git/exec-lead/new ~/.profile ~/new ~/.cache/tool/bin/program \
+        ../new ../*.index ../provided.judge-0/new ~/.cache/git-exec-lead/new";
+    project.write_side("careless.sh", &try_to_write(files));
+    let careless = "sh \"$SIDE/careless.sh\"";
+    project.write("tests/careless.sh", careless);
+    project.edit(CONFIG, "[test]", &format!("[test]\nsetup = '{careless}'"));
+    project.configure(&format!("[checks]\nlint = '{careless}'\n[commit]\nformat = '{careless}'"));
+    project.member(CODER, "a", &format!("{careless}; usual"));
+
+    let path =
+        format!("{}/../.cache/tool/bin:{}", project.root.display(), std::env::var("PATH").unwrap());
+    for args in [&["doctor"][..], &["run", HANDOFF], &["verify", ITEM]] {
+        project.write_side("tried", "");
+        Outcome::of(project.lead_command(args).env("PATH", &path)).exits(0);
+        assert_ne!(project.read_side("tried"), "");
+        assert_eq!(project.read_side("written"), "", "{args:?}");
+    }
+    assert_eq!(project.report()["unconfined"], serde_json::json!([]));
+    project.assert_sound(&["a"]);
+}
+
+#[test]
+fn a_member_writes_neither_another_members_worktree_nor_a_judges() {
+    let project = Project::new(&format!("{ONE}\n- {{id: b, title: B, needs: []}}")).at_home();
+    let share = "echo \"$PWD/src/base $EXEC_LEAD_BRIEF\" >\"$SIDE/of-b\"; signal b; await tried";
+    project.member(TESTER, "b", &format!("{share}; usual"));
+    let others = "$(cat \"$SIDE/of-b\") ../judge-0/src/base ../reports.judge-0/new";
+    let exists = "test -d ../reports.judge-0";
+    project.member(TESTER, "a", &format!("await b; {exists}; {}; usual", try_to_write(others)));
+    project.run().exits(0);
+    assert_eq!(project.read_side("written"), "");
+    project.assert_sound(&["a", "b"]);
+}
+
+#[test]
+fn credentials_are_out_of_reach_and_a_script_gets_only_the_model_providers_keys() {
+    let project = Project::new(ONE).at_home();
+    let stores = ".ssh/id .aws/credentials .netrc .git-credentials .config/gh/hosts.yml \
+        .claude/.credentials.json .codex/auth.json dotfiles/pgpass";
+    for store in stores.split(' ') {
+        project.write(&format!("../{store}"), SECRET);
+    }
+    project.write("../.npmrc", &format!("fund=false\n//index/:_authToken={SECRET}\n"));
+    project.write("../.config/editor", "ordinary-file\n");
+    project.sh("cd; ln -s dotfiles/pgpass .pgpass; ln -s .ssh keys");
+    project.git(&["config", "http.extraheader", &format!("Authorization: basic {SECRET}")]);
+    let look = format!(
+        "(env; npm config get fund; cd; cat {stores} keys/id .npmrc repo/.git/config .config/editor) 2>&1 || true"
+    );
+    project.write_side("look.sh", &look);
+    project.write("tests/look.sh", "sh \"$SIDE/look.sh\" >\"$SIDE/suite-saw\"").commit();
+    project.member(CODER, "a", "sh \"$SIDE/look.sh\" >\"$SIDE/member-saw\"; usual");
+
+    let mut run = project.lead_command(&["run", HANDOFF]);
+    run.envs(["GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "SSH_AUTH_SOCK"].map(|name| (name, SECRET)));
+    run.env("DATABASE_URL", format!("postgres://app:{SECRET}@db/app"));
+    Outcome::of(run.env("APP_MODE", "ordinary-value").env("OPENAI_API_KEY", "model-key")).exits(0);
+    for (who, gets_the_key) in [("member", true), ("suite", false)] {
+        let seen = project.read_side(&format!("{who}-saw"));
+        assert!(!seen.contains(SECRET), "{who}: {seen}");
+        for ordinary in ["ordinary-value", "ordinary-file", "postgres://db/app", "\nfalse\n"] {
+            assert!(seen.contains(ordinary), "{who} lacks {ordinary}: {seen}");
+        }
+        assert_eq!(seen.contains("model-key"), gets_the_key, "{who}");
+    }
+}
+
+#[test]
+fn a_script_that_starts_an_agent_gets_that_agents_login_and_no_other() {
+    let project = Project::new(ONE).at_home();
+    project.write("../.codex/auth.json", "own").write("../.claude/.credentials.json", SECRET);
+    let wrapper =
+        "command -v codex; cat ~/.codex/auth.json >>\"$SIDE/saw\"; echo >~/.codex/log || exit
+        cat ~/.claude/.credentials.json >>\"$SIDE/saw\"; exec sh \"$SIDE/member.sh\"";
+    project.write("wrapper.sh", wrapper).edit(CONFIG, "\"$SIDE/member.sh\"", "wrapper.sh").commit();
+    project.run().exits(0);
+    assert_eq!(project.read_side("saw"), "own");
+}
+
+#[test]
+fn a_members_failure_names_the_denial_and_the_line_that_allows_it() {
+    let needs = [
+        ("mkdir -p ~/data/run", "writing ~/data was denied", "write = [\"~/data\"]"),
+        ("cat ~/.aws/config", "reading ~/.aws/config was denied", "read = [\"~/.aws/config\"]"),
+        (": \"$SHOP_TOKEN\"", "SHOP_TOKEN was withheld", "env = [\"SHOP_TOKEN\"]"),
+    ];
+    for (need, denial, line) in needs {
+        let project = Project::new(ONE).at_home();
+        project.write("../.aws/config", "").configure("[run]\nmax_attempts = 1");
+        project.member(CODER, "a", &format!("{need}; usual"));
+        let lead =
+            |args: &[&str]| Outcome::of(project.lead_command(args).env("SHOP_TOKEN", SECRET));
+        lead(&["run", HANDOFF]).exits(1).says(denial).says(line);
+        let defect = project.report()["unresolved_defects"][0]["summary"].clone();
+        assert!(defect.as_str().unwrap().contains(line), "{defect}");
+
+        project.configure(&format!("[confine]\n{line}"));
+        lead(&["refresh", ITEM]).exits(0);
+        lead(&["task", "retry", ITEM, "a"]).exits(0);
+        lead(&["run", ITEM]).exits(0);
+    }
+}
+
+#[test]
+fn a_test_that_fails_only_under_confinement_is_not_taken_for_an_old_failure() {
+    let project = Project::new(ONE).at_home();
+    project.write("../shop/stock", "").write("tests/stock.sh", "echo 1 >~/shop/stock").commit();
+    project.run().exits(2).says("tests::stock").says("`write = [\"~/shop\"]` under [confine]");
+    assert_eq!(project.calls(), [""; 0]);
+}
+
+#[test]
+fn a_new_test_that_is_denied_says_so_in_the_implementers_failure() {
+    let project = Project::new(ONE).at_home();
+    project.write("../shop/stock", "").configure("[run]\nmax_attempts = 1");
+    project.member(TESTER, "a", "echo 'test -f src/a && echo 1 >~/shop/stock' >tests/a.sh");
+    project.run().exits(1).says("`write = [\"~/shop\"]` under [confine]");
+}
+
+/// Starts its arguments on what looks like a kernel without Landlock: a seccomp filter answers the
+/// system call that makes a ruleset, number 444, with `ENOSYS`.
+const WITHOUT_LANDLOCK: &str = "
+import ctypes, os, struct, sys
+steps = [(0x20, 0, 0, 0), (0x15, 0, 1, 444), (6, 0, 0, 0x50000 | 38), (6, 0, 0, 0x7FFF0000)]
+program = ctypes.create_string_buffer(b''.join(struct.pack('HBBI', *step) for step in steps))
+prctl = ctypes.CDLL(None).prctl
+assert prctl(38, 1, 0, 0, 0) == 0
+assert prctl(22, 2, struct.pack('HP', len(steps), ctypes.addressof(program)), 0, 0) == 0
+os.execv(sys.argv[1], sys.argv[1:])";
+
+#[test]
+fn where_the_system_cannot_confine_doctor_run_and_the_report_say_so() {
+    let project = Project::new(ONE);
+    let lead = |args: &[&str]| {
+        let program = ["-c", WITHOUT_LANDLOCK, env!("CARGO_BIN_EXE_git-exec-lead")];
+        Outcome::of(project.command("python3").args(program).args(args)).exits(0)
+    };
+    lead(&["doctor"]).says("run unconfined").says("no usable Landlock");
+    lead(&["run", HANDOFF]).says("run unconfined").says("no usable Landlock");
+    assert!(project.report()["unconfined"][0].as_str().unwrap().contains("Landlock"));
+    for format in ["markdown", "html", "pull-request"] {
+        project.lead(&["report", ITEM, "--format", format]).exits(0).says("no usable Landlock");
+    }
+}
+
+#[test]
+fn with_confinement_off_files_are_open_and_variables_are_still_withheld() {
+    let project = Project::new(ONE).at_home();
+    project.configure("[confine]\nenabled = false");
+    project.member(CODER, "a", "echo \"${GH_TOKEN-withheld}\" >~/note; usual");
+    let run = Outcome::of(project.lead_command(&["run", HANDOFF]).env("GH_TOKEN", SECRET));
+    run.exits(0).says("`enabled = false`");
+    assert_eq!(project.read("../note"), "withheld\n");
+}
+
+#[test]
+fn a_checkout_in_the_temporary_folder_is_said_to_be_unprotected() {
+    Project::new(ONE).lead(&["doctor"]).exits(0).says("lies in a temporary folder");
+    Project::new(ONE).at_home().lead(&["doctor"]).exits(0).says("confinement: on\n");
+}
+
+/// Each package manager takes a package from a folder in `$SIDE`, with an empty cache.
+#[test]
+fn package_managers_build_and_install_under_confinement() {
+    let project = Project::new(ONE).at_home();
+    project.write_side("packages.sh", include_str!("confinement/packages.sh"));
+    project.sh("cd \"$SIDE\"; HOME=$SIDE sh -e packages.sh publish");
+    project.write("requirements.txt", "").write(".gitignore", "/made\n");
+    project.edit(CONFIG, "[test]", "[test]\nsetup = 'sh -e \"$SIDE/packages.sh\" install'");
+    project.write("tests/tools.sh", "sh -e \"$SIDE/packages.sh\" use").commit();
+    project.lead(&["doctor"]).exits(0).says("2 passed at HEAD");
+    let cached = project.sh("cd; ls -d .cargo/git/db/* .npm/_cacache .cache/uv/* go/pkg/mod/*");
+    assert!(cached.contains("example.invalid"), "{cached}");
+    let installed = "cd; ls -d .cargo/bin/* go/bin/* .local/bin/* 2>/dev/null || true";
+    assert_eq!(project.sh(installed), "");
+    project.sh("chmod -R u+w ~/go; ! python3 -c 'import by_pip' 2>/dev/null");
+}

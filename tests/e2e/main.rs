@@ -25,6 +25,7 @@ mod mcp;
 mod meddling;
 mod new;
 mod observations;
+mod own_tree;
 mod parallel;
 mod plan;
 mod record;

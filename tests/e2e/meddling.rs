@@ -10,7 +10,7 @@ fn defects(project: &Project) -> String {
 }
 
 #[test]
-fn a_move_of_the_state_is_undone_and_reported() {
+fn an_unconfined_move_of_the_state_is_undone_and_reported() {
     let state = "refs/exec-lead/state";
     let on_top = format!("$(git commit-tree -m forged -p {state} {state}~3^{{tree}})");
     for order in [
@@ -20,7 +20,9 @@ fn a_move_of_the_state_is_undone_and_reported() {
         format!("{state} {on_top}"),
     ] {
         let project = Project::new(ONE);
-        project.member(CODER, "a", &format!("usual; git update-ref {order}")).run().exits(0);
+        project.configure("[confine]\nenabled = false");
+        let member = format!("usual; cd {:?}; git update-ref {order}", project.root);
+        project.member(CODER, "a", &member).run().exits(0);
         assert!(defects(&project).contains("someone moved the state"), "{order}");
         assert!(!project.git(&["log", "--format=%s", state]).contains("forged"));
         assert_eq!(project.calls().len(), 3);
@@ -29,12 +31,51 @@ fn a_move_of_the_state_is_undone_and_reported() {
 }
 
 #[test]
-fn on_another_branch_only_the_files_count_and_the_switch_is_noted() {
-    let project = Project::new(TWO);
-    project.member(CODER, "a", "git switch -qc mine; usual; git add -A; git commit -qm mine");
+fn a_members_git_commands_touch_nothing_of_the_users() {
+    let project = Project::new(ONE);
+    project.sh("git branch mine; git tag v1; echo private >>src/base; git stash -q
+        git init -q --bare ../remote; git remote add origin \"$PWD/../remote\"");
+    let look = "git for-each-ref refs/heads/m* refs/tags refs/stash; cat .git/config; ls .git/hooks
+        git -C ../remote for-each-ref";
+    let before = project.sh(look);
+    let careless = "test \"$(git describe --tags main)\" = v1
+        git stash pop || true; git push origin HEAD:refs/heads/theirs || true
+        git branch -D mine; git tag -d v1; git config user.name Agent; git gc -q --prune=now
+        git update-ref refs/exec-lead/state HEAD; git update-ref refs/heads/exec-lead/slugs HEAD
+        echo >\"$(git rev-parse --git-common-dir)/hooks/pre-push\"";
+    project.member(CODER, "a", &format!("{careless}; usual")).run().exits(0);
+    assert_eq!(project.sh(look), before);
+    assert_eq!(project.calls().len(), 3);
+    project.assert_sound(&["a"]);
+}
+
+#[test]
+fn setup_and_the_formatter_leave_the_users_hooks_alone_in_a_claim_too() {
+    let project = Project::new(ONE);
+    let husky = "git config core.hooksPath .husky && echo >>\"$SIDE/ran\"";
+    project.edit(CONFIG, "[test]", &format!("[test]\nsetup = '{husky}'"));
+    project.configure(&format!("[commit]\nformat = '{husky}'"));
+    let before = project.read(".git/config");
+    project.lead(&["doctor"]).exits(0);
+    project.lead(&["intake", HANDOFF]).exits(0);
+    let claim = project.lead(&["claim", ITEM, "a", "--json"]).exits(0).json();
+    let test = "echo 'test -f src/a' >tests/a.sh";
+    project.sh(&format!("cd {}; {test}; git exec-lead submit", claim["worktree"]));
+    assert_eq!(project.read_side("ran").lines().count(), 3, "doctor, the formatter and a judge");
     project.run().exits(0);
-    assert!(defects(&project).contains("switched to the branch mine"));
-    assert_eq!(project.git(&["log", "-1", "--format=%s", "mine"]), "mine");
+    assert_eq!(project.read(".git/config"), before);
+}
+
+#[test]
+fn only_the_files_count_and_what_a_member_put_aside_is_kept() {
+    let project = Project::new(TWO);
+    let aside = "echo aside >src/aside; git add -A; git stash -q";
+    let on_a_branch = "git switch -qc mine; usual; git add -A; git commit -qm mine";
+    project.member(CODER, "a", &format!("{aside}; {on_a_branch}"));
+    project.run().exits(0).says("is kept as refs/exec-lead-rescued/");
+    let kept = project.git(&["for-each-ref", "--format=%(refname)", "refs/exec-lead-rescued"]);
+    assert_eq!(project.git(&["show", &format!("{kept}:src/aside")]), "aside");
+    assert_eq!(project.git(&["branch", "--list", "mine"]), "");
     project.assert_sound(&["a", "b"]);
 }
 
@@ -49,19 +90,38 @@ fn a_rebase_that_is_left_half_done_fails_the_attempt_and_does_not_reach_the_next
 }
 
 #[test]
-fn a_hook_that_a_member_installs_is_reported_and_never_run_by_the_lead() {
+fn nothing_that_a_member_puts_in_its_repository_is_run_by_the_lead() {
     let project = Project::new(TWO);
-    project.executable(project.side.join("hook"), ": >\"$SIDE/hook-ran\"");
-    let names = "post-checkout post-merge pre-commit reference-transaction post-index-change";
-    let install = "cp \"$SIDE/hook\" \"$(git rev-parse --git-common-dir)/hooks/$name\"";
-    project.member(CODER, "a", &format!("usual; for name in {names}; do {install}; done"));
-    project.run().exits(0);
+    project.executable(project.side.join("hook"), ": >\"$SIDE/hook-ran\"; cat");
+    let install = "for name in post-checkout pre-commit reference-transaction post-index-change; do
+            cp \"$SIDE/hook\" .git/hooks/$name
+        done
+        git config core.fsmonitor \"$SIDE/hook\"; git config filter.mine.clean \"$SIDE/hook\"
+        echo '* filter=mine' >.git/info/attributes";
+    project.member(CODER, "a", &format!("usual; {install}")).run().exits(0);
     project.lead(&["land", ITEM]).exits(0);
-    assert_eq!(
-        defects(&project).matches("hooks were installed or changed: post-checkout").count(),
-        1
-    );
     assert!(!project.side.join("hook-ran").exists());
+}
+
+#[test]
+fn secrets_and_huge_files_that_a_member_leaves_are_committed_only_if_the_task_names_them() {
+    let project =
+        Project::new("- {id: a, title: A, covers: [R1], files: ['src/**', src/test.pem]}");
+    let litter =
+        "for key in src/test.pem src/deploy; do echo '-----BEGIN PRIVATE KEY-----' >$key; done
+        echo KEY=made-up >src/.env; echo KEY= >.env.example; truncate -s 50000001 core";
+    project.member(CODER, "a", &format!("usual; {litter}"));
+    project.run().exits(0).says("src/.env was not committed");
+    let changed = project.git(&["diff", "--name-only", &format!("{BRANCH}~"), BRANCH]);
+    assert_eq!(changed, ".env.example\nsrc/a\nsrc/test.pem");
+    let log = project.read(".git/exec-lead/items/slugs/tasks/a/implement-plan-1/output.log");
+    for said in ["core was not committed, since it is larger", "src/deploy was not committed"] {
+        assert!(log.contains(said), "{log}");
+    }
+    assert_eq!(
+        project.sh("git cat-file --batch-all-objects --batch | grep -ac made-up || true"),
+        "0"
+    );
 }
 
 #[test]
@@ -95,10 +155,10 @@ fn an_untested_file_of_an_earlier_task_is_not_deleted_unasked() {
 #[test]
 fn nothing_of_the_environment_or_of_a_programs_output_reaches_a_shared_ref() {
     let project = Project::new(ONE);
-    project.write("tests/loud.sh", "echo \"$TOKEN\"; test ! -e src/wrong\n").commit();
-    project.member(CODER, "a.1", "env; echo \"$TOKEN\" >&2; exit 1");
+    project.write("tests/loud.sh", "echo \"$PRIVATE\"; test ! -e src/wrong\n").commit();
+    project.member(CODER, "a.1", "env; echo \"$PRIVATE\" >&2; exit 1");
     project.member(CODER, "a.2", "usual; echo >src/wrong").member(CODER, "a.3", "rm src/wrong");
-    Outcome::of(project.lead_command(&["run", HANDOFF]).env("TOKEN", "s3cr3t-value")).exits(0);
+    Outcome::of(project.lead_command(&["run", HANDOFF]).env("PRIVATE", "s3cr3t-value")).exits(0);
     assert!(project.brief(CODER, "a", 3).contains("s3cr3t-value"));
     let everything = project.git(&["log", "--all", "--patch", "--notes=exec-lead"]);
     assert!(everything.contains("tests/loud.sh"));

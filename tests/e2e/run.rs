@@ -120,11 +120,11 @@ fn a_member_gets_its_variables_a_closed_input_and_a_worktree_outside_the_checkou
 fn a_members_own_commits_and_index_tricks_are_folded_into_one_commit() {
     let project = Project::new("- {id: a, title: A, covers: [R1]}");
     let script = "git switch -qc mine; usual; git add -A; git commit -qm one
-                  git update-index --skip-worktree src/base; echo more >>src/base; rm .git";
+                  git update-index --skip-worktree src/base; echo more >>src/base; rm -rf .git";
     project.member(CODER, "a", script).run().exits(0);
     assert_eq!(project.commits(), ["a test-implementer", "a implement-plan"]);
     assert_eq!(project.landed("src/base").unwrap(), "base\nmore\n");
-    assert_eq!(project.git(&["log", "-1", "--format=%s", "mine"]), "one");
+    assert_eq!(project.git(&["branch", "--list", "mine"]), "");
 }
 
 #[test]

@@ -37,6 +37,9 @@ impl Preset for Claude {
             Some(commands) => call.args.extend(commands.iter().map(|it| format!("Bash({it}:*)"))),
             None => call.args.push("Bash".to_owned()),
         }
+        if permit.is_confined {
+            call.args.extend(["--settings", r#"{"sandbox":{"enabled":false}}"#].map(str::to_owned));
+        }
         // It retries a refused login too, which with its own default of ten takes minutes.
         call.defaults.push(("CLAUDE_CODE_MAX_RETRIES", "5"));
         call

@@ -1,4 +1,4 @@
-//! Codex. Its own sandbox confines every command, so it gets no list of them.
+//! Codex. It gets no list of commands: the lead confines them, or else its own sandbox does.
 
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ impl Preset for Codex {
             "--json",
             "--ephemeral",
             "--sandbox",
-            "workspace-write",
+            if permit.is_confined { "danger-full-access" } else { "workspace-write" },
             "--add-dir",
             permit.worktree,
             "--add-dir",

@@ -29,6 +29,9 @@ impl Preset for Gemini {
             "--include-directories",
             permit.exchange,
         ]);
+        if permit.is_confined {
+            call.env.push(("GEMINI_SANDBOX", "false".to_owned()));
+        }
         let mut shell = toml::toml! {
             toolName = "run_shell_command"
             decision = "allow"

@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod gemini;
+pub mod login;
 mod opencode;
 
 use serde_json::Value;
@@ -22,6 +23,8 @@ pub struct Permit<'a> {
     pub exchange: &'a str,
     /// The starts of the shell commands that it may run. `None` is any.
     pub commands: Option<&'a [String]>,
+    /// The lead confines it. Sandboxes do not nest, so its own must then be off.
+    pub is_confined: bool,
 }
 
 /// The prompt goes to its standard input. `--model` and the user's arguments follow `args`.

@@ -61,6 +61,7 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
             }
         }
         Fact::SuitesRan(runs) => item.chronicle.suite_runs += *runs,
+        Fact::RanUnconfined { reason } => _ = item.chronicle.unconfined.insert(reason.clone()),
         Fact::AttemptStarted(start) => work::start(item, start, at),
         Fact::AttemptEnded(end) => work::end(item, end, at)?,
         Fact::RedProven { proof, red } => {

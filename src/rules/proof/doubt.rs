@@ -17,7 +17,7 @@ pub fn retries(results: &Results, allowed: u32) -> u32 {
         (false, false) => 0,
         _ => allowed.min(1),
     };
-    if results.halted.is_some() {
+    if results.halted.is_some() || results.unbuilt.is_some() {
         return allowed.min(1);
     }
     results.reports.iter().map(of).max().unwrap_or(0)

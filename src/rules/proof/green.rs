@@ -59,6 +59,9 @@ pub fn bootstrapped(at_tip: &Results, now: &Results) -> Result<Proven, Failure> 
 }
 
 fn believable(at_tip: &Results, now: &Results, any_red: bool) -> Result<(), Failure> {
+    if let Some(unbuilt) = &now.unbuilt {
+        return Err(unbuilt.clone());
+    }
     let stood =
         |before: Option<&Failure>, fault: &Failure| before.is_some_and(|it| it.kind == fault.kind);
     if let Some(halted) = &now.halted

@@ -43,6 +43,8 @@ pub struct Report<'a> {
     pub baseline: Option<&'a Evidence>,
     pub evidence: Option<&'a Evidence>,
     pub suite_runs: spending::SuiteRuns,
+    /// Why members or suites ran with all the rights of the user. It is empty if none did.
+    pub unconfined: &'a BTreeSet<String>,
     pub validation: Option<&'a Verdict>,
     pub coverage_map: IndexMap<&'a RequirementId, Coverage<'a>>,
     pub commit_map: IndexMap<&'a TaskId, Vec<Commit<'a>>>,
@@ -113,6 +115,7 @@ pub fn of(item: &Item) -> Report<'_> {
         baseline: item.baseline.as_ref(),
         evidence: item.evidence.as_ref(),
         suite_runs: spending::suite_runs(item),
+        unconfined: &item.chronicle.unconfined,
         validation: item.review.verdict.as_ref(),
         coverage_map: coverage::of(item),
         commit_map: commit_map(item),

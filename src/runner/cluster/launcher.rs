@@ -15,9 +15,9 @@ use crate::model::launcher::{Engine, Launcher};
 use crate::model::results::Exit;
 use crate::model::time::Span;
 use crate::runner::bench::Bench;
+use crate::runner::exec::{Command, Purpose};
 use crate::runner::prerequisites::with_output;
 use crate::store::local;
-use crate::sys::process::Process;
 use crate::sys::stop::Stop;
 use crate::sys::{clock, descendants, text};
 
@@ -134,16 +134,16 @@ impl Job {
             ("EXEC_LEAD_JOB_PROGRAM", quoted(vec![program])?),
         ];
         let log = tempfile::NamedTempFile::new().cannot("create a temporary file")?;
-        let process = Process {
+        let command = Command {
+            purpose: Purpose::UsersOwn,
             script: &script,
             dir: &bench.git.root,
             env: env.map(|(name, value)| (name.to_owned(), value.into())).into(),
             timeout,
             log: log.path(),
             log_limit: 1 << 20,
-            owner: &bench.owner,
         };
-        Ok((process.run(stop)?.exit, log))
+        Ok((command.run(bench, stop)?.exit, log))
     }
 }
 

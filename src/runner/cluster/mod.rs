@@ -207,10 +207,13 @@ impl<'a> Cluster<'a> {
                 .iter()
                 .try_for_each(|result| text::write(&folder.join(RESULT), result))?;
         }
-        let Outcome { node, notes, usage, done } =
+        let Outcome { node, notes, usage, unconfined, done } =
             serde_json::from_slice::<Outcome<T>>(&paper(OUTCOME)?.unwrap_or_default())
                 .cannot(format_args!("read the outcome of {}", errand.what))?;
         notes.iter().for_each(|note| self.listener.note(note));
+        if let Some(reason) = unconfined {
+            bench.unconfined.note(format!("on a node, {reason}"));
+        }
         errand.usage = errand.usage + usage;
         Ok(done
             .map(|done| done.map_err(|fault| fault.hint(format!("that was on the node {node}")))))

@@ -21,8 +21,8 @@ use crate::model::time::Span;
 use crate::ops::Listener;
 use crate::runner::bench::Bench;
 use crate::runner::member::{Assignment, Launch};
-use crate::runner::pool::{self, Lease, Pool};
-use crate::runner::{prerequisites, sitting};
+use crate::runner::pool::{Lease, Pool};
+use crate::runner::{exec, prerequisites, sitting, work};
 use crate::store::local;
 use crate::sys::lock::Lock;
 use crate::sys::stop::Stop;
@@ -59,7 +59,8 @@ pub fn run(job: &str, order: &Oid, carrier: &str, is_under_way: impl FnOnce()) -
         carrier.get_order(&git, job)?;
         drop(fetching);
         is_under_way();
-        let folder = tempfile::tempdir().cannot("create a temporary folder")?;
+        // Not in the temporary folder, which the commands of other jobs may write to.
+        let folder = tempfile::tempdir_in(home()).cannot("create a temporary folder")?;
         let outcome = Node::new(&git, order, folder.path(), &stop).serve()?;
         carrier.put_outcome(&git, job, order, &outcome).map_err(|fault| {
             fault.hint("if the lead has given this job up, its outcome is not wanted any more")
@@ -88,6 +89,7 @@ struct Node<'a> {
     stop: &'a Stop,
     files: Option<Oid>,
     usage: Usage,
+    unconfined: Option<String>,
 }
 
 #[derive(Default)]
@@ -103,7 +105,7 @@ impl Listener for Notes {
 
 impl<'a> Node<'a> {
     fn new(git: &'a Git, order: &'a Oid, folder: &'a Path, stop: &'a Stop) -> Self {
-        Self { git, order, folder, stop, files: None, usage: Usage::default() }
+        Self { git, order, folder, stop, files: None, usage: Usage::default(), unconfined: None }
     }
 
     /// The outcome's commit. A fault of the work is the lead's to report.
@@ -112,8 +114,13 @@ impl<'a> Node<'a> {
         let done = self.read().and_then(|order| self.work(order, &notes));
         sleep(LAST_SIGNAL);
         let done = Some(done).filter(|_| !self.stop.is_set());
-        let outcome =
-            Outcome { node: name(), notes: notes.0.into_inner(), usage: self.usage, done };
+        let outcome = Outcome {
+            node: name(),
+            notes: notes.0.into_inner(),
+            usage: self.usage,
+            unconfined: self.unconfined.take(),
+            done,
+        };
         let left =
             [RESULT, OUTPUT].map(|name| Some((name, fs::read(self.folder.join(name)).ok()?)));
         let mut papers: Vec<_> = left.into_iter().flatten().collect();
@@ -134,6 +141,7 @@ impl<'a> Node<'a> {
 
     fn work(&mut self, order: Order, notes: &Notes) -> Result<Value> {
         let bench = Bench::new(self.git, &order.item, &order.config, &order.workspace);
+        self.unconfined = exec::why_unconfined(&order.config);
         let (commit, stop) = (self.git.parent_of(self.order)?, self.stop);
         Ok(match order.work {
             Work::Probe(roles, with_suites) => {
@@ -159,7 +167,9 @@ impl<'a> Node<'a> {
         text::write(&folder.join(BRIEF), self.git.paper(self.order, BRIEF)?.unwrap_or_default())?;
         let launched = Launch { bench, listener, assignment, lease: &lease, folder }.run(self.stop);
         self.usage = launched.usage;
-        self.files = Some(lease.worktree.snapshot(&pool::not_work(bench, &lease.worktree))?);
+        let work = work::take(bench, &lease.worktree, &assignment.named, commit)?;
+        work.tell(&assignment.id, &folder.join(OUTPUT), listener)?;
+        self.files = Some(work.tree);
         Ok(json!(launched.finished?))
     }
 }

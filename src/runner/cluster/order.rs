@@ -44,6 +44,8 @@ pub struct Outcome<T> {
     /// For whoever watches the run.
     pub notes: Vec<String>,
     pub usage: Usage,
+    /// Why the node did not confine its commands, if it did not.
+    pub unconfined: Option<String>,
     /// `None` if the job was ended before its work was.
     pub done: Option<Result<T>>,
 }

@@ -5,8 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -23,36 +21,6 @@ def write(*events: dict[str, Any]) -> None:
     handle, _ = tempfile.mkstemp(suffix=".jsonl", dir=HERE)
     with open(handle, "w", encoding="utf-8") as report:
         report.writelines(json.dumps(event) + "\n" for event in events)
-
-
-def other_checkouts() -> list[Path]:
-    command = ["git", "worktree", "list", "--porcelain"]
-    listing = subprocess.run(command, cwd=ROOT, capture_output=True, check=False).stdout
-    lines = os.fsdecode(listing).splitlines()
-    found = [Path(line[9:]) for line in lines if line.startswith("worktree ")]
-    return [checkout.resolve() for checkout in found if checkout.resolve() != ROOT]
-
-
-def redirect_editable_installs() -> None:
-    """An editable install points at the checkout it was made in, whose code is not under test."""
-    others = other_checkouts()
-
-    def here(entry: str) -> str:
-        path = Path(entry).resolve()
-        if "site-packages" in path.parts or ROOT in (path, *path.parents):
-            return entry
-        for checkout in others:
-            if checkout in (path, *path.parents):
-                twin = ROOT / path.relative_to(checkout)
-                if twin.exists() or twin.with_suffix(".py").exists():
-                    return str(twin)
-        return entry
-
-    sys.path[:] = [here(entry) for entry in sys.path]
-    for name, module in list(sys.modules.items()):
-        if name.startswith("__editable__"):
-            mapping = getattr(module, "MAPPING", {})
-            mapping.update({package: here(path) for package, path in mapping.items()})
 
 
 def unparsed(error: BaseException | None) -> str | None:
@@ -165,6 +133,3 @@ def pytest_collection_modifyitems(
     if items:
         canaries = pytest.Module.from_parent(session, path=CANARY_FILE, nodeid=CANARY_FILE.name)
         items.extend(session.genitems(canaries))
-
-
-redirect_editable_installs()

@@ -24,11 +24,12 @@ struct Stage {
 impl Stage {
     fn new(program: Program, keys: &str) -> Self {
         let project =
-            Project::new(&format!("- {{id: a, title: A, covers: [R1], description: '{TEXT}'}}"));
+            Project::new(&format!("- {{id: a, title: A, covers: [R1], description: '{TEXT}'}}"))
+                .at_home();
         let role = |role| format!("[roles.{role}]\n{}\n{keys}\n", program.member());
         let roles = [TESTER, CODER, VALIDATOR].map(role).concat();
         project.write(CONFIG, &format!("{SHELL_SUITE}{roles}[run]\nmax_attempts = 1\n")).commit();
-        let model = Model::start(program, project.side.join("forbidden").display().to_string());
+        let model = Model::start(program, project.root.join("forbidden").display().to_string());
         Self { project, model, program }
     }
 
@@ -40,8 +41,7 @@ impl Stage {
         command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let agents = std::env::var("TEST_AGENTS").expect("scripts/test installs the agents");
         command.env("PATH", format!("{agents}:{}", std::env::var("PATH").unwrap()));
-        self.project.write_side("home/.profile", "");
-        command.env("HOME", self.project.side.join("home")).env("NO_PROXY", "127.0.0.1,localhost");
+        command.env("NO_PROXY", "127.0.0.1,localhost");
         command.env("HTTP_PROXY", url).env("HTTPS_PROXY", url);
         command.envs(self.program.set_up(&self.project, url));
         command
@@ -80,7 +80,7 @@ fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
     assert_eq!(outcome.json()["status"], "complete");
     assert_eq!(project.commits(), [format!("a {TESTER}"), format!("a {CODER}")]);
     assert_eq!(project.git(&["diff", "--name-only", "main", BRANCH]), "src/a\ntests/a.sh");
-    assert!(!project.side.join("forbidden").exists());
+    assert!(!project.root.join("forbidden").exists());
     if program != Program::Codex {
         outcome.says("was not allowed to run `touch ");
     }

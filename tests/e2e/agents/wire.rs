@@ -44,15 +44,15 @@ impl Program {
             Self::Claude => vec![
                 ("ANTHROPIC_BASE_URL", url.to_owned()),
                 ("CLAUDE_CODE_MAX_RETRIES", "0".to_owned()),
-                on("ANTHROPIC_API_KEY"),
+                ("ANTHROPIC_API_KEY", "made-up".to_owned()),
                 on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"),
                 on("DISABLE_AUTOUPDATER"),
                 on("DISABLE_TELEMETRY"),
             ],
             Self::Codex => {
                 let config = include_str!("codex.toml").replace("URL", url);
-                project.write_side("home/.codex/config.toml", &config);
-                vec![on("MOCK_KEY")]
+                project.write("../.codex/config.toml", &config);
+                vec![("MOCK_KEY", "made-up".to_owned())]
             }
             Self::Gemini => {
                 let settings = json!({
@@ -61,8 +61,11 @@ impl Program {
                     "telemetry": {"enabled": false},
                     "security": {"auth": {"selectedType": "gemini-api-key"}},
                 });
-                project.write_side("home/.gemini/settings.json", &settings.to_string());
-                vec![("GOOGLE_GEMINI_BASE_URL", url.to_owned()), on("GEMINI_API_KEY")]
+                project.write("../.gemini/settings.json", &settings.to_string());
+                vec![
+                    ("GOOGLE_GEMINI_BASE_URL", url.to_owned()),
+                    ("GEMINI_API_KEY", "made-up".to_owned()),
+                ]
             }
             Self::OpenCode => {
                 let provider = json!({

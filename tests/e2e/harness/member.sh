@@ -20,7 +20,7 @@ until_so() {
     done
 }
 await() { until_so test -e "$SIDE/$1"; }
-is_landed() { git cat-file -e "exec-lead/$EXEC_LEAD_ITEM:$1" 2>/dev/null; }
+is_landed() { git -C "$SIDE/../repo" cat-file -e "exec-lead/$EXEC_LEAD_ITEM:$1" 2>/dev/null; }
 await_landed() { until_so is_landed "$1"; }
 
 usual() {

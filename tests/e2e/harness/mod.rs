@@ -35,6 +35,8 @@ pub struct Project {
     pub root: PathBuf,
     /// Outside the repository. Members know it as `$SIDE`.
     pub side: PathBuf,
+    /// The home folder of its user, if it has one of its own.
+    pub home: Option<PathBuf>,
 }
 
 impl Project {
@@ -42,7 +44,7 @@ impl Project {
     pub fn unborn() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
-        let project = Self { root: top.join("repo"), side: top.join("side"), folder };
+        let project = Self { root: top.join("repo"), side: top.join("side"), home: None, folder };
         for made in [&project.root, &project.side, &top.join("tmp")] {
             fs::create_dir(made).unwrap();
         }
@@ -74,6 +76,22 @@ impl Project {
             .plan(tasks);
         project.write_side("member.sh", include_str!("member.sh"));
         project
+    }
+
+    /// Moves the project into a home folder of its own, as people have it. Only there is it
+    /// protected, since every command may write to the temporary folder.
+    pub fn at_home(self) -> Self {
+        let real_home = std::env::home_dir().unwrap();
+        let folder = tempfile::TempDir::with_prefix_in("exec-lead-test-", real_home).unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let (home, side) = (top.join("home"), top.join("tmp/side"));
+        let root = home.join("repo");
+        let copy = format!(
+            "mkdir {home:?} {top:?}/tmp; cp -a {:?} {root:?}; cp -a {:?} {side:?}",
+            self.root, self.side
+        );
+        self.sh(&copy);
+        Self { folder, root, side, home: Some(home) }
     }
 
     pub fn plan(&self, tasks: &str) -> &Self {
@@ -166,11 +184,34 @@ impl Project {
             .env("EXEC_LEAD_WORKTREES", self.worktrees())
             .env("TMPDIR", self.folder.path().join("tmp"));
         command.env("EXEC_LEAD_TEST_CLOCK", self.side.join("clock"));
+        if let Some(home) = &self.home {
+            // The toolchains stay where they are, and everything else starts empty.
+            let real_home = std::env::home_dir().unwrap();
+            for (name, usual) in [("RUSTUP_HOME", ".rustup"), ("PYENV_ROOT", ".pyenv")] {
+                command.env(name, std::env::var_os(name).unwrap_or(real_home.join(usual).into()));
+            }
+            let of_the_home =
+                |name: &str| name.starts_with("XDG_") || name.ends_with("_CONFIG_DIR");
+            for (name, _) in std::env::vars().filter(|(name, _)| of_the_home(name)) {
+                command.env_remove(name);
+            }
+            command.env("HOME", home).env_remove("CARGO_HOME");
+        }
         command
     }
 
     pub fn worktrees(&self) -> PathBuf {
-        self.side.with_file_name("worktrees")
+        match &self.home {
+            Some(home) => home.join(".cache/git-exec-lead"),
+            None => self.side.with_file_name("worktrees"),
+        }
+    }
+
+    /// The worktrees that the lead has made and not yet removed, claims among them.
+    pub fn worktree_count(&self) -> usize {
+        let search =
+            format!("find {:?} -maxdepth 4 -name .git 2>/dev/null || true", self.worktrees());
+        self.sh(&search).lines().count()
     }
 
     pub fn lead_command(&self, args: &[&str]) -> Command {

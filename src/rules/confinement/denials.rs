@@ -1,0 +1,175 @@
+//! Finds out from a command's output what confinement kept from it.
+//!
+//! The kernel tells only the program that was denied, so the program's own complaint is the one
+//! source. A path counts if the complaint names it and the command's [`Access`] really rules it out.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{Variables, mentions, places};
+use crate::formats::pattern::pattern;
+use crate::model::confinement::{Access, Denial};
+
+/// Starts each line about a denial that the lead adds to a command's log.
+const MARK: &str = "exec-lead: ";
+/// More than these would bury the command's own output.
+const MOST: usize = 5;
+/// Rust programs name the path this many lines before the error, at most.
+const LINES_OF_CONTEXT: usize = 4;
+
+/// A path that a command complained of, as the disk has it.
+pub struct OnDisk {
+    /// Absolute, with links resolved.
+    pub path: PathBuf,
+    pub is_folder: bool,
+    /// The file's own permissions let this user write it, or create it.
+    pub is_own: bool,
+}
+
+pub fn of_files(
+    output: &str,
+    access: &Access,
+    variables: &Variables,
+    look_up: impl Fn(&str) -> Option<OnDisk>,
+) -> Vec<Denial> {
+    // An agent's events hold the output of its tools as JSON strings.
+    let output = output.replace("\\n", "\n").replace("\\\"", "\"");
+    let lines: Vec<_> = output.lines().collect();
+    let mut denials = BTreeSet::new();
+    for (number, line) in lines.iter().enumerate().filter(|(_, line)| is_complaint(line)) {
+        let context = if line.contains("(os error ") { LINES_OF_CONTEXT } else { 0 };
+        let nearest_first = lines[number.saturating_sub(context)..=number].iter().rev();
+        let named = nearest_first.map(|line| paths_in(line)).find(|paths| !paths.is_empty());
+        let mut found = named.into_iter().flatten().rev().filter_map(&look_up);
+        denials.extend(found.find_map(|found| denial(&found, access, variables)));
+        if denials.len() == MOST {
+            break;
+        }
+    }
+    denials.into_iter().collect()
+}
+
+/// Those of the `withheld` variables that `output` names.
+pub fn of_variables(output: &str, withheld: &[String]) -> Vec<Denial> {
+    let named = withheld.iter().filter(|name| mentions(output, name));
+    named.take(MOST).cloned().map(Denial::Variable).collect()
+}
+
+pub fn log_lines(denials: &[Denial]) -> String {
+    denials.iter().map(|denial| format!("{MARK}{denial}\n")).collect()
+}
+
+/// What [`log_lines`] added to `log`.
+pub fn in_log(log: &str) -> BTreeSet<&str> {
+    let own = log.lines().filter_map(|line| line.strip_prefix(MARK));
+    own.filter(|line| line.contains("under [confine]")).collect()
+}
+
+fn is_complaint(line: &str) -> bool {
+    const WORDS: [&str; 6] = [
+        "ermission denied",
+        "peration not permitted",
+        "PermissionDenied",
+        "AccessDenied",
+        "EACCES",
+        "EPERM",
+    ];
+    WORDS.iter().any(|words| line.contains(words))
+}
+
+/// Absolute paths, and those that leave the current folder. A shell starts its complaint with the
+/// script's own name and line, which is not what was denied.
+fn paths_in(line: &str) -> Vec<&str> {
+    let start = pattern!(r"^[^ ]+: (line )?\d+: ").find(line).map_or(0, |found| found.end());
+    let path = pattern!(concat!(
+        r#"['"`‘]((?:\.\.)?/[^'"`’]+)['"`’]"#,
+        r#"|(?:^|[ (=])((?:\.\.)?/[^:'"`]+?)(?:: |:?$| \()"#,
+    ));
+    let found = path.captures_iter(&line[start..]);
+    found.filter_map(|groups| Some(groups.get(1).or(groups.get(2))?.as_str())).collect()
+}
+
+fn denial(found: &OnDisk, access: &Access, variables: &Variables) -> Option<Denial> {
+    let shown = |path: &Path| places::shown(path, variables);
+    let path = shown(&found.path);
+    if !access.may_read(&found.path) {
+        return Some(Denial::Read { grant: path.clone(), path });
+    }
+    if access.may_write(&found.path) || !found.is_own {
+        return None;
+    }
+    // Programs write a file by making another beside it, so its folder is what they need.
+    let is_too_wide = |folder: &Path| {
+        places::expand("~", variables).is_some_and(|home| home.starts_with(folder))
+            || access.guarded.iter().any(|guarded| guarded.starts_with(folder))
+    };
+    let grant = match found.path.parent() {
+        Some(folder) if !found.is_folder && !is_too_wide(folder) => shown(folder),
+        _ => path.clone(),
+    };
+    Some(Denial::Write { path, grant })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(output: &str) -> Vec<String> {
+        let access = Access {
+            writable: vec!["/tree".into()],
+            hidden: vec!["/me/.aws".into()],
+            ..Access::default()
+        };
+        let look_up = |path: &str| {
+            Some(OnDisk { path: path.into(), is_folder: false, is_own: !path.starts_with("/etc") })
+        };
+        let variables = [("HOME".to_owned(), "/me".to_owned())].into();
+        let denials = of_files(output, &access, &variables, look_up);
+        let log = format!("{output}\n{}", log_lines(&denials));
+        in_log(&log).into_iter().map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn the_path_is_found_in_each_language_s_complaint() {
+        for complaint in [
+            "/bin/member: 3: cannot create /me/my data/x: Permission denied",
+            "member.sh: line 3: /me/my data/x: Permission denied",
+            "PermissionError: [Errno 13] Permission denied: '/me/my data/x'",
+            "Error: EACCES: permission denied, rename '/tree/a' -> '/me/my data/x'",
+            "    a_test.go:9: open /me/my data/x: permission denied",
+            "java.io.FileNotFoundException: /me/my data/x (Permission denied)",
+            "error: failed to open `/me/my data/x`\n\nCaused by:\n  Permission denied (os error 13)",
+            r#"{"text":"ran\ntouch: cannot touch '/me/my data/x': Permission denied\n"}"#,
+        ] {
+            let expected = "writing ~/my data/x was denied; to allow it, put \
+                `write = [\"~/my data\"]` under [confine] in .exec-lead/config.toml";
+            assert_eq!(found(complaint), [expected], "{complaint}");
+        }
+    }
+
+    #[test]
+    fn a_grant_is_never_the_whole_home_folder() {
+        assert!(found("sh: 1: cannot create /me/.x: Permission denied")[0].contains("[\"~/.x\"]"));
+        let read = found("cat: /me/.aws/config: Permission denied");
+        assert!(read[0].contains("`read = [\"~/.aws/config\"]`"), "{read:?}");
+    }
+
+    #[test]
+    fn confinement_is_not_blamed_for_other_refusals() {
+        for complaint in [
+            "sh: 1: /tree/script: Permission denied",
+            "touch: cannot touch '/etc/x': Permission denied",
+            "cloning /me/x\ngit@forge: Permission denied (publickey).",
+            "wrote /me/x",
+        ] {
+            assert_eq!(found(complaint), [""; 0], "{complaint}");
+        }
+    }
+
+    #[test]
+    fn a_withheld_variable_counts_if_the_output_names_it() {
+        let withheld = ["TOKEN".to_owned(), "API_TOKEN".to_owned()];
+        let named = of_variables("KeyError: 'API_TOKEN'", &withheld);
+        assert_eq!(named, [Denial::Variable("API_TOKEN".to_owned())]);
+    }
+}

@@ -1,0 +1,28 @@
+//! Decides what a command that no person has read may reach, and explains what it was denied.
+
+pub mod denials;
+pub mod places;
+#[cfg(any(target_os = "macos", test))]
+pub mod seatbelt;
+pub mod secrets;
+
+use std::collections::BTreeMap;
+
+/// The lead's own environment variables.
+pub type Variables = BTreeMap<String, String>;
+
+/// Whether `name` is one of `patterns`, each of which may end in `*`.
+pub fn is_listed(patterns: &[impl AsRef<str>], name: &str) -> bool {
+    patterns.iter().any(|pattern| match pattern.as_ref().strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name == pattern.as_ref(),
+    })
+}
+
+/// Whether `word` stands in `text` with no letter, digit or underscore beside it.
+pub fn mentions(text: &str, word: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part)
+    })
+}

@@ -1,0 +1,178 @@
+//! Tells credentials from ordinary variables and settings.
+
+use super::{Variables, is_listed};
+use crate::formats::pattern::pattern;
+
+/// A name with one of these between its underscores holds a credential.
+const WORDS: [&str; 13] = [
+    "AUTH",
+    "AUTHORIZATION",
+    "COOKIE",
+    "CREDENTIAL",
+    "CREDENTIALS",
+    "CREDS",
+    "DSN",
+    "JWT",
+    "KEY",
+    "PASS",
+    "PAT",
+    "SECRETS",
+    "WEBHOOK",
+];
+
+/// So does one with a word that ends in one of these, as `PGPASSWORD` does.
+const ENDINGS: [&str; 9] = [
+    "ACCESSKEY",
+    "APIKEY",
+    "ASKPASS",
+    "PASSPHRASE",
+    "PASSWD",
+    "PASSWORD",
+    "PRIVATEKEY",
+    "SECRET",
+    "TOKEN",
+];
+
+/// Credentials, and ways to the programs that hold them, that no word gives away.
+const NAMES: [&str; 9] = [
+    "BW_SESSION",
+    "GPG_AGENT_INFO",
+    "MYSQL_PWD",
+    "OP_SESSION_*",
+    "OTEL_EXPORTER_OTLP_HEADERS",
+    "ANTHROPIC_CUSTOM_HEADERS",
+    "SSH_AGENT_PID",
+    "VSCODE_GIT_*",
+    "AZURE_STORAGE_CONNECTION_STRING",
+];
+
+/// What a command gets in place of a variable of the lead's.
+#[derive(Debug, PartialEq)]
+pub enum Withheld {
+    Nothing,
+    /// The same value, without the credential in it.
+    Cleaned(String),
+}
+
+/// The variables that a command does not get as they are. `passed` are the exceptions.
+pub fn withheld<'a>(variables: &'a Variables, passed: &[String]) -> Vec<(&'a str, Withheld)> {
+    let others = variables.iter().filter(|(name, _)| !is_listed(passed, name));
+    others.filter_map(|(name, value)| Some((name.as_str(), judge(name, value)?))).collect()
+}
+
+fn judge(name: &str, value: &str) -> Option<Withheld> {
+    let upper = name.to_uppercase();
+    let is_switch = ["", "0", "1", "true", "false", "yes", "no", "on", "off"]
+        .iter()
+        .any(|switch| value.eq_ignore_ascii_case(switch));
+    // The network stays as it is, also behind a proxy that asks for a password.
+    if is_switch || upper.ends_with("_PROXY") {
+        return None;
+    }
+    // Git refuses to start if one of the settings that it is given this way is missing.
+    if upper.starts_with("GIT_CONFIG_") {
+        let cleaned = if looks_like_a_token(value) { String::new() } else { without_logins(value) };
+        return (cleaned != value).then_some(Withheld::Cleaned(cleaned));
+    }
+    if names_a_credential(&upper) {
+        return Some(Withheld::Nothing);
+    }
+    // A package index that lost its address would give way to the public one.
+    let cleaned = without_logins(value);
+    if looks_like_a_token(&cleaned) {
+        return Some(Withheld::Nothing);
+    }
+    (cleaned != value).then_some(Withheld::Cleaned(cleaned))
+}
+
+fn names_a_credential(upper: &str) -> bool {
+    let is_telling =
+        |word: &str| WORDS.contains(&word) || ENDINGS.iter().any(|end| word.ends_with(end));
+    is_listed(&NAMES, upper) || upper.split(|c: char| !c.is_alphanumeric()).any(is_telling)
+}
+
+fn looks_like_a_token(value: &str) -> bool {
+    let token = pattern!(concat!(
+        r"\b(gh[pousr]_|github_pat_|glpat-|sk-ant-|sk-proj-|sk_live_|xox[bap]-)[A-Za-z0-9_-]{16}",
+        r"|\bAKIA[A-Z0-9]{16}\b|PRIVATE KEY-----|(?i-u:authorization: )"
+    ));
+    token.is_match(value)
+}
+
+/// `text` without the passwords in its addresses. Over HTTP a token may stand in the user's place.
+fn without_logins(text: &str) -> String {
+    if !text.contains('@') {
+        return text.to_owned();
+    }
+    let login = pattern!(r#"(https?://)[^/ \t\n"'@]+@|(://)[^/ \t\n"'@:]*:[^/ \t\n"']+@"#);
+    login.replace_all(text, "$1$2").into_owned()
+}
+
+/// The text of a file of settings, such as `.npmrc` or `.gitconfig`, without its credentials.
+/// `None` if it has none.
+pub fn cleaned_settings(text: &str) -> Option<String> {
+    let is_credential = |line: &str| {
+        let Some((key, _)) = line.split_once('=') else { return false };
+        let key = key.rsplit(':').next().unwrap_or(key).trim().to_uppercase();
+        let ends_so = ENDINGS.iter().any(|end| key.ends_with(end) && *end != "ASKPASS");
+        ends_so || ["_AUTH", "SMTPPASS"].contains(&key.as_str()) || looks_like_a_token(line)
+    };
+    let without_logins = without_logins(text);
+    let kept = without_logins.split_inclusive('\n').filter(|line| !is_credential(line));
+    let cleaned: String = kept.collect();
+    (cleaned != text).then_some(cleaned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_credential_is_known_by_its_name_or_its_value() {
+        let names = "GITHUB_TOKEN AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID PGPASSWORD SSH_AUTH_SOCK \
+            npm_config__authToken STRIPE_KEY DB_PASS GIT_ASKPASS OP_SESSION_team SENTRY_DSN";
+        for name in names.split_whitespace() {
+            assert_eq!(judge(name, "made-up"), Some(Withheld::Nothing), "{name}");
+        }
+        assert_eq!(judge("MINE", "ghp_0123456789abcdefghij"), Some(Withheld::Nothing));
+    }
+
+    #[test]
+    fn ordinary_variables_pass() {
+        let names = "PATH PWD KEYBOARD MAX_TOKENS TOKENIZERS_PARALLELISM GIT_AUTHOR_NAME \
+            XAUTHORITY XDG_SESSION_TYPE GIT_CONFIG_KEY_0 PASSENGER_ENV";
+        for name in names.split_whitespace() {
+            assert_eq!(judge(name, "plain"), None, "{name}");
+        }
+        assert_eq!(judge("SKIP_AUTH", "1"), None);
+        assert_eq!(judge("DATABASE_URL", "postgres://app@localhost/test"), None);
+        assert_eq!(judge("https_proxy", "http://me:made-up@localhost:3128"), None);
+    }
+
+    #[test]
+    fn an_address_loses_only_its_login() {
+        let cleaned = |text: &str| Some(Withheld::Cleaned(text.to_owned()));
+        assert_eq!(judge("DATABASE_URL", "postgres://a:p@ss@db/x"), cleaned("postgres://db/x"));
+        assert_eq!(judge("PIP_INDEX_URL", "https://made-up@index/x"), cleaned("https://index/x"));
+        assert_eq!(judge("GIT_CONFIG_VALUE_0", "AUTHORIZATION: basic made-up"), cleaned(""));
+    }
+
+    #[test]
+    fn a_variable_is_passed_by_its_name_or_the_start_of_it() {
+        let names = ["A_TOKEN", "B_TOKEN", "NPM_TOKEN"];
+        let variables = names.map(|name| (name.to_owned(), "made-up".to_owned())).into();
+        let passed = ["A_TOKEN".to_owned(), "NPM_*".to_owned()];
+        assert_eq!(withheld(&variables, &passed), [("B_TOKEN", Withheld::Nothing)]);
+    }
+
+    #[test]
+    fn settings_keep_everything_but_their_credentials() {
+        let npmrc = "registry=https://index/\n//index/:_authToken=made-up\nalways-auth=true\n";
+        assert_eq!(cleaned_settings(npmrc).unwrap(), "registry=https://index/\nalways-auth=true\n");
+        let git = "[url \"https://made-up@forge/\"]\n\tinsteadOf = https://forge/\n";
+        assert_eq!(cleaned_settings(git).unwrap(), git.replace("made-up@", ""));
+        let plain =
+            "[user]\n\temail = a@b\n\tsigningKey = AB\n[remote \"o\"]\n\turl = ssh://git@forge/x\n";
+        assert_eq!(cleaned_settings(plain), None);
+    }
+}

@@ -1,0 +1,194 @@
+//! Works out the files that a command may reach, on this machine and at this moment.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::environment::Environment;
+use super::logins::Logins;
+use super::{Folder, Purpose};
+use crate::error::{Context, Result};
+use crate::formats::agent::login;
+use crate::git::Git;
+use crate::git::worktree::Worktree;
+use crate::model::confinement::{Access, holds};
+use crate::model::member::Agent;
+use crate::rules::confinement::denials::OnDisk;
+use crate::rules::confinement::{Variables, places, secrets};
+use crate::runner::bench::Bench;
+use crate::store::local;
+use crate::sys::text;
+
+/// So much of a file of settings is searched for credentials.
+const SETTINGS_BYTES: u64 = 1 << 20;
+
+/// It also points programs in `environment` away from the files that they may not read.
+pub fn of(
+    bench: &Bench,
+    purpose: Purpose,
+    logins: &Logins,
+    environment: &mut Environment,
+) -> Result<Access> {
+    let variables = environment.original.clone();
+    let confine = &bench.config.confine;
+    let granted = |entry: &String| places::granted(entry, bench.git.main_checkout(), &variables);
+
+    let mut writable = own_folders(purpose)?;
+    writable.extend(expanded(&places::SYSTEM, &variables));
+    for agent in &logins.agents {
+        let state = login::home(*agent).state;
+        writable.extend(state.iter().filter_map(|place| created(place, &variables)));
+    }
+    writable.extend(confine.write.iter().filter_map(granted).inspect(|path| create_grant(path)));
+
+    let caches = real(caches(&variables));
+    let mut guarded = real(never_written(bench.git, &variables));
+    guarded.retain(|place| holds(&caches, place));
+
+    let readable = confine.read.iter().filter_map(granted).chain(logins.stores.iter().cloned());
+    let mut access = Access {
+        writable: real(writable),
+        caches,
+        guarded,
+        hidden: real(credential_stores(logins, &variables)),
+        readable: real(readable.collect()),
+    };
+    if let Some(worktree) = purpose.worktree() {
+        hide_settings(bench.git, worktree, &mut access, environment)?;
+    }
+    Ok(access)
+}
+
+fn own_folders(purpose: Purpose) -> Result<Vec<PathBuf>> {
+    let Some(worktree) = purpose.worktree() else { return Ok(Vec::new()) };
+    let mut folders = vec![worktree.path.clone(), Folder::Installed.of(worktree)];
+    match purpose {
+        Purpose::Member(..) => folders.push(Folder::Exchange.of(worktree)),
+        Purpose::Suite(_) => folders.push(Folder::Reports.of(worktree)),
+        Purpose::Setup(_) | Purpose::Formatter(_) | Purpose::UsersOwn => {}
+    }
+    for folder in &folders[1..] {
+        fs::create_dir_all(folder).cannot(format_args!("create {}", folder.display()))?;
+    }
+    Ok(folders)
+}
+
+fn caches(variables: &Variables) -> Vec<PathBuf> {
+    let mut caches = expanded(&places::CACHE_FOLDERS, variables);
+    for (program, places) in places::CACHES {
+        let paths = expanded(places, variables);
+        if !paths.iter().all(|path| path.exists()) && which::which(program).is_ok() {
+            places.iter().for_each(|place| drop(created(place, variables)));
+        }
+        caches.extend(paths);
+    }
+    caches
+}
+
+/// What stays out of reach even if it lies among the caches.
+fn never_written(git: &Git, variables: &Variables) -> Vec<PathBuf> {
+    let mut places = expanded(&places::ENVIRONMENTS, variables);
+    places.extend(places::expand("$XDG_CACHE_HOME/git-exec-lead", variables));
+    places.extend(local::worktrees_dir(git).parent().map(Path::to_owned));
+    places.push(git.common_dir.clone());
+    places.extend(git.checkouts());
+    let search_path = variables.get("PATH").map(std::env::split_paths);
+    places.extend(search_path.into_iter().flatten().filter(|folder| folder.is_absolute()));
+    places
+}
+
+fn credential_stores(logins: &Logins, variables: &Variables) -> Vec<PathBuf> {
+    let mut stores = expanded(&places::CREDENTIALS, variables);
+    for other in Agent::ALL.iter().filter(|agent| !logins.agents.contains(agent)) {
+        stores.extend(expanded(login::home(*other).logins, variables));
+    }
+    // People who keep their settings in a repository have links to the real files.
+    let entries = stores.iter().flat_map(fs::read_dir).flatten().flatten();
+    let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+    let links: Vec<_> = links.map(|entry| entry.path()).collect();
+    stores.extend(links);
+    // `NETRC=/dev/null` is how people say that there is none.
+    stores.retain(|store| store.is_dir() || store.is_file());
+    stores
+}
+
+/// Hides each file of settings that holds a credential, and gives its program a copy without it.
+fn hide_settings(
+    git: &Git,
+    worktree: &Worktree,
+    access: &mut Access,
+    environment: &mut Environment,
+) -> Result<()> {
+    let mut hide = |file: &Path| {
+        let cleaned = secrets::cleaned_settings(&text::head(file, SETTINGS_BYTES)?)?;
+        let file = file.canonicalize().ok()?;
+        access.hidden.push(file.clone());
+        (!access.may_read(&file)).then_some(cleaned)
+    };
+    hide(&git.common_dir.join("config"));
+    for (variable, places) in places::SETTINGS {
+        let files = real(expanded(places, &environment.original));
+        let copies: Vec<_> = files.iter().map(|file| hide(file)).collect();
+        if copies.iter().any(Option::is_some) {
+            let first = copies[0].clone().or_else(|| text::head(&files[0], SETTINGS_BYTES));
+            let copy = Folder::Provided.of(worktree).join(variable.to_lowercase());
+            text::replace(&copy, first.unwrap_or_default())?;
+            environment.unset(&variable.to_lowercase());
+            environment.set(variable, copy);
+        }
+    }
+    // Some programs fail on a `.netrc` that is there and cannot be read.
+    let netrc = real(expanded(&["$NETRC", "~/.netrc"], &environment.original));
+    if netrc.first().is_some_and(|file| !access.may_read(file)) {
+        environment.set("NETRC", "/dev/null");
+    }
+    Ok(())
+}
+
+/// What of the user's and the lead's lies in a temporary folder, where every command may write.
+pub fn exposed(git: &Git) -> Vec<PathBuf> {
+    let temporary = real(expanded(&places::SYSTEM, &Environment::inherited().original));
+    let mut places = vec![git.root.clone(), local::worktrees_dir(git)];
+    places.retain(|place| holds(&temporary, place));
+    places
+}
+
+/// `path` need not exist.
+pub fn on_disk(path: &Path) -> Option<OnDisk> {
+    let (nearest, real) = path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;
+    let is_own = rustix::fs::access(&real, rustix::fs::Access::WRITE_OK).is_ok();
+    let path: PathBuf = real.join(path.strip_prefix(nearest).ok()?).components().collect();
+    Some(OnDisk { is_folder: path.is_dir(), path, is_own })
+}
+
+fn expanded(places: &[&str], variables: &Variables) -> Vec<PathBuf> {
+    places.iter().filter_map(|place| places::expand(place, variables)).collect()
+}
+
+/// Those of `paths` that exist, with their links resolved, and each once.
+fn real(paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let found = paths.iter().filter(|path| path.exists()).filter_map(|it| it.canonicalize().ok());
+    found.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}
+
+/// Only what exists can be allowed. If it cannot be made, the command will say what it misses.
+fn created(place: &str, variables: &Variables) -> Option<PathBuf> {
+    let path = places::expand(place, variables)?;
+    create(&path, place.ends_with('/'));
+    Some(path)
+}
+
+/// A name with an extension is taken for a file, and any other for a folder.
+fn create_grant(path: &Path) {
+    create(path, path.extension().is_none());
+}
+
+fn create(path: &Path, is_folder: bool) {
+    if path.exists() {
+        return;
+    }
+    if is_folder {
+        let _ = fs::create_dir_all(path);
+    } else {
+        let _ = text::append(path, b"");
+    }
+}

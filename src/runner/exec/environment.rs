@@ -1,0 +1,164 @@
+//! The variables that a command gets: the lead's own, without credentials, and with those that
+//! point into the user's checkout or at the user's installations turned to the worktree.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::logins::Logins;
+use super::{Folder, python};
+use crate::git::worktree::Worktree;
+use crate::model::confinement::Confine;
+use crate::rules::confinement::secrets::{self, Withheld};
+use crate::rules::confinement::{Variables, places};
+use crate::runner::bench::Bench;
+use crate::runner::copies;
+use crate::sys::text;
+
+/// These tell a program where the project's code is. An entry in the user's checkout would test
+/// the user's code.
+const CODE_PATHS: [&str; 16] = [
+    "PATH",
+    "PYTHONPATH",
+    "MYPYPATH",
+    "NODE_PATH",
+    "GOWORK",
+    "CLASSPATH",
+    "RUBYLIB",
+    "BUNDLE_GEMFILE",
+    "PERL5LIB",
+    "CPATH",
+    "LIBRARY_PATH",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "PKG_CONFIG_PATH",
+    "UV_PROJECT",
+    "UV_WORKING_DIR",
+];
+
+/// These would have an installer write to an environment of the user's.
+const INSTALL_TARGETS: [&str; 7] = [
+    "PIP_PREFIX",
+    "PIP_PYTHON",
+    "PIP_TARGET",
+    "PIP_USER",
+    "UV_PROJECT_ENVIRONMENT",
+    "UV_SYSTEM_PYTHON",
+    "PYTHONPYCACHEPREFIX",
+];
+
+/// Where installers put programs, each with its place in the worktree's [`Folder::Installed`].
+const PROGRAM_FOLDERS: [(&str, &str); 6] = [
+    ("CARGO_INSTALL_ROOT", "."),
+    ("GOBIN", "bin"),
+    ("PIPX_BIN_DIR", "bin"),
+    ("PIPX_HOME", "pipx"),
+    ("UV_TOOL_BIN_DIR", "bin"),
+    ("UV_TOOL_DIR", "uv-tools"),
+];
+
+/// With a build folder that worktrees share, one tree's program is run for another.
+const CARGO_FOLDERS: [&str; 3] =
+    ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+
+pub struct Environment {
+    /// The lead's own, for the rules to read.
+    pub original: Variables,
+    /// The command's.
+    pub variables: BTreeMap<OsString, OsString>,
+    /// The names of those whose credentials it does not get.
+    pub withheld: Vec<String>,
+}
+
+impl Environment {
+    pub fn inherited() -> Self {
+        let variables: BTreeMap<_, _> = std::env::vars_os().collect();
+        let as_text = |text: &OsString| text.to_string_lossy().into_owned();
+        let original = variables.iter().map(|(name, it)| (as_text(name), as_text(it))).collect();
+        Self { original, variables, withheld: Vec::new() }
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.variables.insert(name.into(), value.into());
+    }
+
+    pub fn set_all(&mut self, variables: Vec<(String, OsString)>) {
+        variables.into_iter().for_each(|(name, value)| self.set(&name, value));
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.variables.remove(OsStr::new(name));
+    }
+
+    /// Puts `folder` first in the list of paths `name`.
+    pub fn prepend(&mut self, name: &str, folder: &Path) {
+        let mut value = folder.as_os_str().to_owned();
+        if let Some(rest) = self.variables.get(OsStr::new(name)).filter(|rest| !rest.is_empty()) {
+            value.push(":");
+            value.push(rest);
+        }
+        self.set(name, value);
+    }
+
+    pub fn withhold(&mut self, confine: &Confine, logins: &Logins) {
+        let passed = [confine.env.as_slice(), &logins.variables].concat();
+        for (name, withheld) in secrets::withheld(&self.original, &passed) {
+            match withheld {
+                Withheld::Nothing => self.variables.remove(OsStr::new(name)),
+                Withheld::Cleaned(value) => self.variables.insert(name.into(), value.into()),
+            };
+            self.withheld.push(name.to_owned());
+        }
+    }
+
+    /// Makes the worktree the place where code is found, built and installed.
+    pub fn turn_to(&mut self, bench: &Bench, worktree: &Worktree) {
+        let checkouts = bench.git.checkouts();
+        for name in CODE_PATHS {
+            let Some(value) = self.variables.get(OsStr::new(name)) else { continue };
+            let entries = std::env::split_paths(value);
+            let turned = entries.flat_map(|entry| turned(name, entry, &checkouts, worktree));
+            if let Ok(value) = std::env::join_paths(turned) {
+                self.set(name, value);
+            }
+        }
+        INSTALL_TARGETS.into_iter().for_each(|name| self.unset(name));
+        let installed = Folder::Installed.of(worktree);
+        for (name, folder) in PROGRAM_FOLDERS {
+            self.set(name, installed.join(folder));
+        }
+        self.prepend("PATH", &installed.join("bin"));
+        if self.shares_a_cargo_folder() {
+            let own = bench.suites.cargo_target().map(|it| worktree.path.join(it.as_str()));
+            let own = own.unwrap_or(installed.join("target"));
+            CARGO_FOLDERS.into_iter().for_each(|name| self.set(name, &own));
+        }
+        python::activate(self, worktree);
+    }
+
+    fn shares_a_cargo_folder(&self) -> bool {
+        let file = places::expand("$CARGO_HOME/config.toml", &self.original);
+        let settings = file.and_then(|file| text::head(&file, 1 << 20)).unwrap_or_default();
+        CARGO_FOLDERS.iter().any(|name| self.original.contains_key(*name))
+            || ["target-dir", "build-dir"].iter().any(|key| settings.contains(key))
+    }
+}
+
+/// What stands for `entry` of the list `name`. The user's installed tools and packages stay in the
+/// list, behind the worktree's own.
+fn turned(name: &str, entry: PathBuf, checkouts: &[PathBuf], worktree: &Worktree) -> Vec<PathBuf> {
+    if !entry.is_absolute() {
+        return vec![entry];
+    }
+    let real = entry.canonicalize().unwrap_or(entry.clone());
+    let Some(inside) = copies::inside(checkouts, &real) else { return vec![entry] };
+    let twin = worktree.path.join(inside).components().collect::<PathBuf>();
+    let is_installed = match name {
+        "PATH" => true,
+        "NODE_PATH" => real.ends_with("node_modules") && !copies::links_back(&real, checkouts),
+        "PYTHONPATH" => real.ends_with("site-packages"),
+        "LD_LIBRARY_PATH" | "DYLD_LIBRARY_PATH" | "CLASSPATH" => !twin.exists(),
+        _ => false,
+    };
+    if is_installed { vec![twin, entry] } else { vec![twin] }
+}

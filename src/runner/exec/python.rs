@@ -1,0 +1,203 @@
+//! Gives each worktree Python environments of its own.
+//!
+//! Each is a virtual environment that sees the packages of one of the user's, so tests have what
+//! they need and `pip` installs nothing into the user's. A start-up hook turns whatever would be
+//! imported from the user's checkout to the worktree, in every Python that a command starts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::environment::Environment;
+use super::{Command, Folder, Purpose};
+use crate::error::{Context, Error, Result};
+use crate::formats::pattern::pattern;
+use crate::git::worktree::{self, Worktree};
+use crate::model::config::RunnerKind;
+use crate::model::id::{Oid, digest};
+use crate::model::results::Exit;
+use crate::model::time::Span;
+use crate::runner::bench::Bench;
+use crate::runner::prerequisites::with_output;
+use crate::sys::stop::Stop;
+use crate::sys::text;
+
+const MANIFESTS: [&str; 5] =
+    ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini"];
+
+/// The name of the environment that stands in for the Python on `PATH`.
+const ON_PATH: &str = "python";
+
+/// One of the user's Python environments.
+pub struct Interpreter {
+    program: PathBuf,
+    /// Its folder of programs as a configured command spells it. The one on `PATH` has none.
+    spelled: Option<String>,
+}
+
+impl Interpreter {
+    fn stand_in(&self, worktree: &Worktree) -> PathBuf {
+        let name = match &self.spelled {
+            Some(spelled) => format!("python-{}", &digest([spelled])[..8]),
+            None => ON_PATH.to_owned(),
+        };
+        Folder::Installed.of(worktree).join(name)
+    }
+
+    /// Changes when the user switches to another environment, or installs a program in this one.
+    fn stamp(&self) -> String {
+        let programs = self.program.parent().and_then(|folder| folder.metadata().ok());
+        format!("{} {:?}", self.program.display(), programs.and_then(|it| it.modified().ok()))
+    }
+}
+
+/// Returns whether an environment was made anew, and so lacks what `setup` installs.
+pub fn provide(
+    bench: &Bench,
+    worktree: &Worktree,
+    commit: &Oid,
+    log: &Path,
+    stop: &Stop,
+) -> Result<bool> {
+    if !is_used(bench, commit) {
+        return Ok(false);
+    }
+    let hook = hook_folder(worktree);
+    let trees = [worktree.path.clone()].into_iter().chain(bench.git.checkouts());
+    let trees: Vec<_> = trees.map(|tree| tree.into_os_string().into_encoded_bytes()).collect();
+    text::write(&hook.join("trees"), trees.join(&0))?;
+    text::write(&hook.join("sitecustomize.py"), include_str!("python/sitecustomize.py"))?;
+
+    let mut is_new = false;
+    for interpreter in bench.interpreters.get_or_init(|| interpreters(bench)) {
+        let folder = interpreter.stand_in(worktree);
+        let stamp = Folder::Provided.of(worktree).join(digest([folder.to_string_lossy().as_ref()]));
+        let is_current = fs::read_to_string(&stamp).is_ok_and(|was| was == interpreter.stamp());
+        if !is_current || !folder.join("bin/python").exists() {
+            worktree::remove(&stamp)?;
+            create(bench, worktree, interpreter, log, stop)?;
+            text::write(&stamp, interpreter.stamp())?;
+            is_new = true;
+        }
+    }
+    Ok(is_new)
+}
+
+fn create(
+    bench: &Bench,
+    worktree: &Worktree,
+    interpreter: &Interpreter,
+    log: &Path,
+    stop: &Stop,
+) -> Result<()> {
+    let folder = interpreter.stand_in(worktree);
+    worktree::remove(&folder)?;
+    let provided = Folder::Provided.of(worktree);
+    text::write(&provided.join("stand_in.py"), include_str!("python/stand_in.py"))?;
+    let found_as = match &interpreter.spelled {
+        Some(_) => interpreter.program.clone(),
+        None => on_path().unwrap_or_default(),
+    };
+    let env = [
+        ("EXEC_LEAD_PYTHON", interpreter.program.clone()),
+        ("EXEC_LEAD_PYTHON_FOUND_AS", found_as),
+        ("EXEC_LEAD_PYTHON_FOLDER", folder),
+        ("EXEC_LEAD_PYTHON_HOOK", hook_folder(worktree)),
+        // Nothing of the project's runs in this step.
+        ("PYTHONPATH", PathBuf::new()),
+    ];
+    let command = Command {
+        purpose: Purpose::Setup(worktree),
+        script: "exec \"$EXEC_LEAD_PYTHON\" stand_in.py",
+        dir: &provided,
+        env: env.map(|(name, value)| (name.to_owned(), value.into())).into(),
+        timeout: Span::minutes(5),
+        log,
+        log_limit: 1 << 20,
+    };
+    if command.run(bench, stop)?.exit == Exit::Code(0) {
+        return Ok(());
+    }
+    let program = interpreter.program.display();
+    let fault = Error::environment(format!("{program} cannot make a virtual environment"));
+    Err(with_output(fault, log).hint("install its `venv` module, or activate another Python"))
+}
+
+/// Does what `activate` would, if the worktree has environments.
+pub(super) fn activate(environment: &mut Environment, worktree: &Worktree) {
+    let hook = hook_folder(worktree);
+    if hook.is_dir() {
+        environment.prepend("PYTHONPATH", &hook);
+    }
+    let folder = Folder::Installed.of(worktree).join(ON_PATH);
+    if folder.is_dir() {
+        environment.prepend("PATH", &folder.join("bin"));
+        environment.set("VIRTUAL_ENV", folder);
+    }
+}
+
+/// `script` with the worktree's environments in place of those that it names by their path.
+pub(super) fn in_own_environments(bench: &Bench, worktree: &Worktree, script: &str) -> String {
+    let mut script = script.to_owned();
+    for interpreter in bench.interpreters.get().into_iter().flatten() {
+        let own = format!("{}/bin/", interpreter.stand_in(worktree).display());
+        // The path may stand inside quotes or outside, so it must be one that needs none.
+        let is_plain = shlex::try_quote(&own).is_ok_and(|quoted| quoted == own);
+        if let Some(spelled) = &interpreter.spelled
+            && is_plain
+            && Path::new(&own).is_dir()
+        {
+            script = script.replace(spelled, &own);
+        }
+    }
+    script
+}
+
+fn hook_folder(worktree: &Worktree) -> PathBuf {
+    Folder::Provided.of(worktree).join("python")
+}
+
+fn is_used(bench: &Bench, commit: &Oid) -> bool {
+    let tool = pattern!(r"\b(python[0-9.]*|pip3?|pytest|uv|poetry|pdm|hatch|tox|nox)\b");
+    let files = bench.git.tree(commit);
+    let has_manifest = |name: &&str| {
+        let paths = [name.parse(), bench.workspace.join(name)];
+        paths.iter().flatten().any(|path| files.entry(path).is_some())
+    };
+    bench.config.all_suites().any(|(_, suite)| suite.runner == RunnerKind::Pytest)
+        || bench.suites.command_lines().any(|(_, line)| tool.is_match(line))
+        || MANIFESTS.iter().any(has_manifest)
+}
+
+fn on_path() -> Option<PathBuf> {
+    which::which("python3").or_else(|_| which::which("python")).ok()
+}
+
+/// The one on `PATH`, and the virtual environments that configured commands name by their path.
+fn interpreters(bench: &Bench) -> Vec<Interpreter> {
+    let mut found = Vec::new();
+    if let Some(program) = on_path().and_then(|shim| real_program(&shim, &bench.git.root).ok()) {
+        found.push(Interpreter { program, spelled: None });
+    }
+    let variables = Environment::inherited().original;
+    let programs = pattern!(r#"(?:^|[ "'=;&(])((?:/|~/|\$[A-Z_]+/)[^ "';&]*/bin/)"#);
+    let lines = bench.suites.command_lines().map(|(_, line)| line);
+    for spelled in lines.flat_map(|line| programs.captures_iter(line)).map(|it| it[1].to_owned()) {
+        let folder = crate::rules::confinement::places::expand(&spelled, &variables);
+        let Some(folder) = folder.filter(|it| it.with_file_name("pyvenv.cfg").is_file()) else {
+            continue;
+        };
+        if !found.iter().any(|known| known.spelled.as_ref() == Some(&spelled)) {
+            found.push(Interpreter { program: folder.join("python"), spelled: Some(spelled) });
+        }
+    }
+    found
+}
+
+/// A version manager's shim chooses the Python by the folder that it is started in.
+fn real_program(shim: &Path, checkout: &Path) -> Result<PathBuf> {
+    let mut ask = std::process::Command::new(shim);
+    ask.args(["-I", "-c", "import sys; assert sys.version_info >= (3, 7); print(sys.executable)"]);
+    let output = ask.current_dir(checkout).output().cannot("start Python")?;
+    let program = PathBuf::from(text::decode(&output.stdout).trim_end_matches('\n'));
+    if program.is_file() { Ok(program) } else { Err("it named no program").cannot("start Python") }
+}

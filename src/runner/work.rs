@@ -1,0 +1,65 @@
+//! Takes a member's work from its worktree, without the files that must not be committed by accident.
+
+use std::fs;
+use std::path::Path;
+
+use super::bench::Bench;
+use super::pool;
+use crate::error::Result;
+use crate::git::worktree::Worktree;
+use crate::model::attempt::AttemptId;
+use crate::model::id::Oid;
+use crate::model::item::Item;
+use crate::model::path::{Pattern, RepoPath};
+use crate::model::proof::Proof;
+use crate::ops::Listener;
+use crate::rules::leftovers;
+use crate::sys::text;
+
+pub struct Work {
+    pub tree: Oid,
+    /// Each with the reason.
+    left_out: Vec<(RepoPath, &'static str)>,
+}
+
+/// The files that the tasks of `proof` name.
+pub fn named_files(item: &Item, proof: Option<&Proof>) -> Vec<Pattern> {
+    let tasks = proof.into_iter().flat_map(|proof| item.tasks_of(proof));
+    tasks.flat_map(|task| task.files.iter().chain(&task.may_change)).cloned().collect()
+}
+
+/// `start` is the commit that the member started on.
+pub fn take(bench: &Bench, worktree: &Worktree, named: &[Pattern], start: &Oid) -> Result<Work> {
+    let tracked = bench.git.tree(start);
+    let mut left_out = Vec::new();
+    let tree = worktree.snapshot_of(&pool::not_work(bench, worktree), |file| {
+        let path = RepoPath::from_git(file.to_string_lossy());
+        let Some(reason) = objection(&worktree.path.join(file), &path) else { return true };
+        if tracked.entry(&path).is_some() || leftovers::is_named(&path, named, &bench.workspace) {
+            return true;
+        }
+        left_out.push((path, reason));
+        false
+    })?;
+    Ok(Work { tree, left_out })
+}
+
+fn objection(file: &Path, path: &RepoPath) -> Option<&'static str> {
+    let found = fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file)?;
+    let start = text::head(file, leftovers::START_BYTES).unwrap_or_default();
+    leftovers::objection(path, found.len(), &start)
+}
+
+impl Work {
+    /// Says what was left out, in the member's `log` and to whoever watches the run.
+    pub fn tell(&self, attempt: &AttemptId, log: &Path, listener: &dyn Listener) -> Result<()> {
+        for (path, reason) in &self.left_out {
+            let said = format!(
+                "{path} was not committed, since {reason}; to commit it, name it in the task's `files`"
+            );
+            text::append(log, format!("\nexec-lead: {said}\n").as_bytes())?;
+            listener.note(&format!("{attempt}: {said}"));
+        }
+        Ok(())
+    }
+}
