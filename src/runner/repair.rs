@@ -12,17 +12,19 @@ use crate::ops::landing;
 use crate::rules::narration::counted;
 use crate::store::{self, Journal, head, local, notes, snapshot};
 
-/// Adds a line to `mended` for each thing that it did. Returns the number of items.
+/// Adds a line to `mended` for each thing that it did. Returns the number of items or, once it has
+/// tried them all, the first fault.
 pub fn all(git: &Git, mended: &mut Vec<String>) -> Result<usize> {
     mended.extend(head::restore(git, |commit| store::is_sound(git, commit))?);
     let items = store::items(git)?;
+    let mut first_fault = None;
     for id in items.iter().filter(|id| !local::is_running(git, id)) {
         let mut own = Vec::new();
         let outcome = item(git, id, &mut own);
         mended.extend(own.into_iter().map(|line| format!("{id}: {line}")));
-        outcome?;
+        first_fault = first_fault.or(outcome.err());
     }
-    Ok(items.len())
+    first_fault.map_or(Ok(items.len()), Err)
 }
 
 fn item(git: &Git, id: &ItemId, mended: &mut Vec<String>) -> Result<()> {

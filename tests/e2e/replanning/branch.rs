@@ -52,6 +52,17 @@ fn no_command_takes_a_persons_commit_off_the_branch_and_the_remedy_delivers_it()
 }
 
 #[test]
+fn doctor_still_mends_the_other_items() {
+    let project = complete();
+    let other = ".exec-lead/handoffs/titles.yaml";
+    project.write(other, &project.read(HANDOFF).replace("item_id: slugs", "item_id: titles"));
+    project.commit().lead(&["run", other]).exits(0);
+    on_the_branch(&project, ADD_A_COMMIT);
+    project.git(&["branch", "--delete", "--force", "exec-lead/titles"]);
+    project.lead(&["doctor"]).says("did not make").says("exec-lead/titles was put back");
+}
+
+#[test]
 fn an_amended_commit_is_a_persons_work_too() {
     let project = complete();
     let mine = on_the_branch(&project, "echo better >src/b; git commit -qa --amend --no-edit");
