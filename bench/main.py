@@ -10,6 +10,7 @@ from pathlib import Path
 
 import commands
 import landings
+import memory
 import runs
 import trees
 from timing import Row
@@ -20,6 +21,7 @@ GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "idle": runs.idle,
     "commands": commands.beside_git_and_backlog,
     "scale": commands.scale,
+    "large-suite": memory.large_suite,
     "hook": trees.hook,
     "worktree": trees.worktree,
     "slow-suite": landings.slow,

@@ -4,7 +4,7 @@
 //! hands those over as its own. A copy looks as new as a real report, so the old ones must go first.
 
 use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
@@ -45,11 +45,36 @@ pub fn remove_reports(root: &Path, suite: &Suite, files: &dyn Files) -> Result<(
     let is_candidate = |entry: &DirEntry| {
         files.paths().binary_search(&inside(entry)).is_err() && !is_installed(entry)
     };
+    remove_maven_classes(root, suite, files)?;
     for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(is_candidate).flatten() {
         if entry.file_type().is_file() && is_report(entry.path(), &inside(&entry), is_named) {
-            let path = entry.path();
-            fs::remove_file(path)
-                .cannot(format_args!("remove the old report {}", path.display()))?;
+            match fs::remove_file(entry.path()) {
+                // No tool writes its reports to a read-only folder, such as Go's module cache.
+                Err(fault) if fault.kind() == ErrorKind::PermissionDenied => {}
+                removed => removed.cannot(format_args!("remove {}", entry.path().display()))?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Maven never deletes its copy of a resource, so a file that is gone would still be found. It
+/// compiles the whole module after any change, so little is lost.
+fn remove_maven_classes(root: &Path, suite: &Suite, files: &dyn Files) -> Result<()> {
+    for module in [&suite.home, &RepoPath::root()] {
+        let has =
+            |name| module.join(name).is_ok_and(|path| files.paths().binary_search(&path).is_ok());
+        let target = root.join(module.as_str()).join("target");
+        if !has("pom.xml") || target.is_symlink() {
+            continue;
+        }
+        for name in ["classes", "test-classes"] {
+            let folder = target.join(name);
+            let is_committed =
+                || files.paths().iter().any(|it| root.join(it.as_str()).starts_with(&folder));
+            if folder.is_dir() && !is_committed() {
+                fs::remove_dir_all(&folder).cannot(format_args!("remove {}", folder.display()))?;
+            }
         }
     }
     Ok(())
@@ -101,13 +126,14 @@ mod tests {
             ("node_modules/.cache/out.xml", JUNIT),
             (".venv/nunit.xml", "<test-run/>"),
             ("target/go.json", ""),
+            ("target/classes/deleted.properties", ""),
             ("target/reports/a.json", ""),
         ];
         let kept = [
             ("tests/test-results/sample.xml", JUNIT),
             ("module/sample.xml", JUNIT),
             ("node_modules/reporter/sample.xml", JUNIT),
-            ("target/classes/beans.xml", "<beans/>"),
+            ("target/dependency/beans.xml", "<beans/>"),
             ("target/classpath.txt", ""),
             ("target/.rustc_info.json", ""),
         ];
@@ -120,7 +146,7 @@ mod tests {
         let config = "runner = 'junit'\nsetup = 'deps >target/classpath.txt'\n\
             command = 'test target/classpath.txt; convert target/go.json'";
         let suite = Suite::new("test", &toml::from_str(config).unwrap(), &RepoPath::root());
-        let committed = MemoryFiles::from_iter([kept[0], ("module", "")]);
+        let committed = MemoryFiles::from_iter([kept[0], ("module", ""), ("pom.xml", "")]);
         remove_reports(root.path(), &suite, &committed).unwrap();
         for (paths, is_left) in [(&stale[..], false), (&kept[..], true)] {
             for (path, _) in paths {
