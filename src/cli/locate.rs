@@ -11,7 +11,7 @@ use crate::ops::team::locate;
 use crate::rules::narration::counted;
 use crate::rules::team::whereabouts::{self, Trace};
 
-/// Find each task's commits after a merge, a rebase or a squash; exits 1 if some cannot be found
+/// Find each task's commits after a merge, a rebase or a squash; exits 1 if some cannot be found, or all were reverted
 #[derive(clap::Args)]
 pub struct Args {
     item: ItemId,
@@ -40,10 +40,18 @@ impl Args {
             ]
         }));
         let lost = whereabouts::lost(&map);
+        let is_reverted = match git.commit_named(&searched)? {
+            Some(commit) if lost == 0 => locate::is_reverted(&git, &item, &commit)?,
+            _ => false,
+        };
         let verdict = if lost > 0 {
             format!(
                 "Cannot find {} of {id} on {searched}: that work is not merged there, or it was changed and has lost its trailers.",
                 counted(lost, "commit")
+            )
+        } else if is_reverted {
+            format!(
+                "{searched} has the commits of {id}, and later ones have undone all their work."
             )
         } else if all().any(|(_, it)| it.trace == Trace::Claimed) {
             format!(
@@ -52,8 +60,10 @@ impl Args {
         } else {
             format!("{searched} has all the work of {id}.")
         };
-        let json =
-            json!({"item_id": id, "searched": searched, "found": lost == 0, "commit_map": map});
-        Ok(Reply::new(&json, rows + &verdict).exit(lost == 0))
+        let json = json!({
+            "item_id": id, "searched": searched, "found": lost == 0, "reverted": is_reverted,
+            "commit_map": map,
+        });
+        Ok(Reply::new(&json, rows + &verdict).exit(lost == 0 && !is_reverted))
     }
 }

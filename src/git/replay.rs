@@ -53,6 +53,12 @@ impl Git {
         self.replayed_tree(&inverse, onto)
     }
 
+    /// Whether undoing all that changed between `from` and `to` would leave `commit` as it is.
+    pub fn has_none_of(&self, commit: &Oid, from: &Oid, to: &Oid) -> Result<bool> {
+        let inverse = self.stand_in(&self.tree_of(from)?, to)?;
+        Ok(self.replayed_tree(&inverse, commit)? == Ok(self.tree_of(commit)?))
+    }
+
     /// A commit of `tree` on `parent`, which makes `parent` the merge base. Git 2.39 has no
     /// `--merge-base`.
     pub(super) fn stand_in(&self, tree: &Oid, parent: &Oid) -> Result<Oid> {

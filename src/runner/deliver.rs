@@ -56,7 +56,9 @@ pub fn land(
     let mut item = complete(journal.item()?)?;
     let (target, mut at) = intake::target_of(git, &item)?;
 
-    if !locate::is_merged(git, &item, &at)? {
+    if locate::is_merged(git, &item, &at)? {
+        locate::ensure_not_reverted(git, &item, &target, &at)?;
+    } else {
         locate::ensure_not_edited(git, &item, &at)?;
         if let Some(event) = landing::reclaim(git, &mut journal)? {
             listener.recorded(&*journal.item()?, &event);

@@ -40,7 +40,8 @@ pub fn judge(git: &Git, request: &Request) -> Result<Observation> {
     let tip = named(git, &branch)?;
     let commits = own_commits(git, &branch, &tip, request.base.as_deref())?;
     let parent = |it: &Commit| it.parents.first().cloned().map_or_else(|| git.empty_tree(), Ok);
-    let base = parent(&commits[0])?;
+    let ordinary: Vec<_> = commits.iter().filter(|commit| commit.parents.len() < 2).collect();
+    let base = parent(ordinary[0])?;
 
     let given = request.handoff.as_ref().map(|file| Submission::read(git, file)).transpose()?;
     let id = match (&request.item, &given) {
@@ -69,7 +70,14 @@ pub fn judge(git: &Git, request: &Request) -> Result<Observation> {
     for commit in commits.iter().filter(|it| !matches!(it.marks, Marks::Lead { .. })) {
         let message = git.message_of(&commit.id)?;
         let subject = message.lines().next().unwrap_or_default();
-        let (from, to) = (parent(commit)?, &commit.id);
+        // A merge answers only for what git would not have done by itself.
+        let from = match &commit.parents[..] {
+            [] | [_] => Some(parent(commit)?),
+            [ours, theirs] => git.merged(ours, theirs)?,
+            _ => None,
+        };
+        let Some(from) = from else { continue };
+        let to = &commit.id;
         pieces
             .extend(git.with_diff(&from, to, |diff| scene.piece(&suites, commit, subject, diff))?);
     }
@@ -80,7 +88,7 @@ pub fn judge(git: &Git, request: &Request) -> Result<Observation> {
         branch,
         base,
         tip,
-        commits: commits.len(),
+        commits: ordinary.len(),
         is_finished: opinion.is_finished,
         divergences: opinion.divergences,
         unjudged: opinion.unjudged,
@@ -94,7 +102,7 @@ fn named(git: &Git, revision: &str) -> Result<Oid> {
     })
 }
 
-/// The commits of `tip` that `base` lacks, or else those that no trunk has. Never empty.
+/// The commits of `tip` that `base` lacks, or else those that no trunk has. At least one is no merge.
 fn own_commits(git: &Git, branch: &str, tip: &Oid, base: Option<&str>) -> Result<Vec<Commit>> {
     let mut others = Vec::from_iter(base.map(|base| named(git, base)).transpose()?);
     if base.is_none() {
@@ -104,10 +112,10 @@ fn own_commits(git: &Git, branch: &str, tip: &Oid, base: Option<&str>) -> Result
         let trunks = trunks.map(|trunk| git.commit_named(trunk)).collect::<Result<Vec<_>>>()?;
         others.extend(trunks.into_iter().flatten());
     }
-    let mut range = vec!["--no-merges", tip.as_str(), "--not"];
+    let mut range = vec![tip.as_str(), "--not"];
     range.extend(others.iter().map(Oid::as_str));
     let commits = if others.is_empty() { Vec::new() } else { commits::list(git, &range)? };
-    if commits.is_empty() {
+    if commits.iter().all(|commit| commit.parents.len() > 1) {
         return Err(Error::input(format!("cannot tell which commits are the work on {branch}"))
             .hint("name the commit that it started from, also if it is merged: --base REV"));
     }

@@ -1,4 +1,4 @@
-//! Searches a history for an item's work. It writes nothing.
+//! Searches a history for an item's work. It moves no ref.
 
 use std::collections::HashMap;
 
@@ -42,6 +42,23 @@ pub fn is_merged(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
     }
     let may_be = commit != item.package.pinned() && item.tip != item.package.base;
     Ok(may_be && whereabouts::is_exact(&whereabouts::of(item, &search(git, item, commit)?)))
+}
+
+/// Whether later commits have undone all of the item's work, which was merged into `commit`.
+pub fn is_reverted(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
+    let (base, tip) = (&item.package.base, &item.tip);
+    Ok(git.tree_of(base)? != git.tree_of(tip)? && git.has_none_of(commit, base, tip)?)
+}
+
+/// Refuses to call the item delivered if its target, which is at `commit`, has reverted it.
+pub fn ensure_not_reverted(git: &Git, item: &Item, target: &str, commit: &Oid) -> Result<()> {
+    if !is_reverted(git, item, commit)? {
+        return Ok(());
+    }
+    let id = item.id();
+    Err(Error::refused(format!("{id} was merged into {target}, and has been reverted there since"))
+        .hint("to get the work back, `git revert` the commits that undid it")
+        .hint(format!("if it is to stay out: git exec-lead archive {id}")))
 }
 
 /// Refuses if the item was merged into `commit` with edits, which a replay of its work could undo.

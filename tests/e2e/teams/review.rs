@@ -175,3 +175,23 @@ fn the_commit_map_finds_the_work_after_a_rebase_or_a_squash_or_says_that_it_cann
     assert_eq!(project.git(&["rev-parse", "main", BRANCH]), before);
     assert_eq!(project.status()["is_delivered"], true);
 }
+
+#[test]
+fn work_that_was_merged_and_then_reverted_is_not_called_delivered() {
+    for merge in ["--squash", "--no-ff --no-commit"] {
+        let project = Project::new(TWO);
+        project.run().exits(0);
+        project.sh(&format!(
+            "git merge -q {merge} {BRANCH}; git commit -qm Slugs; git revert -m 1 --no-edit HEAD"
+        ));
+        project.write("src/other", "").commit();
+        let located = project.lead(&["locate", ITEM, "--json"]).exits(1).json();
+        assert_eq!((&located["found"], &located["reverted"]), (&true.into(), &true.into()));
+        project.lead(&["land", ITEM]).exits(1).says("has been reverted");
+        assert_eq!(project.status()["is_delivered"], false);
+
+        project.git(&["revert", "--no-edit", "HEAD~"]);
+        project.lead(&["locate", ITEM]).exits(0);
+        project.lead(&["land", ITEM]).exits(0);
+    }
+}

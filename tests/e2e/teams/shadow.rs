@@ -127,3 +127,19 @@ fn a_decision_log_is_put_to_the_leads_routing_breaker_and_gate() {
     logged(&project, &[tests, attempt("a", "coder", "pass")]).exits(2).says("log.jsonl:2: ");
     logged(&project, &[noise]).exits(2).says("has no decision on slugs");
 }
+
+#[test]
+fn a_merge_is_judged_by_the_changes_that_it_makes_of_its_own() {
+    let project = Project::new(ONE);
+    agent_does(&project, AGENTS, "a");
+    project.write("src/other", "").write("tests/other.sh", "").commit();
+    project.sh(&format!("git switch -q {AGENTS}; git merge -q --no-edit main; git switch -q main"));
+    observe(&project, &["--dry-run"]).exits(0);
+
+    project.sh(&format!(
+        "git switch -q {AGENTS}; echo >tests/a.sh; echo >src/a
+        git commit -q --all --amend --no-edit; git switch -q main"
+    ));
+    let observed = observe(&project, &["--dry-run", "--json"]).exits(1);
+    assert!(diverging(&observed).contains(&"roles".to_owned()));
+}
