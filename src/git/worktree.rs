@@ -83,7 +83,8 @@ impl<'a> Worktree<'a> {
 
     /// Git loses races between commands that add or remove linked worktrees.
     fn administer(&self, args: &[&str], commit: Option<&Oid>) -> Result<()> {
-        let _lock = Lock::wait(&self.git.local_dir().join("worktrees.lock"))?;
+        let _lock =
+            Lock::wait_for("the lock on worktrees", &self.git.lock_dir().join("worktrees"))?;
         let call = Call::plumbing(&self.git.common_dir, &SETTINGS[..1], args)
             .env("GIT_DIR", &self.git.common_dir);
         call.args([&self.path]).args(commit.map(Oid::as_str)).run()

@@ -81,8 +81,9 @@ pub fn conclude(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop
     let item = session.item()?;
     let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
     let is_done = outcome.finished.is_some_and(|finished| finished.exit == Exit::Code(0));
-    let Left { commit, files, breach } =
-        save(session, &item, proof, start, is_done.then_some(stop))?;
+    let Left { commit, files, breach } = session
+        .git
+        .outlasting_gc(|| save(session, &item, proof, start, is_done.then_some(stop)))?;
     let file = local::attempt_dir(session.git, item.id(), &start.id).join("result.yaml");
     let answer = outcome.result.clone().map_or_else(|| read_answer(&file), |given| Ok(Some(given)));
     let worktree = Pool::of(start).worktree(&session.bench, start.worktree);

@@ -48,7 +48,7 @@ impl Pool {
     }
 
     fn locks(self, bench: &Bench) -> PathBuf {
-        local::item_dir(bench.git, &bench.item).join(format!("{}s", self.name()))
+        local::lock_dir(bench.git, &bench.item).join(format!("{}s", self.name()))
     }
 
     pub fn worktree<'a>(self, bench: &Bench<'a>, number: u32) -> Worktree<'a> {
@@ -69,7 +69,7 @@ impl<'a> Lease<'a> {
     /// `reserved` are the worktrees of attempts whose work has not been saved.
     pub fn take(bench: &'a Bench<'a>, pool: Pool, reserved: &[u32]) -> Result<Self> {
         let (number, held) = Lock::first_free(&pool.locks(bench), reserved)?;
-        let (slot, slot_held) = Lock::first_free(&bench.git.local_dir().join("slots"), &[])?;
+        let (slot, slot_held) = Lock::first_free(&bench.git.lock_dir().join("slots"), &[])?;
         bench.folder.parent().iter().for_each(|all| local::note_worktrees_dir(bench.git, all));
         Ok(Self {
             bench,
@@ -161,7 +161,7 @@ pub fn all_in(git: &Git, folder: &Path) -> BTreeSet<(Pool, u32)> {
 
 /// Removes a worktree, unless somebody is using it. The caller has saved what is in it.
 pub fn remove(bench: &Bench, pool: Pool, number: u32) -> Result<()> {
-    if let Some(_held) = Lock::try_take(&pool.locks(bench).join(format!("{number}.lock")))? {
+    if let Some(_held) = Lock::try_take(&pool.locks(bench).join(number.to_string()))? {
         let worktree = pool.worktree(bench, number);
         worktree.remove()?;
         ["setup", "index.lock"].iter().try_for_each(|it| worktree::remove(&worktree.beside(it)))?;

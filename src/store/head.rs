@@ -77,13 +77,7 @@ fn last(git: &Git) -> Option<Oid> {
 pub fn guard(git: &Git) -> Result<Lock> {
     let _lock = lock(git)?;
     mark(git, git.resolve(refs::STATE)?.as_ref());
-    let mut number = 0;
-    loop {
-        if let Some(guard) = Lock::try_take(&guards(git).join(number.to_string()))? {
-            return Ok(guard);
-        }
-        number += 1;
-    }
+    Ok(Lock::first_free(&guards(git), &[])?.1)
 }
 
 /// Each run holds one of the locks in this folder.

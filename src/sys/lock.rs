@@ -2,29 +2,23 @@
 //!
 //! The file holds the id of the process that took it last.
 
-use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-
-use parking_lot::Mutex;
 
 use super::text::make_parent;
 use super::wait::{self, PATIENCE, Wait};
 use crate::error::{Context, Result};
 
-/// This process's numbered locks, which stay its own even if their files are deleted.
-static NUMBERED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-
-pub struct Lock(File, Option<PathBuf>);
+pub struct Lock(File);
 
 impl Lock {
     fn taken(file: File) -> Self {
         // The width is fixed, so that this covers the last holder's id. It only serves messages.
         let _ = file.write_all_at(format!("{:<10}", std::process::id()).as_bytes(), 0);
-        Self(file, None)
+        Self(file)
     }
 
     /// As [`Lock::wait`], and tells the user who holds it if that takes long. `what` names the lock.
@@ -73,15 +67,11 @@ impl Lock {
 
     /// The lowest number in `folder` that nobody holds and that is not among the `reserved`.
     pub fn first_free(folder: &Path, reserved: &[u32]) -> Result<(u32, Self)> {
-        let (mut number, mut own) = (0, NUMBERED.lock());
+        let mut number = 0;
         loop {
-            let path = folder.join(format!("{number}.lock"));
             if !reserved.contains(&number)
-                && !own.contains(&path)
-                && let Some(mut lock) = Self::try_take(&path)?
+                && let Some(lock) = Self::try_take(&folder.join(number.to_string()))?
             {
-                own.insert(path.clone());
-                lock.1 = Some(path);
                 return Ok((number, lock));
             }
             number += 1;
@@ -113,6 +103,5 @@ impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough: a child that another thread is starting shares the descriptor.
         let _ = self.0.unlock();
-        self.1.iter().for_each(|path| _ = NUMBERED.lock().remove(path));
     }
 }

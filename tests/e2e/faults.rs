@@ -177,6 +177,7 @@ fn a_write_that_a_gc_has_pruned_is_made_again() {
         git config gpg.ssh.program \"$PWD/.git/signer\"; git config commit.gpgSign true");
     assert_it_finishes(&project, &["a"]);
     assert!(project.side.join("once").exists());
+    assert_eq!(project.attempts(TESTER, "a"), 1);
 }
 
 #[test]

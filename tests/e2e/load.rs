@@ -100,3 +100,17 @@ fn with_the_local_folder_deleted_the_item_is_still_running_and_can_be_steered() 
     running.finish().exits(1);
     assert_eq!(project.attempts(CODER, "a"), 1);
 }
+
+#[test]
+fn with_the_local_folder_deleted_another_item_still_gets_another_slot() {
+    let project = Project::new(ONE);
+    let other = ".exec-lead/handoffs/other.yaml";
+    project.write(other, &project.read(HANDOFF).replace("slugs", "other")).commit();
+    let script = "echo $EXEC_LEAD_SLOT >>\"$SIDE/slots\"; signal $EXEC_LEAD_ITEM; await never";
+    let _first = project.member(TESTER, "a", script).start();
+    project.wait_for(ITEM);
+    project.sh("rm -rf .git/exec-lead");
+    let _second = Running::start(project.lead_command(&["run", other]));
+    project.wait_for("other");
+    assert_eq!(project.read_side("slots"), "0\n1\n");
+}
