@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import commands
+import confinement
 import landings
 import memory
 import runs
@@ -24,6 +25,7 @@ GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "large-suite": memory.large_suite,
     "hook": trees.hook,
     "worktree": trees.worktree,
+    "confinement": confinement.start,
     "slow-suite": landings.slow,
     "real-suite": landings.real,
 }

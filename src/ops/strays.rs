@@ -25,6 +25,11 @@ pub fn ensure_none_at(git: &Git, item: &Item, found: &Oid) -> Result<()> {
     if strays.is_empty() { Ok(()) } else { Err(refusal(item, found, &strays)) }
 }
 
+/// Whether moving the branch away from `found` would drop someone's work.
+pub fn any_at(git: &Git, item: &Item, found: &Oid) -> Result<bool> {
+    Ok(!find(git, item, found)?.is_empty())
+}
+
 /// Where the lead left the branch, and where a landing that it has begun is taking it.
 fn own_tips(item: &Item) -> Vec<&Oid> {
     let mut tips = vec![&item.tip];

@@ -76,12 +76,17 @@ impl Launch<'_> {
         text::write(&self.exchange().join("brief.md"), brief)
     }
 
-    /// A link is not followed, since it could lead to a file that the member may not read.
+    /// A link is not followed, since it could lead to a file that the member may not read. Whatever
+    /// is no ordinary file is kept as an empty folder, which the reader of results refuses.
     fn fetch_result(&self) -> Result<()> {
-        let result = self.exchange().join("result.yaml");
-        if result.is_file() && !result.is_symlink() {
-            fs::copy(result, self.folder.join("result.yaml")).cannot("keep the member's result")?;
-        }
+        let given = self.exchange().join("result.yaml");
+        let kept = self.folder.join("result.yaml");
+        let fetched = match fs::symlink_metadata(&given) {
+            Ok(found) if found.is_file() => fs::copy(given, kept).map(drop),
+            Ok(_) => fs::create_dir_all(kept),
+            Err(_) => Ok(()),
+        };
+        fetched.cannot("keep the member's result")?;
         worktree::remove(&self.exchange())
     }
 

@@ -99,6 +99,7 @@ fn each_way_of_not_doing_the_work_has_its_own_reason() {
         (CODER, "usual; kill -9 0", "signal 9"),
         (CODER, "usual; result 'status: [PASS'", "$EXEC_LEAD_RESULT:1"),
         (CODER, "usual; result '{status: PASS, sumary: x}'", "did you mean `summary`?"),
+        (CODER, "usual; ln -s \"$PWD/src/a\" \"$EXEC_LEAD_RESULT\"", "not an ordinary file"),
         (CODER, "usual; mkfifo \"$EXEC_LEAD_RESULT\"", "not an ordinary file"),
         (CODER, "usual; yes | head -c 2000000 >\"$EXEC_LEAD_RESULT\"", "the limit is 1 MiB"),
         (CODER, "usual; rm src/base", "tests fail that did not"),
@@ -118,18 +119,6 @@ fn each_way_of_not_doing_the_work_has_its_own_reason() {
             "{script}"
         );
     }
-}
-
-#[test]
-fn a_member_that_works_in_the_users_checkout_has_done_nothing_and_is_reported() {
-    let project = Project::new(ONE);
-    project.configure("[run]\nmax_attempts = 1").member(
-        CODER,
-        "a",
-        "cd \"$SIDE/../repo\"; usual; git add -A; git commit -qm stray",
-    );
-    project.run().exits(1).says("the branch main moved meanwhile");
-    assert_eq!(project.states(), "a:blocked");
 }
 
 #[test]

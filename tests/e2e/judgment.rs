@@ -483,7 +483,7 @@ fn a_rollback_that_would_break_other_work_is_refused() {
 #[test]
 fn work_that_lands_during_the_review_is_reviewed_too() {
     let project = Project::new(ONE);
-    let add = "git exec-lead task add slugs late --title Late --covers R1 --reason New; await_landed src/late";
+    let add = "git -C \"$SIDE/../repo\" exec-lead task add slugs late --title Late --covers R1 --reason New; await_landed src/late";
     project.member(VALIDATOR, ".1", &format!("{add}; usual"));
     project.member(VALIDATOR, ".2", "test -f src/late; usual").run().exits(0);
     assert_eq!(project.attempts(VALIDATOR, ""), 2);
@@ -511,8 +511,7 @@ fn a_defect_that_is_raised_while_the_queue_runs_holds_its_task() {
         "- {id: a, title: A, covers: [R1], needs: []}\n- {id: b, title: B, needs: []}",
     );
     // Only the queue sees both tasks' code together.
-    let raise =
-        "git exec-lead defect add slugs --class execution --severity high --task b --summary No";
+    let raise = "git -C \"$SIDE/../repo\" exec-lead defect add slugs --class execution --severity high --task b --summary No";
     project
         .write("tests/raise.sh", &format!("[ ! -e src/a ] || [ ! -e src/b ] || {raise}"))
         .commit();

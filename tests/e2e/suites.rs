@@ -63,7 +63,7 @@ fn cases_whose_ids_change_on_each_run_are_proved_resumed_and_verified() {
     project.commit().write_side("test_a.py", &test("assert os.path.exists('a')"));
     project.member(TESTER, "a.1", "echo '# mine' >>tests/test_bad.py");
     project.member(TESTER, "a.2", "cp \"$SIDE/test_a.py\" tests").member(CODER, "a", "echo >a");
-    project.member(VALIDATOR, ".1", "git exec-lead pause slugs; exit 1");
+    project.member(VALIDATOR, ".1", "git -C \"$SIDE/../repo\" exec-lead pause slugs; exit 1");
     assert_eq!(project.run().json()["status"], "paused");
     assert!(project.brief(TESTER, "a", 2).contains("already failed before"));
     project.run().exits(0);

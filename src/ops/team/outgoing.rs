@@ -9,6 +9,7 @@ use crate::git::refs::{self, Shelf};
 use crate::git::remote::{Push, Refs};
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
+use crate::ops::strays;
 use crate::rules::team::shared;
 use crate::store::{self, events, merge};
 
@@ -87,17 +88,27 @@ fn add_lease_and_branch(
     let known = store::item_at(git, theirs.get(refs::STATE), id)?;
     let known = known.as_deref().and_then(branches::head);
     let Some(tip) = branches::head(item) else { return Ok(()) };
-    if known == Some(tip) || !git.has_commit(tip) {
+    let name = refs::branch(&item.branch_name());
+    let found = theirs.get(&name);
+    // A branch that someone has deleted, or added to, since the last landing stays so.
+    let is_current = known == Some(tip) && found.is_none_or(|found| git.descends(found, tip));
+    if is_current || !git.has_commit(tip) {
         return Ok(());
     }
-    let name = refs::branch(&item.branch_name());
-    if let Some(found) = theirs.get(&name)
+    if let Some(found) = found
         && known != Some(found)
         && let Some(saved) = branches::rescue(git, item, found, tip)?
     {
+        let branch = item.branch_name();
+        if strays::any_at(git, item, found)? {
+            outgoing.warnings.push(format!(
+                "someone pushed commits to {branch} that the lead has not tested, so the remote's branch was left behind; \
+                 put them on the target (they are {saved} here), then refresh and sync"
+            ));
+            return Ok(());
+        }
         outgoing.warnings.push(format!(
-            "someone pushed commits to {} that the lead has not tested; they are now on {saved}, here and on the remote",
-            item.branch_name()
+            "someone merged or rebased {branch} on the remote; it was put back, and what it held is on {saved}"
         ));
         outgoing.push.shelved.insert(saved, found.clone());
     }

@@ -231,10 +231,15 @@ fn commits_that_others_put_on_the_branch_are_kept_on_both_sides() {
 
     holder.lead(&["defect", "resolve", ITEM, defect.as_str().unwrap()]).exits(0);
     holder.run().exits(0).says("that the lead has not tested");
-    assert_eq!(team.branch(), tip(holder));
-    assert!(team.git(&["for-each-ref", "refs/exec-lead/tips"]).contains(&theirs));
+    assert_eq!(team.branch(), theirs);
     sync(&reviewer).says("commits that the lead did not make");
     assert_eq!(tip(&reviewer), theirs);
+
+    holder.git(&["cherry-pick", &theirs]);
+    holder.lead(&["refresh", ITEM]).exits(0);
+    sync(holder);
+    assert_eq!(team.branch(), tip(holder));
+    assert_eq!(holder.landed("typo").unwrap(), "mended\n");
 }
 
 #[test]
