@@ -64,13 +64,18 @@ fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<Listed>> {
     // A rebase leaves copies of the lead's commits, which hold nothing new.
     let mut range: Vec<_> = own.iter().map(|tip| tip.as_str()).collect();
     range.extend(["--not", item.package.pinned().as_str()]);
-    let own_changes: HashSet<_> = patch_ids(git, &git.list(&range)?)?.into_values().collect();
+    let mut kept_changes: HashSet<_> = patch_ids(git, &git.list(&range)?)?.into_values().collect();
+    // Nor is a commit lost that someone has cherry-picked to the target.
+    for target in &targets {
+        let since = git.list(&[target.as_str(), "--not", found.as_str()])?;
+        kept_changes.extend(patch_ids(git, &since)?.into_values());
+    }
     let changes = patch_ids(git, &candidates)?;
     let mut strays = Vec::new();
     for commit in candidates {
         let adds_nothing = match &commit.parents[..] {
             [ours, theirs] => git.merged(ours, theirs)? == Some(git.tree_of(&commit.id)?),
-            _ => changes.get(&commit.id).is_some_and(|change| own_changes.contains(change)),
+            _ => changes.get(&commit.id).is_some_and(|change| kept_changes.contains(change)),
         };
         if !adds_nothing {
             strays.push(commit);
