@@ -75,6 +75,30 @@ impl Git {
         Ok(ids.lines().filter_map(|id| id.parse().ok()).collect())
     }
 
+    /// The text files of `commit` that hold one of `words`.
+    pub fn files_with(&self, commit: &Oid, words: &[String]) -> Result<Vec<RepoPath>> {
+        if words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let grep = ["grep", "-lzIwF", "--no-color", "--full-name", "--no-recurse-submodules"];
+        let patterns = words.iter().flat_map(|word| ["-e", word]);
+        // It exits with 1 if it finds none.
+        let output = self.call(&grep).args(patterns).args([commit.as_str(), "--"]).output()?;
+        let found = String::from_utf8_lossy(&output.stdout);
+        let paths = found.split_terminator('\0').filter_map(|entry| entry.split_once(':'));
+        Ok(paths.map(|(_, path)| RepoPath::from_git(path)).collect())
+    }
+
+    /// The top of the checkout that holds `folder`, if that has the same history as this one.
+    pub fn clone_at(&self, folder: &std::path::Path) -> Option<std::path::PathBuf> {
+        let top = folder.ancestors().find(|it| it.join(".git").exists())?;
+        let other = Self::open(top).ok()?;
+        let roots = other.call(&["rev-list", "--max-parents=0", "HEAD", "--"]).text().ok()?;
+        let mut roots = roots.lines().filter_map(|root| root.parse().ok());
+        let has_ours = self.head().is_ok_and(|(head, _)| other.has_commit(&head));
+        (has_ours || roots.any(|root| self.has_commit(&root))).then_some(other.root)
+    }
+
     /// The tree of `onto` with `commits` undone in that order, unless they are in conflict.
     pub fn undone(&self, commits: &[Oid], onto: &Oid) -> Result<Option<Oid>> {
         let mut onto = onto.clone();

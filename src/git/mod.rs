@@ -15,6 +15,7 @@ pub mod program;
 pub mod refs;
 pub mod remote;
 pub mod replay;
+mod settings;
 mod submodule;
 pub mod tree;
 pub mod worktree;

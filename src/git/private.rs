@@ -7,21 +7,26 @@
 use std::fs;
 use std::path::Path;
 
+use super::settings::{Setting, lines};
 use super::worktree::remove;
 use super::{Git, typed};
 use crate::error::{Context, Result};
 use crate::model::id::Oid;
+use crate::rules::confinement::secrets;
 use crate::sys::text;
 
 /// The stash, the notes and the lead's own refs are left out.
 const COPIED_REFS: [&str; 3] = ["refs/heads/", "refs/remotes/", "refs/tags/"];
 
-/// The user's settings that decide how files are checked out, and who commits. Remotes are left
-/// out, so that there is nowhere to push to.
+/// The user's settings that decide how files are checked out, who commits, and where a partial
+/// clone or a submodule is fetched from.
 const COPIED_SETTINGS: &str = concat!(
-    r"^(user\.(name|email)|filter\..*|",
+    r"^(user\.(name|email)|filter\..*|remote\..*\.(url|fetch|promisor|partialclonefilter)|",
     r"core\.(autocrlf|eol|filemode|ignorecase|precomposeunicode|symlinks))$"
 );
+
+/// Each remote gets this address for pushes, which git cannot reach.
+const NO_PUSHING: &str = "/dev/null/a worktree of exec-lead cannot push";
 
 /// Signing keys and credential helpers are out of a command's reach, so git must not ask for them.
 /// The lead sets the access times of files, which changes their `ctime` and nothing else.
@@ -72,14 +77,12 @@ impl Git {
         } else {
             "[core]\n\trepositoryformatversion = 0\n".to_owned()
         };
-        let config = self.objects().config().cannot("read git's configuration")?;
-        let entries = config.entries(Some(COPIED_SETTINGS)).cannot("read git's configuration")?;
-        let copied = entries.for_each(|entry| {
-            let value = if entry.has_value() { entry.value_bytes() } else { b"true" };
-            let name = String::from_utf8_lossy(entry.name_bytes());
-            settings += &setting(&name, &String::from_utf8_lossy(value));
-        });
-        copied.cannot("read git's configuration")?;
+        for Setting { name, value, .. } in self.settings(COPIED_SETTINGS)? {
+            settings += &lines(&name, &secrets::without_logins(&value));
+            if let Some(remote) = name.strip_suffix(".url") {
+                settings += &lines(&format!("{remote}.pushurl"), NO_PUSHING);
+            }
+        }
         Ok(settings + OWN_SETTINGS)
     }
 
@@ -103,12 +106,21 @@ impl Git {
     }
 }
 
-/// The commits that the branches and the stash of the worktree `folder` name.
-pub fn branch_tips(folder: &Path) -> Vec<Oid> {
+/// The commits that were put aside in the repository of the worktree `folder`: its stashes, its
+/// branches, and those that a checkout left.
+pub fn put_aside(folder: &Path) -> Vec<Oid> {
     let Ok(repository) = git2::Repository::open(folder.join(".git")) else { return Vec::new() };
     let branches = repository.references_glob("refs/heads/*").into_iter().flatten().flatten();
-    let stash = repository.find_reference("refs/stash").ok();
-    branches.chain(stash).filter_map(|found| found.target()).map(typed).collect()
+    let mut commits: Vec<_> = branches.filter_map(|found| found.target()).collect();
+    if let Ok(stashes) = repository.reflog("refs/stash") {
+        commits.extend(stashes.iter().map(|entry| entry.id_new()));
+    }
+    if let Ok(moves) = repository.reflog("HEAD") {
+        let is_checkout = |message: &[u8]| message.starts_with(b"checkout:");
+        let checkouts = moves.iter().filter(|it| it.message_bytes().is_some_and(is_checkout));
+        commits.extend(checkouts.map(|entry| entry.id_old()));
+    }
+    commits.into_iter().map(typed).collect()
 }
 
 fn empty(git_dir: &Path) -> Result<()> {
@@ -120,17 +132,4 @@ fn empty(git_dir: &Path) -> Result<()> {
         .flatten()
         .filter(|entry| entry.file_name() != KEPT)
         .try_for_each(|it| remove(&it.path()))
-}
-
-/// `section.key` or `section.subsection.key` with its value, as lines of a configuration file.
-fn setting(name: &str, value: &str) -> String {
-    let quoted = |text: &str| {
-        format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
-    };
-    let (section, key) = name.rsplit_once('.').unwrap_or_default();
-    let heading = match section.split_once('.') {
-        Some((section, subsection)) => format!("{section} {}", quoted(subsection)),
-        None => section.to_owned(),
-    };
-    format!("[{heading}]\n\t{key} = {}\n", quoted(value))
 }

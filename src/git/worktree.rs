@@ -5,6 +5,7 @@
 //! index beside the folder, so nothing that happens to the worktree's own index, `HEAD` or `.git`
 //! changes what the lead sees there.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::ErrorKind;
@@ -146,12 +147,15 @@ impl<'a> Worktree<'a> {
     /// Keeps the commits that only a branch or the stash of its own repository holds, and returns
     /// their refs. The commits under `HEAD` need none, since their files are in the worktree.
     pub fn rescue_branches(&self) -> Result<Vec<String>> {
-        let head = self.own_head();
+        let mut new = private::put_aside(&self.path);
+        new.retain(|commit| !self.git.has_commit(commit));
         let mut kept = Vec::new();
-        for tip in private::branch_tips(&self.path) {
-            if Some(&tip) != head.as_ref() && !self.git.has_commit(&tip) {
-                self.git.take_from(&self.path, &tip)?;
-                kept.push(self.git.rescue(&tip)?);
+        let Ok(own) = Git::open(&self.path.join(".git")) else { return Ok(kept) };
+        let head = self.own_head();
+        for commit in BTreeSet::from_iter(new) {
+            if own.has_commit(&commit) && !head.iter().any(|head| own.descends(head, &commit)) {
+                self.git.take_from(&self.path, &commit)?;
+                kept.push(self.git.rescue(&commit)?);
             }
         }
         Ok(kept)
@@ -204,6 +208,11 @@ impl<'a> Worktree<'a> {
 
     pub(super) fn forget_index(&self) -> Result<()> {
         remove(&self.index)
+    }
+
+    /// The id that a file of this worktree would have in a commit.
+    pub fn id_of(&self, file: &Path) -> Result<Oid> {
+        self.call(&["hash-object", "--"]).args([file]).oid()
     }
 
     /// Untracked paths, ignored ones too. A folder with nothing tracked in it is one entry.

@@ -18,11 +18,19 @@ pub struct Confine {
     pub read: Vec<String>,
     /// Variables to pass although they look like credentials. A name may end in `*`.
     pub env: Vec<String>,
+    /// Variables to withhold whatever they look like. No run stops because tests seem to need one.
+    pub withhold: Vec<String>,
 }
 
 impl Default for Confine {
     fn default() -> Self {
-        Self { enabled: true, write: Vec::new(), read: Vec::new(), env: Vec::new() }
+        Self {
+            enabled: true,
+            write: Vec::new(),
+            read: Vec::new(),
+            env: Vec::new(),
+            withhold: Vec::new(),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::model::path::{PathSet, Pattern, RepoPath};
 const LARGEST_BYTES: u64 = 50_000_000;
 
 /// So much of a file's start is enough to recognise a key.
-pub const START_BYTES: u64 = 4096;
+pub const START_BYTES: u64 = 64 << 10;
 
 /// An `.env` file with one of these in its name shows the names of settings, and not their values.
 const SAMPLES: [&str; 6] = ["example", "sample", "template", "dist", "defaults", "schema"];
@@ -24,19 +24,26 @@ pub fn objection(path: &RepoPath, size: u64, start: &str) -> Option<&'static str
     }
 }
 
-fn is_env_file(name: &str) -> bool {
-    let is_env = name == ".env" || name.starts_with(".env.") || name.ends_with(".env");
-    is_env && !name.split('.').any(|part| SAMPLES.contains(&part))
+pub fn is_env_file(name: &str) -> bool {
+    let parts: Vec<_> = name.split(['.', '-', '_', '~']).collect();
+    let is_env = parts.starts_with(&["", "env"]) || name.ends_with(".env");
+    is_env && !parts.iter().any(|part| SAMPLES.contains(part))
 }
 
 /// Source code that only quotes a key, as a test may, is no key file.
 fn is_private_key(name: &str, start: &str) -> bool {
-    let start = start.trim_start();
-    let is_key_file = ["-----BEGIN ", "Bag Attributes"].iter().any(|it| start.starts_with(it))
-        || (start.starts_with('{') && start.contains("\"private_key\""));
-    (is_key_file && start.contains("PRIVATE KEY"))
-        || start.starts_with("PuTTY-User-Key-File")
-        || [".p12", ".pfx", ".jks", ".keystore"].iter().any(|ending| name.ends_with(ending))
+    let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|it| it.1);
+    let starts_a_key = |line: &str| {
+        (line.starts_with("-----BEGIN ") && line.contains("PRIVATE KEY"))
+            || line.starts_with("AGE-SECRET-KEY-1")
+            || line.starts_with("PuTTY-User-Key-File")
+    };
+    match extension {
+        Some("p12" | "pfx" | "jks" | "keystore") => true,
+        Some("json") => start.contains("\"private_key\"") && start.contains("PRIVATE KEY"),
+        None | Some("pem" | "key" | "crt" | "txt" | "asc") => start.lines().any(starts_a_key),
+        Some(_) => starts_a_key(start.trim_start().lines().next().unwrap_or_default()),
+    }
 }
 
 /// Whether one of a task's `patterns` names the file itself. `certs/*.pem` does, while `certs` and
@@ -62,10 +69,11 @@ mod tests {
 
     #[test]
     fn secrets_and_huge_files_are_left_out() {
-        for path in [".env", "web/.env.local", "prod.env", "client.p12"] {
+        for path in [".env", "web/.env.local", "prod.env", ".env-local", ".env~", "client.p12"] {
             assert!(is_left_out(path, 1, "A=1"), "{path}");
         }
-        assert!(is_left_out("deploy", 1, KEY));
+        assert!(is_left_out("deploy", 1, &format!("# for staging\n{KEY}")));
+        assert!(is_left_out("deploy.old", 1, KEY));
         assert!(is_left_out("account.json", 1, &format!("{{\"private_key\": {KEY:?}}}")));
         assert!(is_left_out("core", LARGEST_BYTES + 1, ""));
     }
@@ -76,7 +84,7 @@ mod tests {
             assert!(!is_left_out(path, LARGEST_BYTES, "A=1"), "{path}");
         }
         assert!(!is_left_out("ca.pem", 1, "-----BEGIN CERTIFICATE-----"));
-        assert!(!is_left_out("test_keys.py", 1, &format!("KEY = '''{KEY}'''")));
+        assert!(!is_left_out("test_keys.py", 1, &format!("KEY = '''\n{KEY}'''")));
     }
 
     #[test]

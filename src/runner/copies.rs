@@ -20,8 +20,8 @@ pub fn bring(bench: &Bench, worktree: &Worktree, commit: &Oid) -> Result<()> {
     copy_all(bench, worktree, commit, &configured(bench)?)
 }
 
-/// Where `setup` has linked one of `paths` to a `node_modules` of the user's whose workspace links
-/// lead to the user's code, a copy takes the place of the link.
+/// Where `setup` has linked one of `paths` to a `node_modules` in the user's checkout, a copy takes
+/// the place of the link. Tools write their caches there, and its workspace links lead to the user's code.
 pub fn replace_links(
     bench: &Bench,
     worktree: &Worktree,
@@ -35,7 +35,7 @@ pub fn replace_links(
         if let Ok(source) = link.canonicalize()
             && link.is_symlink()
             && source.ends_with("node_modules")
-            && links_back(&source, &checkouts)
+            && inside(&checkouts, &source).is_some()
         {
             worktree::remove(&link)?;
             linked.push((path, source));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::bench::Bench;
-use super::{exec, judge, prerequisites, repair};
+use super::{denied, exec, judge, prerequisites, repair};
 use crate::error::{Error, Place, Result};
 use crate::formats;
 use crate::git::Git;
@@ -153,7 +153,9 @@ fn try_bench(bench: &Bench, commit: &Oid, checks: &mut Checks, stop: &Stop) -> R
         prerequisites::missing_commands(bench, commit, Role::ALL, true, stop).and_then(|missing| {
             missing.into_iter().for_each(|fault| checks.fail("commands", fault));
             let evidence = judge::measure(bench, commit, stop)?.evidence;
-            let result = prerequisites::suite_fault(bench, &evidence).map_or(Ok(evidence), Err);
+            let result = denied::ensure_none(bench, &evidence).and_then(|()| {
+                prerequisites::suite_fault(bench, &evidence).map_or(Ok(evidence), Err)
+            });
             checks.add("suite", result, |evidence| format!("{evidence} at HEAD, in {workspace}"));
             Ok(())
         });

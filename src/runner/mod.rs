@@ -10,6 +10,7 @@ mod conclusion;
 mod copies;
 pub mod deliver;
 pub mod demo;
+mod denied;
 mod dispatcher;
 pub mod doctor;
 mod exec;

@@ -8,7 +8,7 @@ use super::bench::Bench;
 use super::judge::{measure, settle};
 use super::pool::{Lease, Pool};
 use super::session::Session;
-use super::{Reach, exec};
+use super::{Reach, denied, exec};
 use crate::error::{Context, Error, Place, Result};
 use crate::formats::{config, shell};
 use crate::model::config::{CONFIG_PATH, RunnerKind};
@@ -64,8 +64,8 @@ pub fn of_item(session: &Session, reach: Reach, stop: &Stop) -> Result<Evidence>
             Err(Failure::naming(FailureKind::Regression, lead, lapsed))
         }
     })?;
-    if !is_unbuilt && let Some(fault) = denied_tests(bench, &measured.evidence) {
-        return Err(fault.hint(mend));
+    if !is_unbuilt {
+        denied::ensure_none(bench, &measured.evidence).map_err(|fault| fault.hint(&mend))?;
     }
     if let Some(fault) = suite_fault(bench, &measured.evidence).filter(|_| !is_unbuilt) {
         return Err(fault
@@ -94,29 +94,9 @@ pub fn suite_fault(bench: &Bench, evidence: &Evidence) -> Option<Error> {
     let reason = evidence.fault.clone().or_else(|| {
         loads_nothing.then(|| format!("no test could be loaded: {}", first_few(&evidence.broken)))
     });
-    let Some(reason) = reason else {
-        return denied_tests(bench, evidence).or_else(|| foreign_tests(bench, evidence));
-    };
+    let Some(reason) = reason else { return foreign_tests(bench, evidence) };
     let remedy = "it runs in a clean checkout, with this shell's PATH: activate the project's environment, or set `command` or `setup` under [test]";
     Some(broken_suite(bench, evidence, &reason).hint(remedy))
-}
-
-/// A test that fails only because it is confined would pass for an old failure, and guard nothing.
-fn denied_tests(bench: &Bench, evidence: &Evidence) -> Option<Error> {
-    let mut failed: Vec<_> = evidence.failed.iter().map(ToString::to_string).collect();
-    failed.extend(evidence.broken.iter().chain(&evidence.failed_checks).cloned());
-    let log = local::suite_log(bench.git, &bench.item, &evidence.tree);
-    let denials = exec::denials_in(&log);
-    if failed.is_empty() || denials.is_empty() {
-        return None;
-    }
-    let mut fault = Error::environment(format!(
-        "at {}, the suite was denied something and these fail, so they could catch no regression: {}",
-        evidence.commit.short(),
-        first_few(&failed)
-    ));
-    fault.hints = denials;
-    Some(fault.hint(format!("its whole output is in {}", log.display())))
 }
 
 /// `node --test` passes files that are written for tape or the like, and reports no test of theirs.

@@ -6,8 +6,10 @@ use std::path::Path;
 use super::bench::Bench;
 use super::pool;
 use crate::error::Result;
+use crate::git::tree::Tree;
 use crate::git::worktree::Worktree;
 use crate::model::attempt::AttemptId;
+use crate::model::files::Files;
 use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::model::path::{Pattern, RepoPath};
@@ -35,13 +37,29 @@ pub fn take(bench: &Bench, worktree: &Worktree, named: &[Pattern], start: &Oid) 
     let tree = worktree.snapshot_of(&pool::not_work(bench, worktree), |file| {
         let path = RepoPath::from_git(file.to_string_lossy());
         let Some(reason) = objection(&worktree.path.join(file), &path) else { return true };
-        if tracked.entry(&path).is_some() || leftovers::is_named(&path, named, &bench.workspace) {
+        if tracked.entry(&path).is_some()
+            || leftovers::is_named(&path, named, &bench.workspace)
+            || was_moved(worktree, &tracked, &path)
+        {
             return true;
         }
         left_out.push((path, reason));
         false
     })?;
     Ok(Work { tree, left_out })
+}
+
+/// Whether the file at `path` stands for a tracked one that is gone: it has its name or its content.
+/// Leaving it out would delete that file from the branch.
+fn was_moved(worktree: &Worktree, tracked: &Tree, path: &RepoPath) -> bool {
+    let is_gone = |old: &&RepoPath| fs::symlink_metadata(worktree.path.join(old.as_str())).is_err();
+    let gone: Vec<_> = tracked.paths().iter().filter(is_gone).collect();
+    if gone.iter().any(|old| old.file_name() == path.file_name()) {
+        return true;
+    }
+    let contents: Vec<_> = gone.iter().filter_map(|old| Some(tracked.entry(old)?.oid)).collect();
+    !contents.is_empty()
+        && worktree.id_of(Path::new(path.as_str())).is_ok_and(|id| contents.contains(&id))
 }
 
 fn objection(file: &Path, path: &RepoPath) -> Option<&'static str> {

@@ -124,7 +124,7 @@ fn check_views(git: &Git, item: &Listing) -> Result<()> {
         let holds_folders = entry.is_folder
             && listing(git, Some(&entry.oid))?.values().any(|inner| inner.is_folder);
         if holds_folders || entry.is_folder == name.contains('.') {
-            return Err(tree::foreign(&name));
+            return Err(tree::foreign(name));
         }
     }
     Ok(())

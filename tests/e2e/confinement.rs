@@ -63,10 +63,16 @@ fn credentials_are_out_of_reach_and_a_script_gets_only_the_model_providers_keys(
     }
     project.write("../.npmrc", &format!("fund=false\n//index/:_authToken={SECRET}\n"));
     project.write("../.config/editor", "ordinary-file\n");
+    project.write("../.m2/settings.xml", &format!("<password>{SECRET}</password>"));
+    project.write(".gitignore", ".env\n").write(".env", SECRET);
+    project.write("../.gitconfig.local", &format!("[github]\ntoken = {SECRET}\nuser = included\n"));
+    project.git(&["config", "--global", "include.path", "~/.gitconfig.local"]);
+    project.git(&["remote", "add", "other", &format!("https://{SECRET}@localhost/repo")]);
+    project.configure("[confine]\nwrite = ['~/.config']");
     project.sh("cd; ln -s dotfiles/pgpass .pgpass; ln -s .ssh keys");
     project.git(&["config", "http.extraheader", &format!("Authorization: basic {SECRET}")]);
     let look = format!(
-        "(env; npm config get fund; cd; cat {stores} keys/id .npmrc repo/.git/config .config/editor) 2>&1 || true"
+        "(env; npm config get fund; git config --list; cd; cat {stores} .m2/* .gitconfig.local repo/.env keys/id .npmrc repo/.git/config .config/editor) 2>&1 || true"
     );
     project.write_side("look.sh", &look);
     project.write("tests/look.sh", "sh \"$SIDE/look.sh\" >\"$SIDE/suite-saw\"").commit();
@@ -79,7 +85,13 @@ fn credentials_are_out_of_reach_and_a_script_gets_only_the_model_providers_keys(
     for (who, gets_the_key) in [("member", true), ("suite", false)] {
         let seen = project.read_side(&format!("{who}-saw"));
         assert!(!seen.contains(SECRET), "{who}: {seen}");
-        for ordinary in ["ordinary-value", "ordinary-file", "postgres://db/app", "\nfalse\n"] {
+        for ordinary in [
+            "ordinary-value",
+            "ordinary-file",
+            "github.user=included",
+            "postgres://db/app",
+            "\nfalse\n",
+        ] {
             assert!(seen.contains(ordinary), "{who} lacks {ordinary}: {seen}");
         }
         assert_eq!(seen.contains("model-key"), gets_the_key, "{who}");
@@ -102,6 +114,9 @@ fn a_script_that_starts_an_agent_gets_that_agents_login_and_no_other() {
 fn a_members_failure_names_the_denial_and_the_line_that_allows_it() {
     let needs = [
         ("mkdir -p ~/data/run", "writing ~/data was denied", "write = [\"~/data\"]"),
+        ("mkdir -p ~/.cache/shop/a", "~/.cache/shop was denied", "write = [\"~/.cache/shop\"]"),
+        ("mkdir -p ~/.shop/a", "writing ~/.shop was denied", "write = [\"~/.shop/\"]"),
+        ("echo >>~/.shoprc", "writing ~/.shoprc was denied", "write = [\"~/.shoprc\"]"),
         ("cat ~/.aws/config", "reading ~/.aws/config was denied", "read = [\"~/.aws/config\"]"),
         (": \"$SHOP_TOKEN\"", "SHOP_TOKEN was withheld", "env = [\"SHOP_TOKEN\"]"),
     ];
@@ -128,6 +143,28 @@ fn a_test_that_fails_only_under_confinement_is_not_taken_for_an_old_failure() {
     project.write("../shop/stock", "").write("tests/stock.sh", "echo 1 >~/shop/stock").commit();
     project.run().exits(2).says("tests::stock").says("`write = [\"~/shop\"]` under [confine]");
     assert_eq!(project.calls(), [""; 0]);
+}
+
+#[test]
+fn a_test_that_silently_needs_a_withheld_variable_stops_the_run_until_someone_has_chosen() {
+    let fails = "def test_it(): assert ':' in os.environ['SHOP_URL'][8:]";
+    let skips =
+        "@pytest.mark.skipif('SHOP_TOKEN' not in os.environ, reason='')\ndef test_it(): pass";
+    for (test, name, said) in [(fails, "SHOP_URL", "these fail"), (skips, "SHOP_TOKEN", "skipped")]
+    {
+        let project =
+            Project::with_suite(&format!("{PYTEST_SUITE}command = 'pytest --tb=no -rN'"), ONE);
+        project.write("tests/test_shop.py", &format!("import os, pytest\n{test}\n")).commit();
+        let doctor = || {
+            let mut doctor = project.lead_command(&["doctor"]);
+            Outcome::of(doctor.env(name, format!("https://me:{SECRET}@shop")))
+        };
+        doctor().exits(1).says(said).says(&format!("`env = [\"{name}\"]`")).says("`withhold`");
+        project.configure(&format!("[confine]\nwithhold = ['{name}']"));
+        doctor().exits(0).says("0 passed");
+        project.edit(CONFIG, "withhold", "env").commit();
+        doctor().exits(0).says("1 passed");
+    }
 }
 
 #[test]

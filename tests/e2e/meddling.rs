@@ -38,7 +38,7 @@ fn a_members_git_commands_touch_nothing_of_the_users() {
     let look = "git for-each-ref refs/heads/m* refs/tags refs/stash; cat .git/config; ls .git/hooks
         git -C ../remote for-each-ref";
     let before = project.sh(look);
-    let careless = "test \"$(git describe --tags main)\" = v1
+    let careless = "test \"$(git describe --tags main)\" = v1; git fetch -q origin
         git stash pop || true; git push origin HEAD:refs/heads/theirs || true
         git branch -D mine; git tag -d v1; git config user.name Agent; git gc -q --prune=now
         git update-ref refs/exec-lead/state HEAD; git update-ref refs/heads/exec-lead/slugs HEAD
@@ -69,12 +69,15 @@ fn setup_and_the_formatter_leave_the_users_hooks_alone_in_a_claim_too() {
 #[test]
 fn only_the_files_count_and_what_a_member_put_aside_is_kept() {
     let project = Project::new(TWO);
-    let aside = "echo aside >src/aside; git add -A; git stash -q";
+    let aside = "for name in one two; do echo >src/$name; git add -A; git stash -q; done
+        echo >src/three; git add -A; git commit -qm left; git checkout -q HEAD~";
     let on_a_branch = "git switch -qc mine; usual; git add -A; git commit -qm mine";
     project.member(CODER, "a", &format!("{aside}; {on_a_branch}"));
     project.run().exits(0).says("is kept as refs/exec-lead-rescued/");
-    let kept = project.git(&["for-each-ref", "--format=%(refname)", "refs/exec-lead-rescued"]);
-    assert_eq!(project.git(&["show", &format!("{kept}:src/aside")]), "aside");
+    let kept = project
+        .sh("for name in $(git for-each-ref --format='%(refname)' refs/exec-lead-rescued)
+        do git diff --name-only $name~ $name; done | sort");
+    assert_eq!(kept, "src/one\nsrc/three\nsrc/two");
     assert_eq!(project.git(&["branch", "--list", "mine"]), "");
     project.assert_sound(&["a", "b"]);
 }
@@ -122,6 +125,16 @@ fn secrets_and_huge_files_that_a_member_leaves_are_committed_only_if_the_task_na
         project.sh("git cat-file --batch-all-objects --batch | grep -ac made-up || true"),
         "0"
     );
+}
+
+#[test]
+fn a_tracked_env_file_that_a_member_moves_stays_on_the_branch() {
+    let project = Project::new(ONE);
+    project.write("conf/.env.test", "A=1\n").write("conf/.env.dev", "A=2\n").commit();
+    let moves = "mv conf settings; echo B=1 >>settings/.env.test; mv settings/.env.dev .env.local";
+    project.member(CODER, "a", &format!("usual; {moves}")).run().exits(0);
+    assert_eq!(project.landed("settings/.env.test").unwrap(), "A=1\nB=1\n");
+    assert_eq!(project.landed(".env.local").unwrap(), "A=2\n");
 }
 
 #[test]

@@ -72,6 +72,23 @@ fn the_users_installed_copy_leads_to_the_worktree_also_when_a_command_names_the_
 }
 
 #[test]
+fn an_editable_install_of_another_clone_leads_to_the_worktree() {
+    let project = python_project("");
+    project.sh(&format!("git clone -q . ../first; ~/venv/bin/{INSTALL} -e ../first"));
+    assert_the_regression_is_caught(&project);
+}
+
+#[test]
+fn a_script_that_sets_its_own_pythonpath_still_tests_the_worktree() {
+    let project = python_project("command = 'sh check.sh'");
+    project.sh(&format!("~/venv/bin/{INSTALL} -e ."));
+    project
+        .write("check.sh", "PYTHONPATH=tests PYTEST_PLUGINS= exec ~/venv/bin/python -m pytest")
+        .commit();
+    assert_the_regression_is_caught(&project);
+}
+
+#[test]
 fn a_copy_that_setup_installs_follows_the_tree_and_stays_out_of_the_users_environment() {
     assert_the_regression_is_caught(&python_project(&format!("setup = '{INSTALL} .'")));
 }
@@ -109,8 +126,8 @@ fn inherited_paths_into_the_checkout_and_a_shared_cargo_folder_are_the_worktrees
     let own = "set -e; test \"$(shop)\" = open; test \"$PERL5LIB\" = \"$PWD/lib\"
         mkdir -p \"$CARGO_TARGET_DIR\"; echo \"$CARGO_TARGET_DIR\" >>\"$SIDE/targets\"";
     project.write("tests/own.sh", own).commit();
-    project.member(CODER, "a.1", "sh tests/own.sh; usual; sed -i s/open/shut/ bin/shop");
-    project.member(CODER, "a.2", "sed -i s/shut/open/ bin/shop");
+    project.member(CODER, "a.1", "sh tests/own.sh; usual; mv bin/shop bin/shut");
+    project.member(CODER, "a.2", "mv bin/shut bin/shop");
     let mut run = project.lead_command(&["run", HANDOFF]);
     run.env("PATH", format!("{}/bin:{}", project.root.display(), std::env::var("PATH").unwrap()));
     run.env("PERL5LIB", project.root.join("lib")).env("CARGO_TARGET_DIR", project.side.join("all"));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Variables, mentions, places};
 use crate::formats::pattern::pattern;
-use crate::model::confinement::{Access, Denial};
+use crate::model::confinement::{Access, Denial, holds};
 
 /// Starts each line about a denial that the lead adds to a command's log.
 const MARK: &str = "exec-lead: ";
@@ -21,7 +21,10 @@ const LINES_OF_CONTEXT: usize = 4;
 pub struct OnDisk {
     /// Absolute, with links resolved.
     pub path: PathBuf,
+    /// The nearest of it and the folders above it that exists.
+    pub existing: PathBuf,
     pub is_folder: bool,
+    pub is_in_checkout: bool,
     /// The file's own permissions let this user write it, or create it.
     pub is_own: bool,
 }
@@ -41,7 +44,10 @@ pub fn of_files(
         let nearest_first = lines[number.saturating_sub(context)..=number].iter().rev();
         let named = nearest_first.map(|line| paths_in(line)).find(|paths| !paths.is_empty());
         let mut found = named.into_iter().flatten().rev().filter_map(&look_up);
-        denials.extend(found.find_map(|found| denial(&found, access, variables)));
+        let mut before = lines[number.saturating_sub(LINES_OF_CONTEXT)..=number].iter();
+        let wants_folder = before
+            .any(|line| ["mkdir", "makedirs", "directory"].iter().any(|it| line.contains(it)));
+        denials.extend(found.find_map(|found| denial(&found, wants_folder, access, variables)));
         if denials.len() == MOST {
             break;
         }
@@ -53,6 +59,18 @@ pub fn of_files(
 pub fn of_variables(output: &str, withheld: &[String]) -> Vec<Denial> {
     let named = withheld.iter().filter(|name| mentions(output, name));
     named.take(MOST).cloned().map(Denial::Variable).collect()
+}
+
+/// Whether the source of a test seems to skip it when the variable `name` is not set.
+pub fn skips_without(source: &str, name: &str) -> bool {
+    let lines: Vec<_> = source.lines().collect();
+    let is_near_a_skip = |number: usize| {
+        let mut near = lines.iter().take(number + 3).skip(number.saturating_sub(2));
+        near.any(|line| {
+            ["skip", "assume", "enabledif"].iter().any(|it| line.to_lowercase().contains(it))
+        })
+    };
+    lines.iter().enumerate().any(|(number, line)| mentions(line, name) && is_near_a_skip(number))
 }
 
 pub fn log_lines(denials: &[Denial]) -> String {
@@ -77,36 +95,52 @@ fn is_complaint(line: &str) -> bool {
     WORDS.iter().any(|words| line.contains(words))
 }
 
-/// Absolute paths, and those that leave the current folder. A shell starts its complaint with the
-/// script's own name and line, which is not what was denied.
+/// A shell starts its complaint with the script's own name and line, which is not what was denied.
+/// A relative path counts too, since a link on its way may lead out of the worktree.
 fn paths_in(line: &str) -> Vec<&str> {
     let start = pattern!(r"^[^ ]+: (line )?\d+: ").find(line).map_or(0, |found| found.end());
     let path = pattern!(concat!(
-        r#"['"`‘]((?:\.\.)?/[^'"`’]+)['"`’]"#,
-        r#"|(?:^|[ (=])((?:\.\.)?/[^:'"`]+?)(?:: |:?$| \()"#,
+        r#"['"`‘]([^'"`’ ]*/[^'"`’]+)['"`’]"#,
+        r#"|(?:^|[ (=])(/[^:'"`]+?|[^:'"`‘ ]+/[^:'"` ]+)(?:: |:?$| \()"#,
     ));
     let found = path.captures_iter(&line[start..]);
     found.filter_map(|groups| Some(groups.get(1).or(groups.get(2))?.as_str())).collect()
 }
 
-fn denial(found: &OnDisk, access: &Access, variables: &Variables) -> Option<Denial> {
+fn denial(
+    found: &OnDisk,
+    wants_folder: bool,
+    access: &Access,
+    variables: &Variables,
+) -> Option<Denial> {
     let shown = |path: &Path| places::shown(path, variables);
     let path = shown(&found.path);
     if !access.may_read(&found.path) {
         return Some(Denial::Read { grant: path.clone(), path });
     }
-    if access.may_write(&found.path) || !found.is_own {
+    let holds_exception = |folder: &Path| {
+        access.guarded.iter().chain(&access.hidden).any(|it| it.starts_with(folder))
+    };
+    // Landlock allows such a folder's entries one by one, so no new one can be made in it.
+    let is_closed = holds_exception(&found.existing) && !holds(&access.writable, &found.path);
+    if (access.may_write(&found.path) && !is_closed) || !found.is_own {
         return None;
     }
     // Programs write a file by making another beside it, so its folder is what they need.
     let is_too_wide = |folder: &Path| {
-        places::expand("~", variables).is_some_and(|home| home.starts_with(folder))
-            || access.guarded.iter().any(|guarded| guarded.starts_with(folder))
+        found.is_in_checkout
+            || holds_exception(folder)
+            || places::expand("~", variables).is_some_and(|home| home.starts_with(folder))
     };
-    let grant = match found.path.parent() {
-        Some(folder) if !found.is_folder && !is_too_wide(folder) => shown(folder),
-        _ => path.clone(),
+    let (grant, is_folder) = match found.path.parent() {
+        Some(folder) if !found.is_folder && !is_too_wide(folder) => (folder, true),
+        _ => (found.path.as_path(), wants_folder),
     };
+    let is_missing = !found.existing.starts_with(grant);
+    let mut grant = shown(grant);
+    if is_missing && is_folder && !places::names_a_folder(&grant) {
+        grant.push('/');
+    }
     Some(Denial::Write { path, grant })
 }
 
@@ -117,11 +151,19 @@ mod tests {
     fn found(output: &str) -> Vec<String> {
         let access = Access {
             writable: vec!["/tree".into()],
-            hidden: vec!["/me/.aws".into()],
+            caches: vec!["/me/.cache".into()],
+            guarded: vec!["/me/.cache/lead".into()],
+            hidden: vec!["/me/.aws".into(), "/me/.config/gh".into()],
             ..Access::default()
         };
         let look_up = |path: &str| {
-            Some(OnDisk { path: path.into(), is_folder: false, is_own: !path.starts_with("/etc") })
+            Some(OnDisk {
+                path: path.into(),
+                existing: Path::new(path).parent()?.into(),
+                is_folder: false,
+                is_in_checkout: path.starts_with("/me/repo"),
+                is_own: !path.starts_with("/etc"),
+            })
         };
         let variables = [("HOME".to_owned(), "/me".to_owned())].into();
         let denials = of_files(output, &access, &variables, look_up);
@@ -148,10 +190,24 @@ mod tests {
     }
 
     #[test]
-    fn a_grant_is_never_the_whole_home_folder() {
+    fn a_grant_is_never_the_home_folder_or_one_that_holds_credentials() {
+        let beside = found("mkdir: cannot create directory ‘/me/.config/x’: Permission denied");
+        assert!(beside[0].contains("[\"~/.config/x\"]"), "{beside:?}");
         assert!(found("sh: 1: cannot create /me/.x: Permission denied")[0].contains("[\"~/.x\"]"));
         let read = found("cat: /me/.aws/config: Permission denied");
         assert!(read[0].contains("`read = [\"~/.aws/config\"]`"), "{read:?}");
+    }
+
+    #[test]
+    fn the_grant_is_as_narrow_as_will_work_and_says_if_it_is_a_new_folder() {
+        for (complaint, grant) in [
+            ("mkdir: cannot create directory '/me/.cache/new': Permission denied", "~/.cache/new"),
+            ("mkdir: cannot create directory '/me/.tool': Permission denied", "~/.tool/"),
+            ("touch: cannot touch '/me/.history': Permission denied", "~/.history"),
+            ("touch: cannot touch '/me/repo/notes.md': Permission denied", "~/repo/notes.md"),
+        ] {
+            assert!(found(complaint)[0].contains(&format!("[\"{grant}\"]")), "{complaint}");
+        }
     }
 
     #[test]
@@ -164,6 +220,12 @@ mod tests {
         ] {
             assert_eq!(found(complaint), [""; 0], "{complaint}");
         }
+    }
+
+    #[test]
+    fn a_variable_decides_a_skip_if_it_stands_beside_one() {
+        assert!(skips_without("if os.Getenv(\"KEY\") == \"\" {\n  t.Skip()\n}", "KEY"));
+        assert!(!skips_without("setenv('KEY')\n\n\n\n@skip\ndef test(): pass", "KEY"));
     }
 
     #[test]

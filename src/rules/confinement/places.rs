@@ -78,11 +78,23 @@ pub const CACHES: [(&str, &[&str]); 17] = [
     ("poetry", &["$XDG_CACHE_HOME/pypoetry/cache/", "$XDG_CACHE_HOME/pypoetry/artifacts/"]),
     ("pre-commit", &["$PRE_COMMIT_HOME/", "$XDG_CACHE_HOME/pre-commit/"]),
     ("mvn", &["~/.m2/repository/", "~/.m2/wrapper/"]),
-    ("java", &["~/.m2/repository/", "~/.m2/wrapper/", "$GRADLE_USER_HOME/"]),
+    (
+        "gradle",
+        &[
+            "$GRADLE_USER_HOME/caches/",
+            "$GRADLE_USER_HOME/daemon/",
+            "$GRADLE_USER_HOME/jdks/",
+            "$GRADLE_USER_HOME/native/",
+            "$GRADLE_USER_HOME/notifications/",
+            "$GRADLE_USER_HOME/workers/",
+            "$GRADLE_USER_HOME/wrapper/",
+            "$GRADLE_USER_HOME/.tmp/",
+        ],
+    ),
     ("dotnet", &["$NUGET_PACKAGES/", "~/.nuget/packages/", "$XDG_DATA_HOME/NuGet/"]),
 ];
 
-pub const CREDENTIALS: [&str; 44] = [
+pub const CREDENTIALS: [&str; 47] = [
     "~/.ssh",
     "~/.gnupg",
     "$GNUPGHOME",
@@ -119,6 +131,9 @@ pub const CREDENTIALS: [&str; 44] = [
     "$CARGO_HOME/credentials",
     "$CARGO_HOME/credentials.toml",
     "~/.gem/credentials",
+    "~/.composer/auth.json",
+    "$XDG_CONFIG_HOME/composer/auth.json",
+    "$XDG_DATA_HOME/uv/credentials",
     "$XDG_CACHE_HOME/huggingface/token",
     "$XDG_CACHE_HOME/huggingface/stored_tokens",
     "~/.password-store",
@@ -131,10 +146,24 @@ pub const CREDENTIALS: [&str; 44] = [
 
 /// Files of settings that a program needs, and that may hold a credential too. Each comes with the
 /// variable that points the program at another file, and the places where it is looked for in turn.
-pub const SETTINGS: [(&str, &[&str]); 3] = [
+pub const SETTINGS: [(&str, &[&str]); 2] = [
     ("NPM_CONFIG_USERCONFIG", &["$npm_config_userconfig", "$NPM_CONFIG_USERCONFIG", "~/.npmrc"]),
-    ("GIT_CONFIG_GLOBAL", &["$GIT_CONFIG_GLOBAL", "~/.gitconfig", "$XDG_CONFIG_HOME/git/config"]),
     ("PIP_CONFIG_FILE", &["$PIP_CONFIG_FILE", "$XDG_CONFIG_HOME/pip/pip.conf", "~/.pip/pip.conf"]),
+];
+
+pub const GIT_SETTINGS: [&str; 3] =
+    ["$GIT_CONFIG_GLOBAL", "~/.gitconfig", "$XDG_CONFIG_HOME/git/config"];
+
+/// As [`SETTINGS`], of programs that get no copy. One that needs its file fails, and names it.
+pub const SETTINGS_WITHOUT_COPY: [&str; 8] = [
+    "~/.m2/settings.xml",
+    "$GRADLE_USER_HOME/gradle.properties",
+    "~/.yarnrc.yml",
+    "$XDG_CONFIG_HOME/pnpm/rc",
+    "$XDG_CONFIG_HOME/uv/uv.toml",
+    "~/.nuget/NuGet/NuGet.Config",
+    "~/.bundle/config",
+    "~/.condarc",
 ];
 
 /// Where a variable points when it is not set.
@@ -154,7 +183,11 @@ const DEFAULTS: [(&str, &str); 10] = [
 /// The absolute path of a place, if it has one.
 pub fn expand(place: &str, variables: &Variables) -> Option<PathBuf> {
     let (first, rest) = place.split_once('/').unwrap_or((place, ""));
-    let name = if first == "~" { Some("HOME") } else { first.strip_prefix('$') };
+    let name = if first == "~" {
+        Some("HOME")
+    } else {
+        first.strip_prefix('$').map(|name| name.trim_matches(['{', '}']))
+    };
     let Some(name) = name else { return place.starts_with('/').then(|| place.into()) };
     // Of a list, such as `GOPATH`, the first entry is the one that is written to.
     let value = variables.get(name).and_then(|value| value.split(':').next());
@@ -172,6 +205,11 @@ pub fn granted(entry: &str, checkout: &Path, variables: &Variables) -> Option<Pa
     } else {
         Some(checkout.join(entry))
     }
+}
+
+/// Whether a missing entry of `write` is to be made as a folder, or else as a file.
+pub fn names_a_folder(entry: &str) -> bool {
+    !entry.rsplit('/').next().unwrap_or_default().contains('.')
 }
 
 /// `path` as people write it, and as it may stand in a file that several of them share.

@@ -100,27 +100,37 @@ fn looks_like_a_token(value: &str) -> bool {
 }
 
 /// `text` without the passwords in its addresses. Over HTTP a token may stand in the user's place.
-fn without_logins(text: &str) -> String {
-    if !text.contains('@') {
-        return text.to_owned();
+pub fn without_logins(text: &str) -> String {
+    let mut text = text.to_owned();
+    // Every command's start asks this, and most texts need no pattern to be compiled.
+    if text.contains('@') && text.contains("://") {
+        let login = pattern!(r#"(https?://)[^/ \t\n"'@]+@|(://)[^/ \t\n"'@:]*:[^/ \t\n"']+@"#);
+        text = login.replace_all(&text, "$1$2").into_owned();
     }
-    let login = pattern!(r#"(https?://)[^/ \t\n"'@]+@|(://)[^/ \t\n"'@:]*:[^/ \t\n"']+@"#);
-    login.replace_all(text, "$1$2").into_owned()
+    if text.to_ascii_lowercase().contains("password=") {
+        let parameter = pattern!(r#"([?&;](?i-u:password)=)[^&; \t\n"']+"#);
+        text = parameter.replace_all(&text, "$1").into_owned();
+    }
+    text
 }
 
-/// The text of a file of settings, such as `.npmrc` or `.gitconfig`, without its credentials.
-/// `None` if it has none.
-pub fn cleaned_settings(text: &str) -> Option<String> {
+/// Whether a file of settings, in any of the usual forms, holds a credential.
+pub fn holds_any(settings: &str) -> bool {
+    const SIGNS: [&str; 6] =
+        ["<password>", "<passphrase>", "password\" value=", "npmauth", "__com: ", "__io: "];
+    let lower = settings.to_ascii_lowercase();
+    SIGNS.iter().any(|sign| lower.contains(sign)) || cleaned_settings(settings) != settings
+}
+
+/// Lines of `key = value`, such as those of `.npmrc` or `.gitconfig`, without their credentials.
+pub fn cleaned_settings(settings: &str) -> String {
     let is_credential = |line: &str| {
         let Some((key, _)) = line.split_once('=') else { return false };
         let key = key.rsplit(':').next().unwrap_or(key).trim().to_uppercase();
         let ends_so = ENDINGS.iter().any(|end| key.ends_with(end) && *end != "ASKPASS");
         ends_so || ["_AUTH", "SMTPPASS"].contains(&key.as_str()) || looks_like_a_token(line)
     };
-    let without_logins = without_logins(text);
-    let kept = without_logins.split_inclusive('\n').filter(|line| !is_credential(line));
-    let cleaned: String = kept.collect();
-    (cleaned != text).then_some(cleaned)
+    without_logins(settings).split_inclusive('\n').filter(|line| !is_credential(line)).collect()
 }
 
 #[cfg(test)]
@@ -154,6 +164,7 @@ mod tests {
         let cleaned = |text: &str| Some(Withheld::Cleaned(text.to_owned()));
         assert_eq!(judge("DATABASE_URL", "postgres://a:p@ss@db/x"), cleaned("postgres://db/x"));
         assert_eq!(judge("PIP_INDEX_URL", "https://made-up@index/x"), cleaned("https://index/x"));
+        assert_eq!(judge("DB", "jdbc:x://db?password=a&b=c"), cleaned("jdbc:x://db?password=&b=c"));
         assert_eq!(judge("GIT_CONFIG_VALUE_0", "AUTHORIZATION: basic made-up"), cleaned(""));
     }
 
@@ -168,11 +179,12 @@ mod tests {
     #[test]
     fn settings_keep_everything_but_their_credentials() {
         let npmrc = "registry=https://index/\n//index/:_authToken=made-up\nalways-auth=true\n";
-        assert_eq!(cleaned_settings(npmrc).unwrap(), "registry=https://index/\nalways-auth=true\n");
+        assert_eq!(cleaned_settings(npmrc), "registry=https://index/\nalways-auth=true\n");
         let git = "[url \"https://made-up@forge/\"]\n\tinsteadOf = https://forge/\n";
-        assert_eq!(cleaned_settings(git).unwrap(), git.replace("made-up@", ""));
+        assert_eq!(cleaned_settings(git), git.replace("made-up@", ""));
         let plain =
             "[user]\n\temail = a@b\n\tsigningKey = AB\n[remote \"o\"]\n\turl = ssh://git@forge/x\n";
-        assert_eq!(cleaned_settings(plain), None);
+        assert!(!holds_any(plain));
+        assert!(holds_any("<server><password>made-up</password></server>") && holds_any(npmrc));
     }
 }

@@ -5,21 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
 use super::logins::Logins;
-use super::{Folder, Purpose};
+use super::{Folder, Purpose, settings};
 use crate::error::{Context, Result};
 use crate::formats::agent::login;
 use crate::git::Git;
-use crate::git::worktree::Worktree;
 use crate::model::confinement::{Access, holds};
 use crate::model::member::Agent;
 use crate::rules::confinement::denials::OnDisk;
-use crate::rules::confinement::{Variables, places, secrets};
+use crate::rules::confinement::{Variables, places};
+use crate::rules::leftovers;
 use crate::runner::bench::Bench;
 use crate::store::local;
 use crate::sys::text;
-
-/// So much of a file of settings is searched for credentials.
-const SETTINGS_BYTES: u64 = 1 << 20;
 
 /// It also points programs in `environment` away from the files that they may not read.
 pub fn of(
@@ -38,22 +35,33 @@ pub fn of(
         let state = login::home(*agent).state;
         writable.extend(state.iter().filter_map(|place| created(place, &variables)));
     }
-    writable.extend(confine.write.iter().filter_map(granted).inspect(|path| create_grant(path)));
+    let mut hidden = real(credential_stores(logins, &variables));
+    hidden.extend(env_files(bench));
 
-    let caches = real(caches(&variables));
+    // A grant that holds a credential store does not open the store.
+    let grants = confine.write.iter().filter_map(|entry| {
+        granted(entry).inspect(|path| create(path, places::names_a_folder(entry)))
+    });
+    let holds_a_store =
+        |grant: &PathBuf| hidden.iter().any(|store| store != grant && store.starts_with(grant));
+    let (wide, narrow): (Vec<_>, Vec<_>) =
+        real(grants.collect()).into_iter().partition(holds_a_store);
+    writable.extend(narrow);
+
+    let caches = [real(caches(&variables)), wide.clone()].concat();
     let mut guarded = real(never_written(bench.git, &variables));
-    guarded.retain(|place| holds(&caches, place));
+    guarded.retain(|place| holds(&caches, place) && !wide.contains(place));
 
     let readable = confine.read.iter().filter_map(granted).chain(logins.stores.iter().cloned());
     let mut access = Access {
         writable: real(writable),
         caches,
         guarded,
-        hidden: real(credential_stores(logins, &variables)),
+        hidden,
         readable: real(readable.collect()),
     };
     if let Some(worktree) = purpose.worktree() {
-        hide_settings(bench.git, worktree, &mut access, environment)?;
+        settings::hide(bench.git, worktree, &mut access, environment)?;
     }
     Ok(access)
 }
@@ -73,6 +81,7 @@ fn own_folders(purpose: Purpose) -> Result<Vec<PathBuf>> {
 }
 
 fn caches(variables: &Variables) -> Vec<PathBuf> {
+    created("~/.cache/", variables);
     let mut caches = expanded(&places::CACHE_FOLDERS, variables);
     for (program, places) in places::CACHES {
         let paths = expanded(places, variables);
@@ -111,37 +120,14 @@ fn credential_stores(logins: &Logins, variables: &Variables) -> Vec<PathBuf> {
     stores
 }
 
-/// Hides each file of settings that holds a credential, and gives its program a copy without it.
-fn hide_settings(
-    git: &Git,
-    worktree: &Worktree,
-    access: &mut Access,
-    environment: &mut Environment,
-) -> Result<()> {
-    let mut hide = |file: &Path| {
-        let cleaned = secrets::cleaned_settings(&text::head(file, SETTINGS_BYTES)?)?;
-        let file = file.canonicalize().ok()?;
-        access.hidden.push(file.clone());
-        (!access.may_read(&file)).then_some(cleaned)
-    };
-    hide(&git.common_dir.join("config"));
-    for (variable, places) in places::SETTINGS {
-        let files = real(expanded(places, &environment.original));
-        let copies: Vec<_> = files.iter().map(|file| hide(file)).collect();
-        if copies.iter().any(Option::is_some) {
-            let first = copies[0].clone().or_else(|| text::head(&files[0], SETTINGS_BYTES));
-            let copy = Folder::Provided.of(worktree).join(variable.to_lowercase());
-            text::replace(&copy, first.unwrap_or_default())?;
-            environment.unset(&variable.to_lowercase());
-            environment.set(variable, copy);
-        }
-    }
-    // Some programs fail on a `.netrc` that is there and cannot be read.
-    let netrc = real(expanded(&["$NETRC", "~/.netrc"], &environment.original));
-    if netrc.first().is_some_and(|file| !access.may_read(file)) {
-        environment.set("NETRC", "/dev/null");
-    }
-    Ok(())
+/// Those of the user's checkout. A worktree gets its own through `copy`, if it needs them.
+fn env_files(bench: &Bench) -> Vec<PathBuf> {
+    let checkouts = [&bench.git.root, bench.git.main_checkout()];
+    let folders =
+        checkouts.iter().flat_map(|it| [it.to_path_buf(), it.join(bench.workspace.as_str())]);
+    let entries = real(folders.collect()).into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let named = entries.filter(|it| leftovers::is_env_file(&it.file_name().to_string_lossy()));
+    real(named.map(|entry| entry.path()).filter(|path| path.is_file()).collect())
 }
 
 /// What of the user's and the lead's lies in a temporary folder, where every command may write.
@@ -153,19 +139,20 @@ pub fn exposed(git: &Git) -> Vec<PathBuf> {
 }
 
 /// `path` need not exist.
-pub fn on_disk(path: &Path) -> Option<OnDisk> {
+pub fn on_disk(git: &Git, path: &Path) -> Option<OnDisk> {
     let (nearest, real) = path.ancestors().find_map(|it| Some((it, it.canonicalize().ok()?)))?;
     let is_own = rustix::fs::access(&real, rustix::fs::Access::WRITE_OK).is_ok();
     let path: PathBuf = real.join(path.strip_prefix(nearest).ok()?).components().collect();
-    Some(OnDisk { is_folder: path.is_dir(), path, is_own })
+    let is_in_checkout = holds(&git.checkouts(), &path);
+    Some(OnDisk { is_folder: path.is_dir(), path, existing: real, is_in_checkout, is_own })
 }
 
-fn expanded(places: &[&str], variables: &Variables) -> Vec<PathBuf> {
+pub(super) fn expanded(places: &[&str], variables: &Variables) -> Vec<PathBuf> {
     places.iter().filter_map(|place| places::expand(place, variables)).collect()
 }
 
 /// Those of `paths` that exist, with their links resolved, and each once.
-fn real(paths: Vec<PathBuf>) -> Vec<PathBuf> {
+pub(super) fn real(paths: Vec<PathBuf>) -> Vec<PathBuf> {
     let found = paths.iter().filter(|path| path.exists()).filter_map(|it| it.canonicalize().ok());
     found.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
@@ -175,11 +162,6 @@ fn created(place: &str, variables: &Variables) -> Option<PathBuf> {
     let path = places::expand(place, variables)?;
     create(&path, place.ends_with('/'));
     Some(path)
-}
-
-/// A name with an extension is taken for a file, and any other for a folder.
-fn create_grant(path: &Path) {
-    create(path, path.extension().is_none());
 }
 
 fn create(path: &Path, is_folder: bool) {

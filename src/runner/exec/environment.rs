@@ -3,14 +3,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use super::logins::Logins;
 use super::{Folder, python};
+use crate::git::Git;
 use crate::git::worktree::Worktree;
 use crate::model::confinement::Confine;
+use crate::model::path::RepoPath;
 use crate::rules::confinement::secrets::{self, Withheld};
-use crate::rules::confinement::{Variables, places};
+use crate::rules::confinement::{Variables, is_listed, mentions, places};
 use crate::runner::bench::Bench;
 use crate::runner::copies;
 use crate::sys::text;
@@ -66,7 +69,7 @@ pub struct Environment {
     pub original: Variables,
     /// The command's.
     pub variables: BTreeMap<OsString, OsString>,
-    /// The names of those whose credentials it does not get.
+    /// The names of those whose credentials it does not get, and that nobody has listed as such.
     pub withheld: Vec<String>,
 }
 
@@ -107,7 +110,14 @@ impl Environment {
                 Withheld::Nothing => self.variables.remove(OsStr::new(name)),
                 Withheld::Cleaned(value) => self.variables.insert(name.into(), value.into()),
             };
-            self.withheld.push(name.to_owned());
+            if !is_listed(&confine.withhold, name) {
+                self.withheld.push(name.to_owned());
+            }
+        }
+        for name in self.original.keys().filter(|name| is_listed(&confine.withhold, name)) {
+            if !is_listed(&logins.variables, name) {
+                self.variables.remove(OsStr::new(name));
+            }
         }
     }
 
@@ -117,7 +127,8 @@ impl Environment {
         for name in CODE_PATHS {
             let Some(value) = self.variables.get(OsStr::new(name)) else { continue };
             let entries = std::env::split_paths(value);
-            let turned = entries.flat_map(|entry| turned(name, entry, &checkouts, worktree));
+            let turned =
+                entries.flat_map(|entry| turned(name, entry, bench.git, &checkouts, worktree));
             if let Ok(value) = std::env::join_paths(turned) {
                 self.set(name, value);
             }
@@ -128,17 +139,49 @@ impl Environment {
             self.set(name, installed.join(folder));
         }
         self.prepend("PATH", &installed.join("bin"));
+        python::activate(self, worktree);
+    }
+
+    /// Keeps one worktree's build from being used for another, or from being done by a server that
+    /// another has started and that is confined to that one.
+    pub fn keep_builds_apart(&mut self, bench: &Bench, worktree: &Worktree) {
+        let installed = Folder::Installed.of(worktree);
         if self.shares_a_cargo_folder() {
             let own = bench.suites.cargo_target().map(|it| worktree.path.join(it.as_str()));
             let own = own.unwrap_or(installed.join("target"));
             CARGO_FOLDERS.into_iter().for_each(|name| self.set(name, &own));
         }
-        python::activate(self, worktree);
+        let mut hasher = DefaultHasher::new();
+        worktree.path.hash(&mut hasher);
+        self.set("SCCACHE_SERVER_PORT", (20_000 + hasher.finish() % 10_000).to_string());
+        self.add_option("GRADLE_OPTS", "-Dorg.gradle.daemon=false");
+
+        let installs_by_maven = |line: &String| {
+            (mentions(line, "mvn") || mentions(line, "mvnw")) && mentions(line, "install")
+        };
+        if bench.suites.command_lines().any(|(_, line)| installs_by_maven(line)) {
+            let own = format!("-Dmaven.repo.local={}", installed.join("maven").display());
+            self.add_option("MAVEN_OPTS", &own);
+            // From version 3.9, Maven also reads what the user has downloaded.
+            if let Some(users) = places::expand("~/.m2/repository", &self.original) {
+                self.add_option(
+                    "MAVEN_OPTS",
+                    &format!("-Dmaven.repo.local.tail={}", users.display()),
+                );
+            }
+        }
+    }
+
+    fn add_option(&mut self, name: &str, option: &str) {
+        let options = self.variables.entry(name.into()).or_default();
+        options.push(" ");
+        options.push(option);
     }
 
     fn shares_a_cargo_folder(&self) -> bool {
-        let file = places::expand("$CARGO_HOME/config.toml", &self.original);
-        let settings = file.and_then(|file| text::head(&file, 1 << 20)).unwrap_or_default();
+        let files = ["$CARGO_HOME/config.toml", "$CARGO_HOME/config"].into_iter();
+        let files = files.filter_map(|place| places::expand(place, &self.original));
+        let settings: String = files.filter_map(|file| text::head(&file, 1 << 20)).collect();
         CARGO_FOLDERS.iter().any(|name| self.original.contains_key(*name))
             || ["target-dir", "build-dir"].iter().any(|key| settings.contains(key))
     }
@@ -146,18 +189,28 @@ impl Environment {
 
 /// What stands for `entry` of the list `name`. The user's installed tools and packages stay in the
 /// list, behind the worktree's own.
-fn turned(name: &str, entry: PathBuf, checkouts: &[PathBuf], worktree: &Worktree) -> Vec<PathBuf> {
+fn turned(
+    name: &str,
+    entry: PathBuf,
+    git: &Git,
+    checkouts: &[PathBuf],
+    worktree: &Worktree,
+) -> Vec<PathBuf> {
     if !entry.is_absolute() {
         return vec![entry];
     }
     let real = entry.canonicalize().unwrap_or(entry.clone());
     let Some(inside) = copies::inside(checkouts, &real) else { return vec![entry] };
     let twin = worktree.path.join(inside).components().collect::<PathBuf>();
+    let is_tracked = || {
+        let path = RepoPath::from_git(inside.to_string_lossy());
+        inside.as_os_str().is_empty()
+            || git.head().is_ok_and(|(head, _)| git.tree(&head).entry(&path).is_some())
+    };
     let is_installed = match name {
-        "PATH" => true,
+        "PATH" | "LD_LIBRARY_PATH" | "DYLD_LIBRARY_PATH" | "CLASSPATH" => !is_tracked(),
         "NODE_PATH" => real.ends_with("node_modules") && !copies::links_back(&real, checkouts),
         "PYTHONPATH" => real.ends_with("site-packages"),
-        "LD_LIBRARY_PATH" | "DYLD_LIBRARY_PATH" | "CLASSPATH" => !twin.exists(),
         _ => false,
     };
     if is_installed { vec![twin, entry] } else { vec![twin] }

@@ -5,6 +5,7 @@ mod access;
 mod environment;
 mod logins;
 pub mod python;
+mod settings;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -112,6 +113,7 @@ impl Command<'_> {
             let logins = Logins::of(purpose, dir, &environment.original);
             environment.withhold(&bench.config.confine, &logins);
             environment.turn_to(bench, worktree);
+            environment.keep_builds_apart(bench, worktree);
             script = python::in_own_environments(bench, worktree, &script);
             match why_unconfined(&bench.config) {
                 Some(reason) => bench.unconfined.note(reason),
@@ -139,7 +141,7 @@ impl Command<'_> {
         if finished.exit != Exit::Code(0) {
             output += &script;
         }
-        finished.denials = denied(&output, dir, access.as_ref(), &environment);
+        finished.denials = denied(bench.git, &output, dir, access.as_ref(), &environment);
         if !finished.denials.is_empty() {
             text::append(log, format!("\n{}", denials::log_lines(&finished.denials)).as_bytes())?;
         }
@@ -147,8 +149,14 @@ impl Command<'_> {
     }
 }
 
-fn denied(output: &str, dir: &Path, access: Option<&Access>, env: &Environment) -> Vec<Denial> {
-    let look_up = |path: &str| access::on_disk(&dir.join(path));
+fn denied(
+    git: &Git,
+    output: &str,
+    dir: &Path,
+    access: Option<&Access>,
+    env: &Environment,
+) -> Vec<Denial> {
+    let look_up = |path: &str| access::on_disk(git, &dir.join(path));
     let of_files = access.map(|access| denials::of_files(output, access, &env.original, look_up));
     [of_files.unwrap_or_default(), denials::of_variables(output, &env.withheld)].concat()
 }
@@ -157,6 +165,13 @@ fn denied(output: &str, dir: &Path, access: Option<&Access>, env: &Environment) 
 pub fn denials_in(log: &Path) -> Vec<String> {
     let output = text::tail(log, SEARCHED_BYTES).unwrap_or_default();
     denials::in_log(&output).into_iter().map(str::to_owned).collect()
+}
+
+/// The variables whose credentials a suite does not get, but for those that `withhold` lists.
+pub fn withheld_from_suites(config: &Config) -> Vec<String> {
+    let mut environment = Environment::inherited();
+    environment.withhold(&config.confine, &Logins::default());
+    environment.withheld
 }
 
 /// The `PATH` that commands in `worktree` get.

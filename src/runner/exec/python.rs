@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
 use super::{Command, Folder, Purpose};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::formats::pattern::pattern;
 use crate::git::worktree::{self, Worktree};
 use crate::model::config::RunnerKind;
@@ -32,6 +32,8 @@ pub struct Interpreter {
     program: PathBuf,
     /// Its folder of programs as a configured command spells it. The one on `PATH` has none.
     spelled: Option<String>,
+    /// The clones of the project that it has something installed from.
+    clones: Vec<PathBuf>,
 }
 
 impl Interpreter {
@@ -58,17 +60,20 @@ pub fn provide(
     log: &Path,
     stop: &Stop,
 ) -> Result<bool> {
-    if !is_used(bench, commit) {
-        return Ok(false);
-    }
+    let interpreters = if is_used(bench, commit) {
+        bench.interpreters.get_or_init(|| interpreters(bench)).as_slice()
+    } else {
+        &[]
+    };
     let hook = hook_folder(worktree);
-    let trees = [worktree.path.clone()].into_iter().chain(bench.git.checkouts());
+    let clones = interpreters.iter().flat_map(|interpreter| interpreter.clones.iter().cloned());
+    let trees = [worktree.path.clone()].into_iter().chain(bench.git.checkouts()).chain(clones);
     let trees: Vec<_> = trees.map(|tree| tree.into_os_string().into_encoded_bytes()).collect();
     text::write(&hook.join("trees"), trees.join(&0))?;
     text::write(&hook.join("sitecustomize.py"), include_str!("python/sitecustomize.py"))?;
 
     let mut is_new = false;
-    for interpreter in bench.interpreters.get_or_init(|| interpreters(bench)) {
+    for interpreter in interpreters {
         let folder = interpreter.stand_in(worktree);
         let stamp = Folder::Provided.of(worktree).join(digest([folder.to_string_lossy().as_ref()]));
         let is_current = fs::read_to_string(&stamp).is_ok_and(|was| was == interpreter.stamp());
@@ -101,7 +106,6 @@ fn create(
         ("EXEC_LEAD_PYTHON", interpreter.program.clone()),
         ("EXEC_LEAD_PYTHON_FOUND_AS", found_as),
         ("EXEC_LEAD_PYTHON_FOLDER", folder),
-        ("EXEC_LEAD_PYTHON_HOOK", hook_folder(worktree)),
         // Nothing of the project's runs in this step.
         ("PYTHONPATH", PathBuf::new()),
     ];
@@ -127,6 +131,7 @@ pub(super) fn activate(environment: &mut Environment, worktree: &Worktree) {
     let hook = hook_folder(worktree);
     if hook.is_dir() {
         environment.prepend("PYTHONPATH", &hook);
+        environment.set("EXEC_LEAD_PYTHON_HOOK", hook);
     }
     let folder = Folder::Installed.of(worktree).join(ON_PATH);
     if folder.is_dir() {
@@ -135,9 +140,13 @@ pub(super) fn activate(environment: &mut Environment, worktree: &Worktree) {
     }
 }
 
-/// `script` with the worktree's environments in place of those that it names by their path.
+/// `script` with the worktree's environments in place of those that it names by their path. If
+/// it sets its own `PYTHONPATH`, the hook is added to that.
 pub(super) fn in_own_environments(bench: &Bench, worktree: &Worktree, script: &str) -> String {
     let mut script = script.to_owned();
+    if hook_folder(worktree).is_dir() {
+        script = script.replace("PYTHONPATH=", "PYTHONPATH=\"$EXEC_LEAD_PYTHON_HOOK\":");
+    }
     for interpreter in bench.interpreters.get().into_iter().flatten() {
         let own = format!("{}/bin/", interpreter.stand_in(worktree).display());
         // The path may stand inside quotes or outside, so it must be one that needs none.
@@ -174,12 +183,9 @@ fn on_path() -> Option<PathBuf> {
 
 /// The one on `PATH`, and the virtual environments that configured commands name by their path.
 fn interpreters(bench: &Bench) -> Vec<Interpreter> {
-    let mut found = Vec::new();
-    if let Some(program) = on_path().and_then(|shim| real_program(&shim, &bench.git.root).ok()) {
-        found.push(Interpreter { program, spelled: None });
-    }
+    let mut found = Vec::from_iter(on_path().and_then(|shim| described(bench, &shim, None)));
     let variables = Environment::inherited().original;
-    let programs = pattern!(r#"(?:^|[ "'=;&(])((?:/|~/|\$[A-Z_]+/)[^ "';&]*/bin/)"#);
+    let programs = pattern!(r#"(?:^|[ "'=;&(])((?:/|~/|\$\{?[A-Z_]+\}?/)[^ "';&]*/bin/)"#);
     let lines = bench.suites.command_lines().map(|(_, line)| line);
     for spelled in lines.flat_map(|line| programs.captures_iter(line)).map(|it| it[1].to_owned()) {
         let folder = crate::rules::confinement::places::expand(&spelled, &variables);
@@ -187,17 +193,21 @@ fn interpreters(bench: &Bench) -> Vec<Interpreter> {
             continue;
         };
         if !found.iter().any(|known| known.spelled.as_ref() == Some(&spelled)) {
-            found.push(Interpreter { program: folder.join("python"), spelled: Some(spelled) });
+            found.extend(described(bench, &folder.join("python"), Some(spelled)));
         }
     }
     found
 }
 
-/// A version manager's shim chooses the Python by the folder that it is started in.
-fn real_program(shim: &Path, checkout: &Path) -> Result<PathBuf> {
-    let mut ask = std::process::Command::new(shim);
-    ask.args(["-I", "-c", "import sys; assert sys.version_info >= (3, 7); print(sys.executable)"]);
-    let output = ask.current_dir(checkout).output().cannot("start Python")?;
-    let program = PathBuf::from(text::decode(&output.stdout).trim_end_matches('\n'));
-    if program.is_file() { Ok(program) } else { Err("it named no program").cannot("start Python") }
+/// `None` for a Python that does not start, or is too old. It is asked in the user's checkout, since
+/// a version manager's shim chooses the Python by the folder.
+fn described(bench: &Bench, program: &Path, spelled: Option<String>) -> Option<Interpreter> {
+    let script = "import sys; del sys.path[0]; exec(sys.argv[1])";
+    let mut ask = std::process::Command::new(program);
+    ask.args(["-E", "-B", "-c", script, include_str!("python/describe.py")]);
+    let output = text::decode(&ask.current_dir(&bench.git.root).output().ok()?.stdout);
+    let mut lines = output.lines().map(Path::new);
+    let program = lines.next().filter(|program| program.is_file())?.to_owned();
+    let clones = lines.filter_map(|folder| bench.git.clone_at(folder)).collect();
+    Some(Interpreter { program, spelled, clones })
 }

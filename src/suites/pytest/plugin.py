@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Generator
 from pathlib import Path
@@ -21,6 +22,17 @@ def write(*events: dict[str, Any]) -> None:
     handle, _ = tempfile.mkstemp(suffix=".jsonl", dir=HERE)
     with open(handle, "w", encoding="utf-8") as report:
         report.writelines(json.dumps(event) + "\n" for event in events)
+
+
+def load_the_leads_hook() -> None:
+    """The hook has Python import the project from the worktree. A script around pytest may have
+    dropped it, by setting a PYTHONPATH of its own."""
+    folder = os.environ.get("EXEC_LEAD_PYTHON_HOOK")
+    if folder and not any(type(finder).__name__ == "TreeFinder" for finder in sys.meta_path):
+        inherited = os.environ.get("PYTHONPATH")
+        os.environ["PYTHONPATH"] = f"{folder}:{inherited}" if inherited else folder
+        file = Path(folder, "sitecustomize.py")
+        exec(compile(file.read_bytes(), file, "exec"), {"__file__": str(file)})  # noqa: S102
 
 
 def unparsed(error: BaseException | None) -> str | None:
@@ -133,3 +145,6 @@ def pytest_collection_modifyitems(
     if items:
         canaries = pytest.Module.from_parent(session, path=CANARY_FILE, nodeid=CANARY_FILE.name)
         items.extend(session.genitems(canaries))
+
+
+load_the_leads_hook()

@@ -36,11 +36,15 @@ def twin(path: str) -> str | None:
     """The place in the worktree of a path in one of the user's checkouts."""
     path = os.path.realpath(path)
     holders = [checkout for checkout in CHECKOUTS if is_below(path, checkout)]
-    if not holders or is_below(path, WORKTREE) or is_below(path, sys.base_prefix):
+    if not holders or is_below(path, WORKTREE):
+        return None
+    checkout = max(holders, key=len)
+    # Python itself may be installed inside the checkout.
+    if is_below(path, sys.base_prefix) and is_below(sys.base_prefix, checkout):
         return None
     if any(part in PACKAGE_FOLDERS for part in path.split(os.sep)):
         return None
-    own = os.path.normpath(os.path.join(WORKTREE, os.path.relpath(path, max(holders, key=len))))
+    own = os.path.normpath(os.path.join(WORKTREE, os.path.relpath(path, checkout)))
     # What git ignores is something that the user has installed, and no part of any tree.
     return own if os.path.exists(own) or not is_ignored(own) else None
 
@@ -104,6 +108,10 @@ class TreeFinder:
             own_folders = [twin(folder) or folder for folder in folders]
             if own_folders != folders:
                 spec.submodule_search_locations = own_folders
+            return spec
+        # A script that was started by its path in the checkout keeps the modules beside it.
+        script = os.path.dirname(sys.argv[0]) if getattr(sys, "argv", None) else ""
+        if os.path.isabs(script) and script == sys.path[0] and is_below(spec.origin, script):
             return spec
         place = os.path.dirname(spec.origin) if folders else spec.origin
         own_file = twin(spec.origin)

@@ -25,9 +25,9 @@ IS_VIRTUAL = sys.prefix != sys.base_prefix
 def share_packages() -> None:
     folders = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     folders += site.getsitepackages()
-    lines = [f"import site; site.addsitedir({ascii(it)})" for it in folders if os.path.isdir(it)]
+    lines = [f"import site; site.addsitedir({it!a})" for it in folders if os.path.isdir(it)]
     # With this, the hook also runs in a process that does not inherit PYTHONPATH.
-    lines.append(f"import sys; {ascii(HOOK)} in sys.path or sys.path.insert(0, {ascii(HOOK)})")
+    lines.append(f"import sys; {HOOK!a} in sys.path or sys.path.insert(0, {HOOK!a})")
     packages = next(FOLDER.glob("lib/*/site-packages"))
     # These files are read in the order of their names, and the new environment's own come first.
     (packages / "zz_exec_lead.pth").write_text("\n".join(lines) + "\n", encoding="ascii")
