@@ -1,6 +1,7 @@
 """What confinement adds to the start of a command."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,9 +14,9 @@ CHECKS = 200
 MOST_SECONDS = 0.005
 
 
-def furnish(home: Path) -> None:
-    """Hiding a folder costs a rule for each of its neighbours, so this home is a crowded one."""
-    for number in range(100):
+def furnish(home: Path, entries: int) -> None:
+    """Hiding a folder costs a rule for each of its neighbours."""
+    for number in range(entries // 4):
         for folder in (".", ".config", ".cache", ".local/share"):
             (home / folder / f"entry-{number}").mkdir(parents=True)
     for store in (".ssh/id", ".aws/credentials", ".config/gh/hosts.yml", ".local/share/keyrings/a"):
@@ -24,19 +25,24 @@ def furnish(home: Path) -> None:
     (home / ".cache/git-exec-lead").mkdir()
 
 
+def doctor(home: str, repository: Path) -> Cost:
+    os.chdir(repository)
+    return timed(f"env -u XDG_CACHE_HOME HOME={home} {LEAD} doctor")
+
+
 def start(folder: Path) -> Iterator[Row]:
-    furnish(folder / "home")
     checks = "[checks]\n" + "".join(f"check-{number} = 'true'\n" for number in range(CHECKS))
     for enabled in ("true", "false"):
         settings = f"{checks}[confine]\nenabled = {enabled}"
         project.make(folder / enabled, project.graph(1, 1), more=settings)
 
-    def doctor(enabled: str) -> Cost:
-        os.chdir(folder / enabled)
-        return timed(f"env -u XDG_CACHE_HOME HOME={folder}/home {LEAD} doctor")
-
-    costs = medians(9, partial(doctor, "true"), partial(doctor, "false"))
-    confined, free = (it.seconds / CHECKS for it in costs)
-    added = confined - free
-    yield Row("a command, confined", "not confined", shown(confined, free), confined / free)
-    yield Row("what confinement adds to it", "5 ms", shown(added), added / MOST_SECONDS, at_most=1)
+    for entries in (200, 400):
+        # In the temporary folder nothing can be hidden, so this home lies in the real one.
+        with tempfile.TemporaryDirectory(prefix="exec-lead-bench-", dir=Path.home()) as home:
+            furnish(Path(home), entries)
+            costs = medians(9, *(partial(doctor, home, folder / it) for it in ("true", "false")))
+        confined, free = (it.seconds / CHECKS for it in costs)
+        added = confined - free
+        work = f"a confined command, {entries} entries in the home folder"
+        yield Row(work, "not confined", shown(confined, free), confined / free)
+        yield Row("what confinement adds to that", "5 ms", shown(added), added / MOST_SECONDS, 1)

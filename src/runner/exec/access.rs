@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use super::environment::Environment;
 use super::logins::Logins;
@@ -81,15 +82,18 @@ fn own_folders(purpose: Purpose) -> Result<Vec<PathBuf>> {
 }
 
 fn caches(variables: &Variables) -> Vec<PathBuf> {
-    created("~/.cache/", variables);
-    let mut caches = expanded(&places::CACHE_FOLDERS, variables);
-    for (program, places) in places::CACHES {
-        let paths = expanded(places, variables);
-        if !paths.iter().all(|path| path.exists()) && which::which(program).is_ok() {
+    static CREATED: Once = Once::new();
+    CREATED.call_once(|| {
+        created("~/.cache/", variables);
+        for (_, places) in places::CACHES.iter().filter(|(name, _)| which::which(name).is_ok()) {
             places.iter().for_each(|place| drop(created(place, variables)));
         }
-        caches.extend(paths);
-    }
+    });
+    let mut caches = expanded(&places::CACHE_FOLDERS, variables);
+    let of_programs = places::CACHES.iter().flat_map(|(_, places)| expanded(places, variables));
+    // Most lie in the folders above, and are allowed with them unless they are links.
+    let further: Vec<_> = of_programs.filter(|it| !holds(&caches, it) || it.is_symlink()).collect();
+    caches.extend(further);
     caches
 }
 

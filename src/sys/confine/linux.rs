@@ -1,5 +1,6 @@
 //! Confinement by Landlock, which needs no helper program and no privilege.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,9 +8,10 @@ use std::process::{Child, Command};
 use std::thread;
 
 use landlock::{
-    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
-    RulesetCreatedAttr, RulesetError, path_beneath_rules,
+    ABI, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    RulesetCreated, RulesetCreatedAttr, RulesetError, path_beneath_rules,
 };
+use rustix::fs::{Mode, OFlags, openat};
 
 use crate::model::confinement::Access;
 
@@ -43,35 +45,48 @@ fn ruleset() -> Result<RulesetCreated, RulesetError> {
 }
 
 fn restrict_this_thread(access: &Access) -> Result<(), RulesetError> {
-    let mut readable = access.readable.clone();
-    add_except(Path::new("/"), &access.hidden, &mut readable);
-    let mut writable = access.writable.clone();
+    let read = BitFlags::from(AccessFs::ReadFile);
+    let write = AccessFs::from_write(ABI::V3) | AccessFs::ReadFile;
+    let mut rules = ruleset()?
+        .add_rules(path_beneath_rules(&access.readable, read))?
+        .add_rules(path_beneath_rules(&access.writable, write))?;
+    allow_except(&mut rules, Path::new("/"), read, &access.hidden)?;
     let excepted = [access.guarded.as_slice(), &access.hidden].concat();
     for cache in &access.caches {
-        add_except(cache, &excepted, &mut writable);
+        allow_except(&mut rules, cache, write, &excepted)?;
     }
-    ruleset()?
-        .add_rules(path_beneath_rules(readable, AccessFs::ReadFile))?
-        .add_rules(path_beneath_rules(
-            writable,
-            AccessFs::from_write(ABI::V3) | AccessFs::ReadFile,
-        ))?
-        .restrict_self()
-        .map(drop)
+    rules.restrict_self().map(drop)
 }
 
-/// Adds paths that cover all of `place` but for `excepted`. Landlock can only allow, so a folder
-/// that holds an exception is replaced by its other entries.
-fn add_except(place: &Path, excepted: &[PathBuf], paths: &mut Vec<PathBuf>) {
-    let inside: Vec<_> = excepted.iter().filter(|it| it.starts_with(place)).cloned().collect();
-    if inside.is_empty() {
-        paths.push(place.to_owned());
-    } else if !inside.iter().any(|exception| exception == place) {
-        for entry in fs::read_dir(place).into_iter().flatten().flatten() {
-            // A rule for a link would apply to its target, wherever that is.
-            if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
-                add_except(&entry.path(), &inside, paths);
-            }
+/// Landlock can only allow, so a folder that holds an exception is allowed entry by entry. A home
+/// folder has hundreds, and they take most of the time that confinement adds to a command.
+fn allow_except(
+    rules: &mut RulesetCreated,
+    place: &Path,
+    rights: BitFlags<AccessFs>,
+    excepted: &[PathBuf],
+) -> Result<(), RulesetError> {
+    let ways = excepted.iter().filter_map(|exception| exception.strip_prefix(place).ok());
+    // The entries that lead to an exception. `None` stands for `place` itself.
+    let leading: HashSet<_> = ways.map(|way| way.iter().next()).collect();
+    if leading.is_empty() {
+        return rules.add_rules(path_beneath_rules([place], rights)).map(drop);
+    }
+    if leading.contains(&None) {
+        return Ok(());
+    }
+    let Ok(folder) = PathFd::new(place) else { return Ok(()) };
+    for entry in fs::read_dir(place).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        // A rule for a link would apply to its target, wherever that is.
+        let Some(kind) = entry.file_type().ok().filter(|kind| !kind.is_symlink()) else { continue };
+        let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        if leading.contains(&Some(&name)) {
+            allow_except(rules, &entry.path(), rights, excepted)?;
+        } else if let Ok(opened) = openat(&folder, &name, flags, Mode::empty()) {
+            let rights = if kind.is_dir() { rights } else { rights & AccessFs::from_file(ABI::V3) };
+            rules.add_rule(PathBeneath::new(opened, rights))?;
         }
     }
+    Ok(())
 }
