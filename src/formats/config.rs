@@ -21,6 +21,17 @@ pub fn read(text: &str) -> Result<Config> {
             .at(Place::new(CONFIG_PATH, line_of(text, "cost")))
             .hint("write it like `cost = 40.0`"));
     }
+    for (key, entries) in [("write", &config.confine.write), ("read", &config.confine.read)] {
+        if let Some(entry) = entries.iter().find(|entry| !is_a_place(entry)) {
+            return Err(Error::input(format!(
+                "`{key}` under [confine] has {entry:?}, which names no file or folder"
+            ))
+            .at(Place::new(CONFIG_PATH, line_of(text, key)))
+            .hint(
+                "write a path with no wildcard, such as \"~/data\", \"/srv/data\" or \"../data\"",
+            ));
+        }
+    }
     let sample = serde_json::json!({"item": "a", "task": "a", "title": "a", "role": "implement-plan", "tests": "new", "repair": false});
     super::subject::subject(config.commit.subject.as_deref(), &sample).map_err(|fault| {
         Error::input(format!("the template in `subject` cannot be filled: {fault}"))
@@ -54,6 +65,12 @@ pub fn read(text: &str) -> Result<Config> {
         }
     }
     Ok(config)
+}
+
+/// An empty entry would grant the whole checkout, and the others would silently grant nothing.
+fn is_a_place(entry: &str) -> bool {
+    let names_another_user = entry.starts_with('~') && entry != "~" && !entry.starts_with("~/");
+    !entry.trim().is_empty() && !entry.contains('*') && !names_another_user
 }
 
 /// The first line that mentions `key` outside a comment, or the first line.

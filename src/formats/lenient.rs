@@ -8,7 +8,8 @@ use super::yaml::{Node, Value};
 use crate::error::{Error, Place};
 
 /// One string will do for any list. Under these keys, one with a comma is likely meant as several.
-const LISTS_OF_NAMES: [&str; 6] = ["files", "may_change", "covers", "tags", "paths", "copy"];
+const LISTS_OF_NAMES: [&str; 10] =
+    ["files", "may_change", "covers", "tags", "paths", "copy", "write", "read", "env", "withhold"];
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]

@@ -76,10 +76,6 @@ impl Git {
 
     /// The worktree in which `branch` is checked out, if there is one.
     pub fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
-        self.checkout_outside(branch, None)
-    }
-
-    pub fn checkout_outside(&self, branch: &str, folder: Option<&Path>) -> Result<Option<PathBuf>> {
         let wanted = refs::branch(branch);
         let has_it = |repository: git2::Repository| {
             let head = repository.find_reference("HEAD").ok()?;
@@ -87,8 +83,7 @@ impl Git {
             repository.workdir()?.canonicalize().ok()
         };
         let main = git2::Repository::open(&self.common_dir).cannot("open the repository")?;
-        let is_outside = |place: &Path| folder.is_none_or(|it| !place.starts_with(it));
-        let mut linked = self.linked_worktrees().filter(|it| is_outside(&it.0)).map(|it| it.1);
+        let mut linked = self.linked_worktrees().map(|(_, git_dir)| git_dir);
         Ok(has_it(main).or_else(|| linked.find_map(|it| has_it(git2::Repository::open(it).ok()?))))
     }
 

@@ -14,7 +14,7 @@ use crate::model::item::Item;
 use crate::model::proof::Landing;
 use crate::rules::holds::Holds;
 use crate::rules::{queue, routing};
-use crate::store::{Journal, local, notes};
+use crate::store::{Journal, notes};
 
 /// Lands what was tested on top of `tip`. Nothing happens if the item has changed under it.
 pub fn land(
@@ -115,7 +115,7 @@ pub fn ensure_movable(git: &Git, item: &Item) -> Result<()> {
         .hint(format!("rename it: git branch -m {taken} {}-kept", taken.replace('/', "-"))));
     }
     strays::ensure_none(git, item)?;
-    match git.checkout_outside(&name, Some(&local::worktrees_dir(git)))? {
+    match git.checkout_of(&name)? {
         Some(checkout) => Err(Error::environment(format!(
             "{name} is checked out in {}, so the lead cannot move it",
             checkout.display()

@@ -9,6 +9,13 @@ use crate::sys::text;
 
 pub const HANDOFF: &str = ".exec-lead/handoffs/slugs.yaml";
 
+const PREFIX: &str = "exec-lead-demo-";
+
+/// Its repository lies in the temporary folder on purpose, and needs no warning about that.
+pub fn is_demo(git: &Git) -> bool {
+    git.root.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+}
+
 macro_rules! example {
     ($($name:literal),* $(,)?) => {
         [$((concat!(".exec-lead/", $name), include_str!(concat!("../../.exec-lead.example/", $name)))),*]
@@ -43,7 +50,7 @@ pub fn create() -> Result<Git> {
             .hint("install Rust, and run the demo again")
     })?;
     let root: PathBuf = tempfile::Builder::new()
-        .prefix("exec-lead-demo-")
+        .prefix(PREFIX)
         .tempdir()
         .cannot("create a temporary folder")?
         .keep();

@@ -199,7 +199,7 @@ pub fn submit(
         conclusion::interrupt(&session, start)?;
         return Err(stale(&item, &start.id));
     }
-    let finished = Finished { exit: Exit::Code(0), printed: 0, denials: Vec::new() };
+    let finished = Finished { exit: Exit::Code(0), printed: 0, denials: Vec::new(), hint: None };
     conclusion::conclude(
         &session,
         start,

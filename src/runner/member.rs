@@ -136,6 +136,10 @@ impl Launch<'_> {
         let command =
             Command { purpose, script, dir: &dir, env, timeout, log: &log, log_limit: LOG_BYTES };
         let finished = command.run(bench, stop)?;
+        // An agent that fails says why in its own events.
+        if let (Some(hint), None) = (&finished.hint, member.agent) {
+            listener.note(&format!("{id}: {hint}"));
+        }
         if finished.printed > LOG_BYTES {
             listener.note(&format!(
                 "{} printed {} MiB; {} keeps the first {} MiB and the end. Make it print less.",

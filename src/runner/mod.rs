@@ -122,6 +122,7 @@ fn advance(
 fn work(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     landing::ensure_movable(session.git, &*session.item()?)?;
     if matches!(reach, Reach::Everything { .. })
+        && !demo::is_demo(session.git)
         && let Some(warning) = exec::exposure(&session.bench.config, session.git)
     {
         session.listener.note(&format!("warning: {warning}"));

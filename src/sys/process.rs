@@ -44,6 +44,9 @@ pub struct Finished {
     pub printed: u64,
     /// What its output shows that it was denied. Whoever confined it fills this in.
     pub denials: Vec<Denial>,
+    /// What it may have missed, if it failed and shows no denial. This names variables of the
+    /// user's, so it never enters the state.
+    pub hint: Option<String>,
 }
 
 impl Process<'_> {
@@ -101,7 +104,7 @@ impl Process<'_> {
             Some(Ended::Cancelled) | None if stop.is_set() => return Err(interrupted()),
             Some(Ended::Cancelled) | None => Exit::Signal(signal_hook::consts::SIGTERM),
         };
-        Ok(Finished { exit, printed, denials: Vec::new() })
+        Ok(Finished { exit, printed, denials: Vec::new(), hint: None })
     }
 }
 

@@ -138,6 +138,29 @@ fn a_members_failure_names_the_denial_and_the_line_that_allows_it() {
 }
 
 #[test]
+fn a_member_that_fails_without_a_word_is_shown_with_the_variables_that_it_lacked() {
+    let project = Project::new(ONE);
+    project.configure("[run]\nmax_attempts = 1").member(
+        CODER,
+        "a",
+        "test \"${SHOP_TOKEN-}\"; usual",
+    );
+    let run = Outcome::of(project.lead_command(&["run", HANDOFF]).env("SHOP_TOKEN", SECRET));
+    run.exits(1).says("withheld variables").says("SHOP_TOKEN").says("[confine]");
+    assert!(!project.git(&["log", "--patch", "refs/exec-lead/state"]).contains("SHOP_TOKEN"));
+}
+
+#[test]
+fn a_grant_that_would_silently_mean_something_else_is_refused() {
+    for (entry, said) in [("''", "names no file"), ("'~/*.db'", "no wildcard"), ("'a, b'", "comma")]
+    {
+        let project = Project::new(ONE);
+        project.configure(&format!("[confine]\nwrite = {entry}"));
+        project.run().exits(2).says("config.toml:").says(said);
+    }
+}
+
+#[test]
 fn a_test_that_fails_only_under_confinement_is_not_taken_for_an_old_failure() {
     let project = Project::new(ONE).at_home();
     project.write("../shop/stock", "").write("tests/stock.sh", "echo 1 >~/shop/stock").commit();

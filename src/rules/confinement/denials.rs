@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Variables, mentions, places};
 use crate::formats::pattern::pattern;
+use crate::model::config::CONFIG_PATH;
 use crate::model::confinement::{Access, Denial, holds};
 
 /// Starts each line about a denial that the lead adds to a command's log.
@@ -75,6 +76,22 @@ pub fn skips_without(source: &str, name: &str) -> bool {
 
 pub fn log_lines(denials: &[Denial]) -> String {
     denials.iter().map(|denial| format!("{MARK}{denial}\n")).collect()
+}
+
+/// For a command that failed and whose output shows no denial: what it may have missed all the same.
+pub fn possible_causes(output: &str, is_confined: bool, withheld: &[String]) -> Option<String> {
+    let mut causes = Vec::new();
+    if is_confined && output.lines().any(is_complaint) {
+        causes.push(
+            "if it needs a file outside its worktree, add that to `write` or `read`".to_owned(),
+        );
+    }
+    if let Some(first) = withheld.first() {
+        let names = withheld.join(", ");
+        causes.push(format!("if it needs one of the withheld variables ({names}), add a line such as `env = [\"{first}\"]`"));
+    }
+    (!causes.is_empty())
+        .then(|| format!("{} in the [confine] section of {CONFIG_PATH}", causes.join("; ")))
 }
 
 /// What [`log_lines`] added to `log`.

@@ -144,6 +144,13 @@ impl Command<'_> {
         finished.denials = denied(bench.git, &output, dir, access.as_ref(), &environment);
         if !finished.denials.is_empty() {
             text::append(log, format!("\n{}", denials::log_lines(&finished.denials)).as_bytes())?;
+        } else if finished.exit != Exit::Code(0) && !matches!(purpose, Purpose::Suite(_)) {
+            // A suite fails all the time, and for reasons of its own.
+            finished.hint =
+                denials::possible_causes(&output, access.is_some(), &environment.withheld);
+            if let Some(hint) = &finished.hint {
+                text::append(log, format!("\nexec-lead: {hint}\n").as_bytes())?;
+            }
         }
         Ok(finished)
     }
