@@ -14,6 +14,7 @@ mod escape;
 pub mod handoff;
 pub mod headings;
 pub mod humanize;
+pub mod junit_failures;
 pub mod markdown;
 pub mod node;
 pub mod one_line;

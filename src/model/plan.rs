@@ -287,6 +287,47 @@ pub struct Verification {
     pub doubt: Option<String>,
 }
 
+/// A paragraph, list or code block that stands outside the plan's tasks, word for word.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub heading: String,
+    pub text: String,
+    /// The lines of the phase or section whose tasks it is about. `None` if it is about all tasks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<std::ops::Range<usize>>,
+}
+
+impl Note {
+    pub fn is_about(&self, task: &Task) -> bool {
+        let line = task.place.as_ref().map_or(0, |place| place.line);
+        self.about.as_ref().is_none_or(|lines| lines.contains(&line))
+    }
+
+    /// As many of `notes` as fit into `room` bytes, in their order. Those that read like rules get
+    /// their room first, and then the shortest.
+    pub fn most_binding<'a>(
+        notes: impl Iterator<Item = &'a Self>,
+        mut room: usize,
+    ) -> Vec<&'a Self> {
+        const RULE_WORDS: [&str; 10] =
+            ["no", "not", "never", "must", "only", "always", "avoid", "don't", "keep", "use"];
+        let mut notes: Vec<_> = notes.enumerate().collect();
+        notes.sort_by_cached_key(|(_, note)| {
+            let text = note.text.to_lowercase();
+            let mut words = text.split(|c: char| !c.is_alphabetic() && c != '\'');
+            let is_rule = !text.starts_with("```") && words.any(|it| RULE_WORDS.contains(&it));
+            (!is_rule, text.len())
+        });
+        notes.retain(|(_, note)| {
+            let left = room.checked_sub(note.heading.len() + note.text.len());
+            room = left.unwrap_or(room);
+            left.is_some()
+        });
+        notes.sort_by_key(|(at, _)| *at);
+        notes.into_iter().map(|(_, note)| note).collect()
+    }
+}
+
 /// Something doubtful that does not stop the work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
@@ -316,6 +357,9 @@ pub struct Plan {
     pub constraints: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub out_of_scope: String,
+    /// Everything else that it says outside its tasks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
     /// The success criteria of the whole plan, word for word.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub criteria: Vec<String>,

@@ -9,6 +9,8 @@ const MARKDOWN_PLAN: &str = "\
 
 **Goal:** Readable addresses.
 
+Keep to the standard library.
+
 ## Constraints
 
 No new dependency.
@@ -55,7 +57,13 @@ fn each_role_is_told_the_plans_words_its_own_steps_and_only_approved_commands() 
     project.write("docs/spec.md", "# Slugs\n## Acceptance\nA b gives a-b.\n## History\nOnce.\n");
     project.configure("allow = ['make lint']").run().exits(0);
 
-    let everyone = ["Readable addresses.", "No new dependency.", "Redirects.", "Never guess a"];
+    let everyone = [
+        "Readable addresses.",
+        "No new dependency.",
+        "Redirects.",
+        "Never guess a",
+        "Keep to the standard",
+    ];
     let [tester, coder] = [TEST_AUTHOR, IMPLEMENTER].map(|role| project.brief(role, "1", 1));
     let review = project.brief(VALIDATOR, "", 1);
     for brief in [&tester, &coder, &review] {
@@ -167,4 +175,23 @@ fn a_tasks_trace_pace_and_messages_are_in_its_brief() {
         &["`dispute`", "`already_done`"],
         &[],
     );
+}
+
+#[test]
+fn each_role_is_told_its_own_files_and_only_its_own_criteria() {
+    let project = Project::new(
+        "- {id: a, title: A, covers: [R1], files: [src/a, tests/a.sh, .github/workflows/ci.yml]}\n\
+         - {id: b, title: B, covers: [R2]}",
+    );
+    project.write("docs/spec.md", "## Acceptance\n\n- R1: lower case\n- R2: no accents\n");
+    project.commit().lead(&["intake", HANDOFF]);
+    let tester = printed_brief(&project, &["a", "--role", TEST_AUTHOR]);
+    let coder = printed_brief(&project, &["a", "--role", IMPLEMENTER]);
+    assert_holds(&tester, &["yours to change: `tests/a.sh`.", "not change: `src/a`."], &[]);
+    assert_holds(&coder, &["yours to change: `src/a`.", "not change: `tests/a.sh`."], &[]);
+    for brief in [&tester, &coder] {
+        let protected =
+            "not yours to change: `.github/workflows/ci.yml`, `.exec-lead/`, `docs/plan.yaml`";
+        assert_holds(brief, &[protected, "`suite.sh`", "R1: lower case"], &["no accents"]);
+    }
 }

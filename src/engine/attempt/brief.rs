@@ -9,6 +9,7 @@ use crate::git::Git;
 use crate::model::attempt::{AttemptId, Ending, Start};
 use crate::model::defect::Origin;
 use crate::model::files::Files;
+use crate::model::handoff::Source;
 use crate::model::id::{Oid, RequirementId};
 use crate::model::item::Item;
 use crate::model::member::Member;
@@ -19,13 +20,16 @@ use crate::model::role::Role;
 use crate::rules::proof::auto;
 use crate::rules::proof::coverage;
 use crate::rules::roles::allowed_commands::AllowedCommands;
-use crate::rules::roles::{brief_context, brief_excerpts};
+use crate::rules::roles::brief_excerpts::{Excerpt, Mentions};
+use crate::rules::roles::{brief_context, brief_excerpts, brief_files, brief_output};
 use crate::rules::schedule::member_choice;
 use crate::store::local;
 use crate::suites::Suites;
 
-/// A brief quotes at most this much of a suite's output, and of a diff.
+/// A brief quotes at most this much of a diff.
 const EXCERPT_BYTES: usize = 24 << 10;
+/// This much of the end of a suite's output is searched for its failures.
+const SEARCHED_BYTES: u64 = 4 << 20;
 
 /// The brief of one attempt at `proof`. With no proof, it is that of the review.
 pub struct Brief<'a> {
@@ -96,6 +100,10 @@ impl<'a> Brief<'a> {
         let red =
             if role == Role::Implement { proof.and_then(|proof| proof.red.as_ref()) } else { None };
         let repairs = proof.iter().flat_map(|proof| &proof.repairs);
+        let red_tests = red.iter().flat_map(|red| {
+            red.set.failing.iter().chain(red.set.awaited.iter().map(|awaited| &awaited.test))
+        });
+        let tip = self.git.tree(&item.tip);
 
         Ok(json!({
             "item": item.id(),
@@ -109,14 +117,17 @@ impl<'a> Brief<'a> {
             "steps": Value::Object(tasks.iter().map(steps).collect()),
             "requirements": requirements,
             "sources": named.collect::<Vec<_>>(),
-            "excerpts": brief_excerpts::of(handoff, &sources, base),
+            "excerpts": self.excerpts(&sources, &tasks, base),
             "convictions": handoff.convictions,
             "checklist": handoff.checklist,
             "decisions": handoff.decisions,
             "risks": handoff.risks,
-            "plan": {"goal": plan.goal, "constraints": plan.constraints, "out_of_scope": plan.out_of_scope},
+            "plan": {"goal": plan.goal, "constraints": plan.constraints, "out_of_scope": plan.out_of_scope,
+                "criteria": plan.criteria, "notes": brief_excerpts::notes(item, &tasks)},
+            "files": proof.map(|proof| brief_files::of(item, &suites, proof, role, &tip)),
             "test_paths": suites.test_paths(),
             "test_commands": suites.commands(),
+            "own_test_commands": suites.commands_for(item.config(), &Vec::from_iter(red_tests), &tip),
             "checks": item.config().checks,
             "verification": self.verification(&suites, &tasks),
             "context": brief_context::snapshot(item, proof),
@@ -131,6 +142,22 @@ impl<'a> Brief<'a> {
             "setback": setback.map(|it| self.last_failure(it)).transpose()?,
             "review": proof.is_none().then(|| self.review()).transpose()?,
         }))
+    }
+
+    /// The quotations from `sources`. For tasks, they leave out what is only about other tasks.
+    fn excerpts(&self, sources: &[&Source], tasks: &[&Task], base: &dyn Files) -> Vec<Excerpt> {
+        let handoff = self.item.handoff();
+        let mut excerpts = brief_excerpts::of(handoff, sources, base);
+        // If a task names no requirement, any of them may be its own.
+        if !tasks.is_empty() && tasks.iter().all(|task| !task.covers.is_empty()) {
+            let own = Mentions::of(handoff, tasks.iter().copied());
+            let all = Mentions::of(handoff, self.item.tasks.values());
+            for excerpt in &mut excerpts {
+                excerpt.text = brief_excerpts::without_other_tasks(&excerpt.text, &own, &all);
+            }
+            excerpts.retain(|excerpt| !excerpt.text.trim().is_empty());
+        }
+        excerpts
     }
 
     /// The tasks that this item has landed, which are the ones that a review answers for.
@@ -238,7 +265,8 @@ impl<'a> Brief<'a> {
     }
 
     fn suite_output(&self, tree: &Oid) -> Option<String> {
-        logs::plain_tail(&local::suite_log(self.git, self.item.id(), tree), EXCERPT_BYTES as u64)
+        let log = local::suite_log(self.git, self.item.id(), tree);
+        Some(brief_output::failures(&logs::plain_tail(&log, SEARCHED_BYTES)?))
     }
 
     fn last_failure(&self, setback: &Setback) -> Result<Value> {

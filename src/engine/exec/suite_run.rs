@@ -15,10 +15,11 @@ use super::ports::Observed;
 use super::purpose::Purpose;
 use super::{logs, programs, setup};
 use crate::error::{Context, Result};
+use crate::formats::junit_failures::{self, Failed};
 use crate::model::config::Config;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
-use crate::model::results::Results;
+use crate::model::results::{Report, Results};
 use crate::model::scope::Selection;
 use crate::model::time::Span;
 use crate::rules::environment::symptoms;
@@ -106,17 +107,16 @@ fn run_once(
     let has_failed = run.results.fault().is_some() || flakiness::excuses_anything(&run.results);
     let mut clashes = shell.clashes.get();
     if has_failed && clashes == 0 {
-        clashes = clashes_in_reports(&reports);
+        clashes = reports_in(&reports).map(|report| symptoms::port_clashes(&report)).sum();
     }
     Ok(Observed { run, has_failed, clashes })
 }
 
 /// Some runners print nothing of a failure, and describe it only in their report.
-fn clashes_in_reports(folder: &Path) -> usize {
+fn reports_in(folder: &Path) -> impl Iterator<Item = String> {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
     let reports = entries.filter(|entry| entry.file_type().is_file());
-    let texts = reports.filter_map(|file| text::head(file.path(), SEARCHED_REPORT_BYTES));
-    texts.map(|report| symptoms::port_clashes(&report)).sum()
+    reports.filter_map(|file| text::head(file.path(), SEARCHED_REPORT_BYTES))
 }
 
 /// Runs the commands that the test runners ask for.
@@ -152,6 +152,9 @@ impl WorktreeShell<'_> {
             .cannot(format_args!("create {}", self.reports.display()))?;
         let mut results = suites.run(&self.request.wanted, &files, self)?;
         results.unbuilt = build_failure;
+        if results.reports.iter().any(Report::any_failed) {
+            self.log_reported_failures()?;
+        }
         if self.request.extent == Extent::SuitesAndChecks {
             results.checks = suites.check(self)?;
             for note in self.notes.take() {
@@ -159,6 +162,18 @@ impl WorktreeShell<'_> {
             }
         }
         files.checked(SuiteRun { results, took: Span::measured(clock::elapsed(started)) })
+    }
+
+    /// Adds to the log those failures of JUnit reports that the runner has not printed.
+    fn log_reported_failures(&self) -> Result<()> {
+        let printed = logs::end_of(self.log);
+        let reports = reports_in(self.reports).filter(|it| it.trim_start().starts_with('<'));
+        for Failed { test, text } in reports.flat_map(|report| junit_failures::read(&report)) {
+            if !printed.contains(text.lines().next().unwrap_or_default()) {
+                text::append(self.log, format!("\nFAIL {test}\n{text}\n").as_bytes())?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -57,7 +57,10 @@ fn read_json(file: &str, text: &str) -> Result<Plan> {
         values = std::mem::take(records);
     }
     match readers::JSON.iter().find_map(|read| read(file, &values)) {
-        Some(builder) => builder.finish(),
+        Some(mut builder) => {
+            plan_sections::read_json(&values, &mut builder.plan);
+            builder.finish()
+        }
         None if values.iter().any(|value| value["tasks"].is_array()) => native::read(file, text),
         None => Err(no_plan(file)),
     }

@@ -10,6 +10,7 @@ mod file;
 mod json;
 mod locate;
 pub mod normalized_text;
+mod notes;
 mod plan_sections;
 mod prose;
 mod readers;

@@ -1,9 +1,11 @@
 //! Reads what a Markdown plan says about the whole of the work: its goal, constraints, success
-//! criteria and what is out of scope.
+//! criteria and what is out of scope. What is left over becomes its `notes`.
 
 use regex::Regex;
+use serde_json::Value;
 
 use super::builder::PlanBuilder;
+use super::notes;
 use super::prose::commands;
 use crate::formats::markdown::{self, Document, Lines};
 use crate::formats::pattern::pattern;
@@ -16,7 +18,7 @@ pub fn read(document: &Document, builder: &mut PlanBuilder) {
     let mut tasks: Vec<Lines> = builder.entries.iter().map(|entry| entry.lines.clone()).collect();
     tasks.sort_by_key(|lines| lines.start);
     let plan_wide = |part: Lines| outside_tasks(document, &tasks, part);
-    read_texts(document, &plan_wide, &mut builder.plan);
+    let mut taken = read_texts(document, &plan_wide, &mut builder.plan);
     let parts = |name| {
         document.sections_named(document.all_lines(), name).into_iter().filter_map(plan_wide)
     };
@@ -25,6 +27,7 @@ pub fn read(document: &Document, builder: &mut PlanBuilder) {
     );
     let validation = pattern!(r"(?i)^[^a-z]*validation (?:loop|gates|commands)");
     for part in parts(success).chain(parts(validation)) {
+        taken.push(part.clone());
         if !validation.is_match(document.lines[part.start]) {
             builder.plan.criteria.extend(criteria(document, part.clone()));
         }
@@ -37,6 +40,17 @@ pub fn read(document: &Document, builder: &mut PlanBuilder) {
                 builder.plan.verify.push(verification);
             }
         }
+    }
+    builder.plan.notes = notes::in_markdown(document, &tasks, &taken);
+}
+
+/// Reads what a JSON plan of one object says beside its tasks, and that its reader has not taken.
+pub fn read_json(values: &[Value], plan: &mut Plan) {
+    if let [root] = values
+        && root.get("id").is_none()
+    {
+        let known = [&*plan.goal, &plan.constraints, &plan.out_of_scope].join("\n");
+        plan.notes = notes::in_json(root, &known);
     }
 }
 
@@ -72,20 +86,30 @@ pub fn read_siblings(files: &dyn Files, path: &RepoPath, plan: &mut Plan) {
 }
 
 /// Reads the goal, the constraints and what is out of scope. `wanted` narrows a section to the
-/// lines that count, or rejects it.
-fn read_texts(document: &Document, wanted: &dyn Fn(Lines) -> Option<Lines>, plan: &mut Plan) {
-    let words = |name: &Regex| -> Vec<String> {
+/// lines that count, or rejects it. Returns the lines that were read.
+fn read_texts(
+    document: &Document,
+    wanted: &dyn Fn(Lines) -> Option<Lines>,
+    plan: &mut Plan,
+) -> Vec<Lines> {
+    let mut taken = Vec::new();
+    let mut words = |name: &Regex, most: usize| -> Vec<String> {
         let parts =
             document.sections_named(document.all_lines(), name).into_iter().filter_map(wanted);
-        parts.map(|part| body(document, part)).filter(|text| !text.is_empty()).collect()
+        let texts = parts.map(|part| (body(document, part.clone()), part));
+        let (texts, parts): (_, Vec<_>) = texts.filter(|it| !it.0.is_empty()).take(most).unzip();
+        taken.extend(parts);
+        texts
     };
     if plan.goal.is_empty() {
-        let goal = words(pattern!(
+        let goal = pattern!(
             r"(?i)^[^a-z]*(?:(?:sprint )?goals?|mission|objectives?|desired end state):?$"
-        ));
-        let opening = || words(pattern!(r"(?i)^[^a-z]*(?:overview|introduction|summary|why):?$"));
-        let goal = if goal.is_empty() { opening().into_iter().take(1).collect() } else { goal };
-        plan.goal = goal.join("\n\n");
+        );
+        plan.goal = words(goal, usize::MAX).join("\n\n");
+    }
+    if plan.goal.is_empty() {
+        let opening = pattern!(r"(?i)^[^a-z]*(?:overview|introduction|summary|why):?$");
+        plan.goal = words(opening, 1).concat();
     }
     let constraints = pattern!(
         r"(?i)^[^a-z]*(?:(?:global |technical |key )?constraints|(?:known )?(?:implementation )?gotchas|anti-patterns|territory$|merge order$)"
@@ -93,11 +117,12 @@ fn read_texts(document: &Document, wanted: &dyn Fn(Lines) -> Option<Lines>, plan
     for (kept, name) in
         [(&mut plan.constraints, constraints), (&mut plan.out_of_scope, out_of_scope())]
     {
-        for text in words(name) {
+        for text in words(name, usize::MAX) {
             kept.push_str(if kept.is_empty() { "" } else { "\n\n" });
             kept.push_str(&text);
         }
     }
+    taken
 }
 
 /// Matches the heading of a section about what is not to be done.
