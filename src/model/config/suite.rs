@@ -18,6 +18,8 @@ string_enum! {
         Mocha = "mocha",
         Node = "node",
         Go = "go",
+        Maven = "maven",
+        Gradle = "gradle",
         Junit = "junit",
     }
 }

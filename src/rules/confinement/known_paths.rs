@@ -46,7 +46,7 @@ pub const ENVIRONMENTS: [&str; 4] = [
 
 /// Each program's package and build caches. A confined command could not create one, so the lead
 /// does that for the programs that are in use. A place that ends in `/` is a folder.
-pub const CACHES: [(&str, &[&str]); 17] = [
+pub const CACHES: [(&str, &[&str]); 19] = [
     (
         "cargo",
         &[
@@ -98,21 +98,26 @@ pub const CACHES: [(&str, &[&str]); 17] = [
     ("uv", &["$UV_CACHE_DIR/", "$XDG_CACHE_HOME/uv/", "$XDG_DATA_HOME/uv/python/"]),
     ("poetry", &["$XDG_CACHE_HOME/pypoetry/cache/", "$XDG_CACHE_HOME/pypoetry/artifacts/"]),
     ("pre-commit", &["$PRE_COMMIT_HOME/", "$XDG_CACHE_HOME/pre-commit/"]),
-    ("mvn", &["~/.m2/repository/", "~/.m2/wrapper/"]),
-    (
-        "gradle",
-        &[
-            "$GRADLE_USER_HOME/caches/",
-            "$GRADLE_USER_HOME/daemon/",
-            "$GRADLE_USER_HOME/jdks/",
-            "$GRADLE_USER_HOME/native/",
-            "$GRADLE_USER_HOME/notifications/",
-            "$GRADLE_USER_HOME/workers/",
-            "$GRADLE_USER_HOME/wrapper/",
-            "$GRADLE_USER_HOME/.tmp/",
-        ],
-    ),
+    ("mvn", MAVEN_CACHES),
+    ("mvnw", MAVEN_CACHES),
+    ("gradle", GRADLE_CACHES),
+    ("gradlew", GRADLE_CACHES),
     ("dotnet", &["$NUGET_PACKAGES/", "~/.nuget/packages/", "$XDG_DATA_HOME/NuGet/"]),
+];
+
+const MAVEN_CACHES: &[&str] = &["~/.m2/repository/", "~/.m2/wrapper/"];
+
+const GRADLE_CACHES: &[&str] = &[
+    "$GRADLE_USER_HOME/caches/",
+    "$GRADLE_USER_HOME/daemon/",
+    "$GRADLE_USER_HOME/jdks/",
+    "$GRADLE_USER_HOME/kotlin-profile/",
+    "$GRADLE_USER_HOME/native/",
+    "$GRADLE_USER_HOME/notifications/",
+    "$GRADLE_USER_HOME/workers/",
+    "$GRADLE_USER_HOME/wrapper/",
+    "$GRADLE_USER_HOME/.tmp/",
+    "$XDG_DATA_HOME/kotlin/daemon/",
 ];
 
 /// Files and folders that hold credentials, and are hidden from a confined command.

@@ -7,6 +7,7 @@ mod commands;
 mod found;
 mod go;
 mod javascript;
+mod jvm;
 mod makefile;
 mod project;
 mod python;
@@ -24,8 +25,8 @@ use crate::model::path::RepoPath;
 use crate::suites::runners;
 
 /// Each function returns `None` if the project has none of its ecosystem's manifests.
-const ECOSYSTEMS: [fn(&Project) -> Option<Detected>; 4] =
-    [rust::detect, go::detect, javascript::detect, python::detect];
+const ECOSYSTEMS: [fn(&Project) -> Option<Detected>; 5] =
+    [rust::detect, go::detect, jvm::detect, javascript::detect, python::detect];
 
 /// Top-level folders whose manifests are not those of the product.
 const SIDE_FOLDERS: [&str; 12] = [

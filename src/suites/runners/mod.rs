@@ -16,6 +16,7 @@ mod doctests;
 mod go;
 mod javascript;
 mod junit;
+mod jvm;
 mod pytest;
 mod recorder;
 mod runner;
@@ -40,6 +41,8 @@ pub fn of(kind: RunnerKind) -> &'static dyn Runner {
         RunnerKind::Mocha => &javascript::JavaScript(RunnerKind::Mocha),
         RunnerKind::Node => &javascript::JavaScript(RunnerKind::Node),
         RunnerKind::Go => &go::Go,
+        RunnerKind::Maven => &jvm::Jvm::Maven,
+        RunnerKind::Gradle => &jvm::Jvm::Gradle,
         RunnerKind::Junit => &junit::Junit,
     }
 }
@@ -50,11 +53,15 @@ pub fn read_as_output(text: &str) -> crate::model::results::Report {
     let mut report = crate::model::results::Report::new("test");
     let naming = junit::xml::Naming { modules: &["tests.test_a".to_owned()].into(), root: "/a/" };
     junit::xml::read_into(text.as_bytes(), &naming, &mut report);
+    junit::trx::read_into(text.as_bytes(), &mut report);
+    junit::rspec::read_into(text.as_bytes(), &mut report);
     for target in cargo::output::unbuilt_targets(text) {
         target.emptied(text);
     }
     cargo::output::doctests(text);
     cargo::output::outcomes(Some(text), Some(text), true);
     go::outcomes(text);
+    jvm::compiler::paths_with_errors(text);
+    jvm::gradle::records(text);
     report
 }

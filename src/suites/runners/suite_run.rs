@@ -23,7 +23,7 @@ use crate::suites::shell::{CommandOutput, Shell};
 /// The most that the reports of one run of a suite may hold together.
 const MAX_REPORT_BYTES: u64 = 256 << 20;
 /// The kinds of file in which the runners report.
-const REPORT_EXTENSIONS: [&str; 5] = ["xml", "json", "jsonl", "log", "list"];
+const REPORT_EXTENSIONS: [&str; 6] = ["xml", "trx", "json", "jsonl", "log", "list"];
 
 /// A suite's command, and where and how it runs.
 pub struct SuiteCommand {
@@ -130,7 +130,12 @@ impl<'a> SuiteRun<'a> {
         let reports = entries.filter(|entry| {
             REPORT_EXTENSIONS.iter().any(|extension| has_extension(entry.path(), extension))
         });
-        let size: u64 = reports.filter_map(|entry| entry.metadata().ok()).map(|it| it.len()).sum();
+        self.fault_if_larger_than_allowed(&Vec::from_iter(reports.map(|it| it.into_path())))
+    }
+
+    /// The same for `reports` that may lie anywhere.
+    pub fn fault_if_larger_than_allowed(&self, reports: &[PathBuf]) -> Option<Report> {
+        let size: u64 = reports.iter().filter_map(|it| it.metadata().ok()).map(|it| it.len()).sum();
         if size <= MAX_REPORT_BYTES {
             return None;
         }

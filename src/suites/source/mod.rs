@@ -3,7 +3,9 @@
 pub mod manifest;
 pub mod runner_lookups;
 pub mod syntax;
+pub mod xml_tree;
 
+use self::manifest::Share;
 use crate::model::results::Expect;
 
 /// A test as its source shows it.
@@ -38,4 +40,16 @@ pub struct Parts {
     pub items: Vec<String>,
     /// Whether the file has a syntax error, which makes the split a guess.
     pub garbled: bool,
+}
+
+impl Parts {
+    /// Adds an entry of a manifest to the list that `share` names.
+    pub(super) fn add(&mut self, share: Share, entry: String) {
+        match share {
+            Share::Tests => self.tests.push(entry),
+            Share::Settings => self.settings.push(entry),
+            Share::Code => self.code.push(entry),
+            Share::Either => {}
+        }
+    }
 }

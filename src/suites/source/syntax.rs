@@ -18,6 +18,7 @@ impl Source {
             "py" => tree_sitter_python::LANGUAGE.into(),
             "rs" => tree_sitter_rust::LANGUAGE.into(),
             "go" => tree_sitter_go::LANGUAGE.into(),
+            "java" => tree_sitter_java::LANGUAGE.into(),
             "ts" | "cts" | "mts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
             "js" | "cjs" | "mjs" | "jsx" | "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
             _ => return None,

@@ -1,11 +1,15 @@
 //! The adapter for any runner whose command writes a JUnit report to `$EXEC_LEAD_JUNIT`.
+//! .NET and RSpec need a further package for that, so their own formats are read too.
 
-mod old_reports;
+mod cmake;
+pub(super) mod old_reports;
+pub(super) mod rspec;
+pub(super) mod trx;
 pub(super) mod xml;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -34,8 +38,8 @@ pub const CONVENTIONS: Conventions = Conventions {
         "test_*.*",
         "*{_test,_spec,.test,.spec}.*",
         "*{Test,Tests}.{java,kt,cs,php,scala,swift}",
-        "*.Tests",
-        "spec/**/*.rb",
+        "{*.*Tests,*.Test}",
+        "spec/{**/*.rb,fixtures}",
     ],
     fixtures: &["conftest.py", "__snapshots__"],
     protected: &[
@@ -43,15 +47,31 @@ pub const CONVENTIONS: Conventions = Conventions {
         "{site,user}customize.py",
         "*.{pth,pyc,runsettings}",
         "{jest,vitest}.config.*",
-        "{.mocharc*,.rspec,phpunit.xml*,junit-platform.properties}",
+        "{.mocharc*,.rspec,bunfig.toml,phpunit.xml*,junit-platform.properties}",
         "{.cargo,.mvn,.config/nextest.toml}",
     ],
     manifests: &[
         "{pyproject.toml,setup.cfg,setup.py,package.json,Cargo.toml}",
         "{pom.xml,build.gradle,build.gradle.kts,composer.json,mix.exs,*.csproj}",
     ],
-    locks: &["*.lock", "*-lock.{json,yaml}", "go.{mod,sum}", "*requirements*.txt", "Gemfile"],
-    litter: &["__pycache__/", "*.pyc", ".pytest_cache/", "*.class"],
+    locks: &[
+        "*.lock",
+        "*-lock.{json,yaml}",
+        "go.{mod,sum}",
+        "*requirements*.txt",
+        "Gemfile",
+        "{packages.lock.json,Directory.Packages.props}",
+    ],
+    litter: &[
+        "__pycache__/",
+        "*.pyc",
+        ".pytest_cache/",
+        "*.class",
+        "**/bin/Debug/",
+        "**/obj/Debug/",
+        "**/obj/*.nuget.*",
+        "**/obj/project.assets.json",
+    ],
     caches: &["node_modules/", ".venv/", "/target/", ".gradle/"],
     sources: &["py", "rs", "go", "js", "ts", "java", "kt", "cs", "rb", "php", "c", "cpp"],
     lookups: pytest::CONVENTIONS.lookups,
@@ -102,6 +122,9 @@ impl Runner for Junit {
     }
 
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
+        if path.file_name() == "CMakeLists.txt" || path.as_str().ends_with(".cmake") {
+            return Some(cmake::parts(&files.text(path).unwrap_or_default()));
+        }
         let known: [&dyn Runner; 3] =
             [&pytest::Pytest, &cargo::CARGO, &JavaScript(RunnerKind::Node)];
         known.iter().find_map(|runner| runner.parts(path, files))
@@ -133,7 +156,9 @@ fn read_report(
 ) -> Report {
     let found = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().flatten();
     let mut files: Vec<PathBuf> = found.map(walkdir::DirEntry::into_path).collect();
-    files.retain(|file| file.is_file() && has_extension(file, "xml"));
+    files.retain(|file| {
+        file.is_file() && (has_extension(file, "xml") || has_extension(file, "trx"))
+    });
     let has_failed = ran.exit != Exit::Code(0);
     // Old reports are accepted from a command that succeeds: a build tool may reuse cached results.
     let is_stale = has_failed && files.iter().all(|file| modified(file) < started);
@@ -148,29 +173,31 @@ fn read_report(
     let naming =
         Naming { modules: &file_names(run.files), root: &format!("{}/", run.root.display()) };
     for file in files {
-        let source = File::open(file).ok().map(BufReader::new);
-        if source.and_then(|source| xml::read_into(source, &naming, &mut report)).is_none() {
+        if read_file(&file, &naming, &mut report).is_none() {
             return run.fault(FailureKind::Validation, "its report is not whole JUnit XML");
         }
     }
     if has_failed && report.cases.is_empty() {
-        note_rspec_load_errors(&ran.output, &mut report);
+        rspec::note_load_errors(&ran.output, &mut report);
+    }
+    // Bun says this of a file that does not load.
+    if has_failed && ran.output.contains("# Unhandled error between tests") {
+        report.broken.insert(WHOLE_SUITE.to_owned());
     }
     // Many runners fail when they find no tests, which is no fault.
     if report.cases.is_empty() { report } else { run.check_exit_code(ran, report) }
 }
 
-/// If a file does not load, RSpec runs nothing, and its report is that of an empty suite.
-fn note_rspec_load_errors(output: &str, report: &mut Report) {
-    if !output.contains("occurred outside of examples") {
-        return;
+/// `None` if `file` is not a whole report.
+fn read_file(file: &Path, naming: &Naming, report: &mut Report) -> Option<()> {
+    let mut source = BufReader::new(File::open(file).ok()?);
+    if has_extension(file, "trx") {
+        trx::read_into(source, report)
+    } else if source.fill_buf().ok()?.starts_with(b"{") {
+        rspec::read_into(source, report)
+    } else {
+        xml::read_into(source, naming, report)
     }
-    report.broken.insert(WHOLE_SUITE.to_owned());
-    let errors = output.split("hile loading ").skip(1).filter(|it| it.contains("SyntaxError"));
-    let files = errors.filter_map(|error| error.split_whitespace().next());
-    report
-        .unparsed
-        .extend(files.map(|it| it.trim_start_matches("./").trim_end_matches('.').to_owned()));
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {

@@ -48,7 +48,7 @@ pub fn remove(root: &Path, command: &SuiteCommand, files: &dyn Files) -> Result<
     let is_candidate = |entry: &DirEntry| {
         files.paths().binary_search(&repo_path(entry)).is_err() && !is_installed(entry)
     };
-    remove_maven_classes(root, command, files)?;
+    remove_maven_classes(root, files)?;
     for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(is_candidate).flatten() {
         if entry.file_type().is_file() && is_report(entry.path(), &repo_path(&entry), is_named) {
             match fs::remove_file(entry.path()) {
@@ -64,12 +64,10 @@ pub fn remove(root: &Path, command: &SuiteCommand, files: &dyn Files) -> Result<
 /// Deletes Maven's compiled classes. Maven never deletes its copy of a resource, so the tests would
 /// still find a file that is gone. It compiles the whole module after any change, so this costs
 /// little.
-fn remove_maven_classes(root: &Path, command: &SuiteCommand, files: &dyn Files) -> Result<()> {
-    for module in [&command.home, &RepoPath::root()] {
-        let has =
-            |name| module.join(name).is_ok_and(|path| files.paths().binary_search(&path).is_ok());
-        let target = root.join(module.as_str()).join("target");
-        if !has("pom.xml") || target.is_symlink() {
+fn remove_maven_classes(root: &Path, files: &dyn Files) -> Result<()> {
+    for pom in files.paths().iter().filter(|path| path.file_name() == "pom.xml") {
+        let target = root.join(pom.as_str()).with_file_name("target");
+        if target.is_symlink() {
             continue;
         }
         for name in ["classes", "test-classes"] {

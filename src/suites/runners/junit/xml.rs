@@ -20,6 +20,16 @@ pub struct Naming<'a> {
 
 /// Adds the tests of one file to `report`. Returns `None` if the file is not a whole JUnit report.
 pub fn read_into(source: impl BufRead, naming: &Naming, report: &mut Report) -> Option<()> {
+    read_cases(source, naming.root, |case, suite| case.record(suite, naming, report))
+}
+
+/// Gives each test case of one file to `found`, with the name of the suite that it is in. `root` is as
+/// in [`Naming`]. Returns `None` if the file is not a whole JUnit report.
+pub fn read_cases(
+    source: impl BufRead,
+    root: &str,
+    mut found: impl FnMut(Element, &str),
+) -> Option<()> {
     let mut reader = reader(source);
     let mut buffer = Vec::new();
     let mut open: Vec<Element> = Vec::new();
@@ -28,7 +38,7 @@ pub fn read_into(source: impl BufRead, naming: &Naming, report: &mut Report) -> 
         buffer.clear();
         match reader.read_event_into(&mut buffer).ok()? {
             Event::Start(tag) => {
-                let element = Element::read(&tag, naming)?;
+                let element = Element::read(&tag, root)?;
                 match open.last_mut() {
                     Some(parent) => parent.note_child(&element.tag),
                     None if has_root || !is_root(&element.tag) => return None,
@@ -43,7 +53,7 @@ pub fn read_into(source: impl BufRead, naming: &Naming, report: &mut Report) -> 
                 let element = open.pop()?;
                 if element.tag == "testcase" {
                     let suite = open.last().map_or("", |parent| &parent.name);
-                    element.record(suite, naming, report);
+                    found(element, suite);
                 }
             }
             Event::Text(text) if open.is_empty() && !text.trim().is_empty() => return None,
@@ -72,7 +82,7 @@ pub fn root_tag(source: impl BufRead) -> Option<String> {
     }
 }
 
-fn reader(source: impl BufRead) -> Reader<impl BufRead> {
+pub(super) fn reader(source: impl BufRead) -> Reader<impl BufRead> {
     let mut reader =
         Reader::from_reader(BufReader::new(Sanitized { source, piece: Cursor::default() }));
     reader.config_mut().expand_empty_elements = true;
@@ -88,18 +98,18 @@ fn note_text(open: &mut [Element], text: &str) {
     }
 }
 
-/// An element whose end has not been read yet.
-struct Element {
+/// An element of the report, such as a test case, with what its children have shown so far.
+pub struct Element {
     tag: String,
-    name: String,
-    class: String,
-    outcome: Outcome,
-    is_retried: bool,
+    pub name: String,
+    pub class: String,
+    pub outcome: Outcome,
+    pub is_retried: bool,
     mentions_syntax_error: bool,
 }
 
 impl Element {
-    fn read(tag: &BytesStart, naming: &Naming) -> Option<Self> {
+    fn read(tag: &BytesStart, root: &str) -> Option<Self> {
         let mut element = Self {
             tag: tag.local_name().as_ref().to_owned(),
             name: String::new(),
@@ -112,8 +122,8 @@ impl Element {
             let attribute = attribute.ok()?;
             let value = || attribute.normalized_value(XmlVersion::Implicit1_0).ok();
             match attribute.key.as_ref() {
-                "name" => element.name = value()?.replace(naming.root, ""),
-                "classname" => element.class = value()?.replace(naming.root, ""),
+                "name" => element.name = value()?.replace(root, ""),
+                "classname" => element.class = value()?.replace(root, ""),
                 "status" => match &*value()? {
                     "fail" | "failed" | "error" => element.outcome = Outcome::Failed,
                     "skipped" | "notrun" | "disabled" => element.outcome = Outcome::Skipped,
@@ -160,7 +170,8 @@ impl Element {
 /// Whether a failed test case is really a file that did not load. Runners report such a file as a
 /// test, which disappears once the file loads.
 fn is_load_failure(class: &str, name: &str, modules: &HashSet<String>) -> bool {
-    const MARKERS: [&str; 5] = [
+    const MARKERS: [&str; 6] = [
+        "(unhandled error)",
         "[build failed]",
         "[setup failed]",
         "initializationError",
