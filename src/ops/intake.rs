@@ -64,31 +64,33 @@ pub fn hand_over_drafted(git: &Git, drafted: &Drafted, running: &Lock) -> Result
 pub fn follow_target(git: &Git, id: &ItemId, running: &Lock) -> Result<Answered> {
     let journal = Journal::open_afresh(git, id)?;
     let item = journal.item()?;
-    let (target, at) = target_of(git, &item)?;
+    let (_, at) = target_of(git, &item)?;
     let Base { base, fork } = drafted_base::follow_target(git, &item.package, at)?;
-    // The handoff that was taken in may differ from the committed file. So that file replaces it
-    // only if the file has changed between the two bases.
-    let committed =
-        |commit| item.handoff().file.parse().ok().and_then(|path| git.tree(commit).text(&path));
-    let revised =
-        committed(&base).filter(|text| Some(text) != committed(&item.package.base).as_ref());
-    let handoff_file =
-        HandoffFile::parse(&item.handoff().file, revised.as_ref().unwrap_or(&item.package.text))?;
-    if handoff_file.item_id() != id {
-        return Err(Error::input(format!(
-            "{} now describes another item, {}",
-            item.handoff().file,
-            handoff_file.item_id()
-        ))
-        .hint(format!("hand over a file with `item_id: {id}`: git exec-lead run FILE")));
-    }
-    let (mut package, found) =
-        handoff_file.examine(git, base.clone(), Some(target), &BTreeSet::new())?;
-    package.fork = fork;
+    let (package, found) = examine_again(git, &item, base.clone())?;
+    let package = Package { fork, ..package };
+
     let is_delivered = !item.landed.is_empty()
         && item.proofs.values().all(|proof| proof.phase().is_settled())
         && locate::is_merged(git, &item, &base)?;
     record(git, journal, (package, found), !is_delivered, Some(running))
+}
+
+/// Examines the item's handoff on another `base`.
+pub(super) fn examine_again(git: &Git, item: &Item, base: Oid) -> Result<(Package, Findings)> {
+    let id = item.id();
+    let file = &item.handoff().file;
+    // The handoff that was taken in may differ from the committed file. So that file replaces it
+    // only if the file has changed between the two bases.
+    let committed = |commit| file.parse().ok().and_then(|path| git.tree(commit).text(&path));
+    let revised =
+        committed(&base).filter(|text| Some(text) != committed(&item.package.base).as_ref());
+    let handoff_file = HandoffFile::parse(file, revised.as_ref().unwrap_or(&item.package.text))?;
+    if handoff_file.item_id() != id {
+        let other = handoff_file.item_id();
+        return Err(Error::input(format!("{file} now describes another item, {other}"))
+            .hint(format!("hand over a file with `item_id: {id}`: git exec-lead run FILE")));
+    }
+    handoff_file.examine(git, base, item.package.target.clone(), &BTreeSet::new())
 }
 
 /// The item's target, and the commit that it is at.

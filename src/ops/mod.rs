@@ -18,6 +18,7 @@ pub mod next;
 pub mod plan;
 pub mod query;
 pub mod regroup;
+pub mod revised_plan;
 pub mod takeover;
 pub mod tasks;
 pub mod team;

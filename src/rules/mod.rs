@@ -7,6 +7,7 @@ pub mod environment;
 pub mod fold;
 pub mod forecast;
 pub mod guard;
+pub mod hint;
 pub mod intake;
 pub mod oversight;
 pub mod planning;

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::Reach;
 use super::health::Monitor;
+use super::revisions::Watcher;
 use super::warnings::Warnings;
 use crate::engine::queue::Queue;
 use crate::engine::session::Session;
@@ -40,6 +41,7 @@ struct Dispatcher<'a, 'git> {
     last_number: usize,
     monitor: Monitor,
     warnings: Warnings,
+    revisions: Watcher,
 }
 
 /// Returns when no step is running and none can start. After the first error the other steps are
@@ -61,6 +63,7 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
         last_number: 0,
         monitor: Monitor::default(),
         warnings: Warnings::default(),
+        revisions: Watcher::default(),
     };
     let mut outcome = Ok(());
     thread::scope(|scope| {
@@ -107,6 +110,8 @@ impl<'a> Dispatcher<'a, '_> {
         let item = session.item()?;
         let jobs = jobs.unwrap_or(item.config().run.max_parallel.get() as usize);
         self.warnings.tell(session.listener, &item, jobs);
+        let is_revised = self.revisions.sees_one(session.git, &item, session.listener)?;
+        let jobs = if is_revised { 0 } else { jobs };
         for step in schedule::steps(&item, &self.active_steps(), jobs) {
             self.start(scope, step);
         }

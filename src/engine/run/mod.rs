@@ -7,6 +7,7 @@ mod dispatcher;
 mod health;
 pub(super) mod prerequisites;
 mod remote;
+mod revisions;
 mod warnings;
 
 use std::sync::Arc;
@@ -50,18 +51,23 @@ pub fn run(
     git: &Git,
     id: &ItemId,
     reach: Reach,
-    _running: &Lock,
+    running: &Lock,
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Arc<Item>> {
     clock::steady();
-    let go =
-        |listener: &dyn Listener| git.retry_after_gc(|| resume(git, id, reach, listener, stop));
-    if reach.starts_members() {
-        remote::as_holder(git, id, listener, stop, go)
-    } else {
-        go(listener)
+    if !reach.starts_members() {
+        return git.retry_after_gc(|| resume(git, id, reach, listener, stop));
     }
+    remote::as_holder(git, id, listener, stop, |listener| {
+        loop {
+            revisions::take_in(git, id, running, listener)?;
+            let item = git.retry_after_gc(|| resume(git, id, reach, listener, stop))?;
+            if stop.is_set() || item.oversight.paused || !revisions::is_due(git, &item)? {
+                return Ok(item);
+            }
+        }
+    })
 }
 
 fn resume(

@@ -13,7 +13,7 @@ use crate::model::item::Item;
 use crate::store::{self, Journal};
 
 pub use log::{AttemptFiles, LogLine, log};
-pub use status::{StatusReport, TaskLine, status, status_report};
+pub use status::{StatusReport, TaskLine, revised_plan, status, status_report};
 
 pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
     Journal::open(git, id)?.item()

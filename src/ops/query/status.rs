@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
+use crate::error::Result;
 use crate::git::Git;
 use crate::model::config::Appetite;
 use crate::model::defect::{Defect, Severity};
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::{Item, Status};
 use crate::ops::activity::{self, Activity};
+use crate::ops::revised_plan::{self, RevisedPlan};
 use crate::rules::forecast::{self, Forecast};
 use crate::rules::oversight::breaker::{self, Spent};
 use crate::rules::oversight::status::{self, TaskState};
@@ -65,6 +67,13 @@ pub fn status(git: &Git, item: &Item) -> Status {
         Status::Accepted => Status::Running,
         status => status,
     }
+}
+
+/// The revision on the target that the item has yet to take in. Once an item is delivered, people
+/// tick or delete its plan, so then only a revision that brings work counts.
+pub fn revised_plan(git: &Git, item: &Item) -> Result<Option<RevisedPlan>> {
+    let is_delivered = item.delivered.as_ref() == Some(&item.tip);
+    Ok(revised_plan::find(git, item)?.filter(|it| !is_delivered || it.brings_work))
 }
 
 pub fn status_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {

@@ -2,6 +2,7 @@
 //!
 //! A task's text counts for more than its id, because most plans number their tasks by position.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
@@ -73,6 +74,56 @@ impl<'a, 'b> Pairing<'a, 'b> {
     }
 }
 
+/// Comparing each old title with each new one is given up above this many pairs.
+const MOST_COMPARISONS: usize = 250_000;
+
+impl Pairing<'_, '_> {
+    /// Pairs the unpaired tasks whose titles have more than half of their words in common, the most
+    /// alike first.
+    fn pair_by_likeness(&mut self, is_eligible: impl Fn(&Entry) -> bool) {
+        let old =
+            (0..self.old.len()).filter(|at| !self.is_taken[*at] && is_eligible(&self.old[*at]));
+        let old: Vec<_> = old.map(|at| (at, words(&self.old[at]))).collect();
+        let new = (0..self.new.len()).filter(|at| self.partner[*at].is_none());
+        let new: Vec<_> = new.map(|at| (at, words(&self.new[at]))).collect();
+        if old.len() * new.len() > MOST_COMPARISONS {
+            return;
+        }
+        let mut pairs = Vec::new();
+        for (old_at, old_words) in &old {
+            for (new_at, new_words) in &new {
+                let percent = likeness(old_words, new_words);
+                // The same title under another heading is another task.
+                let is_namesake = self.old[*old_at].wording.title
+                    == self.new[*new_at].wording.title
+                    && self.old[*old_at].phase != self.new[*new_at].phase;
+                if percent > 50 && !is_namesake {
+                    pairs.push((Reverse(percent), old_at.abs_diff(*new_at), *old_at, *new_at));
+                }
+            }
+        }
+        pairs.sort();
+        for (_, _, old_at, new_at) in pairs {
+            if !self.is_taken[old_at] && self.partner[new_at].is_none() {
+                self.partner[new_at] = Some(old_at);
+                self.is_taken[old_at] = true;
+            }
+        }
+    }
+}
+
+fn words(entry: &Entry) -> HashSet<String> {
+    let words = entry.wording.title.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// How much of two titles is shared, in percent. A word counts by its length, so "a" counts little.
+fn likeness(one: &HashSet<String>, other: &HashSet<String>) -> usize {
+    let shared: usize = one.intersection(other).map(String::len).sum();
+    let all: usize = one.iter().chain(other).map(String::len).sum();
+    200 * shared / all.max(1)
+}
+
 /// One match for each task of `plan`, in its order.
 pub fn of<'a>(item: &'a Item, plan: &'a Plan) -> Vec<Match<'a>> {
     let old = entries(item.tasks.values());
@@ -101,6 +152,9 @@ pub fn of<'a>(item: &'a Item, plan: &'a Plan) -> Vec<Match<'a>> {
         pairing.pair_by(|it| it.task.id_in_plan(), |_| true);
     }
     pairing.pair_by(|it| &it.wording.title, is_unique);
+    if !ids_are_names {
+        pairing.pair_by_likeness(|old| old.task.place.is_some() && !old.task.retired);
+    }
     // The same number does not make two texts the same task, so landed work is never paired by it.
     let is_replaceable = |old: &Entry| {
         old.task.place.is_some() && !item.proof_for(&old.task.id).is_some_and(Proof::outlives_plan)

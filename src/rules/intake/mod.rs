@@ -51,6 +51,17 @@ pub fn examine_against(item: &Item, package: &Package, found: &mut Findings) {
     }
 }
 
+/// What handing `package` over would change, a line for each, and whether it adds or rewords a task
+/// that is to be run.
+pub fn preview(item: &Item, package: &Package) -> (Vec<String>, bool) {
+    let matches = matching::of(item, &package.plan);
+    let revised = revision::of(item, package, &matches);
+    let is_work = |it: &matching::Match| {
+        it.new.is_open() && (it.old.is_none() || revised.reworded.contains_key(&it.id))
+    };
+    (revision::describe(item, package, &matches, &revised), matches.iter().any(is_work))
+}
+
 /// Warns if `base` does not hold the handoff. That is no gap, since a handoff may lie anywhere.
 pub fn note_uncommitted(package: &Package, base: &dyn Files, found: &mut Findings) {
     if package.is_handoff_in(base) {

@@ -13,6 +13,7 @@ use crate::model::id::{RequirementId, TaskId, digest};
 use crate::model::item::Item;
 use crate::model::plan::{Format, Task};
 use crate::model::proof::Proof;
+use crate::rules::hint;
 
 /// What a task asks of its members. A proof holds only for the demands that it was made for.
 struct Demands {
@@ -190,6 +191,8 @@ pub fn describe(item: &Item, new: &Package, matches: &[Match], revision: &Revisi
         };
         if revision.restored.contains(id) {
             lines.push(format!("task {id} is changed back, and its landed work counts again"));
+        } else if revision.reworded.contains_key(id) && has_landed(item, id) {
+            lines.push(format!("task {id} is changed, and is done again: {}", new.title));
         } else if revision.reworded.contains_key(id) {
             lines.push(format!("task {id} is changed, and starts again: {}", new.title));
         } else if old.retired || has_other_settings(old, new) {
@@ -200,7 +203,16 @@ pub fn describe(item: &Item, new: &Package, matches: &[Match], revision: &Revisi
         }
     }
     for task in removed_tasks(item, matches) {
-        lines.push(format!("task {} is gone{}", task.id, stays(&task.id)));
+        let mut line = format!("task {} is gone{}", task.id, stays(&task.id));
+        if has_landed(item, &task.id) {
+            line += &format!(", unless you take it out: {}", hint::rollback(item, &task.id));
+        }
+        lines.push(line);
+    }
+    let is_kept = |id: &&TaskId| has_landed(item, id) && !revision.reworded.contains_key(*id);
+    let kept: Vec<_> = matches.iter().map(|it| &it.id).filter(is_kept).collect();
+    if !lines.is_empty() && !kept.is_empty() {
+        lines.push(format!("the landed work of these tasks is kept: {}", first_few(&kept)));
     }
     if !renumbered.is_empty() {
         lines.push(format!(
