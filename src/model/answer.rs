@@ -50,6 +50,10 @@ pub struct Answer {
     /// Why there is nothing to do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub already_done: Option<String>,
+    /// The ids of earlier tasks that the brief lists as missing, and without which this one cannot
+    /// be done. The task then waits for them, and the attempt does not count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<TaskId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<Stage>,
     /// From the validator: a verdict on each requirement and success criterion.

@@ -168,6 +168,7 @@ impl Fact {
             | Self::Retried { proof: Some(proof) }
             | Self::Act(
                 Act::Disputed { proof, .. }
+                | Act::Needed { proof, .. }
                 | Act::Waived { proof, .. }
                 | Act::Attested { proof, .. }
                 | Act::Messaged { proof, .. }
@@ -253,6 +254,7 @@ impl Fact {
                 | Act::Archived
                 | Act::Added { .. }
                 | Act::Disputed { .. }
+                | Act::Needed { .. }
                 | Act::Waived { .. }
                 | Act::Attested { .. }
                 | Act::Reopened { .. }

@@ -41,6 +41,11 @@ pub enum Act {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         free: bool,
     },
+    /// A member has said that its proof needs these tasks, which it only followed in the plan's list.
+    Needed {
+        proof: ProofId,
+        tasks: Vec<TaskId>,
+    },
     /// A person has approved a member's proposal that the proof be of a weaker kind.
     Waived {
         proof: ProofId,

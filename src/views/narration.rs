@@ -138,7 +138,9 @@ pub fn line(fact: &Fact) -> String {
 
 fn has_objection(answer: &Answer) -> bool {
     let words = [&answer.dispute, &answer.untestable, &answer.already_done];
-    !answer.defects.is_empty() || words.iter().any(|reason| reason.is_some())
+    !answer.defects.is_empty()
+        || !answer.needs.is_empty()
+        || words.iter().any(|reason| reason.is_some())
 }
 
 fn of_act(act: &Act) -> String {
@@ -152,6 +154,9 @@ fn of_act(act: &Act) -> String {
         Act::Added { task, reason } => format!("{}: added, unplanned: {reason}", task.id),
         Act::Disputed { proof, setback, .. } => {
             format!("{proof}: back to test-implementer: {}", setback.failure.summary)
+        }
+        Act::Needed { proof, tasks } => {
+            format!("{proof}: its member needs {}, so it waits", first_few(tasks))
         }
         Act::Waived { proof, kind, by } => {
             format!("{proof}: goes on with tests: {kind}, approved by {by}")

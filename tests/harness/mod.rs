@@ -39,8 +39,8 @@ pub const ONE_ATTEMPT: &str = "[run]\nmax_attempts = 1";
 
 /// A plan whose one task, `a`, covers the handoff's must-have.
 pub const ONE_TASK: &str = "- {id: a, title: A, covers: [R1]}";
-/// A plan in which `b` waits for `a`, since a task with no `needs` waits for the one before it.
-pub const TWO_TASKS: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}";
+/// A plan in which `b` depends on `a`.
+pub const TWO_TASKS: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, needs: [a]}";
 
 /// A shell command that succeeds once after each `signal mishap`. Stories make flaky tests with it.
 pub const MISHAP: &str = "rm \"$SIDE/mishap\" 2>/dev/null";

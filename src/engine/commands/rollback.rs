@@ -1,8 +1,9 @@
 //! `rollback`: takes landed work back with revert commits, which are tested. No history is rewritten.
 
 use crate::engine::session::Session;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::git::Git;
+use crate::model::evidence::Evidence;
 use crate::model::failure::first_few;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
@@ -29,24 +30,23 @@ pub fn run(
     session.with_journal(|journal| landing::finish(git, journal))?;
     let item = session.item()?;
     foreign_commits::ensure_none(git, &item)?;
-    let chosen = choose(&item)?;
-    let reverted = revert(git, &item, &chosen)?;
-
-    let before = session.results.baseline(&item.tip, stop)?.results;
-    let undone = rollback::landed(&item, &chosen).flat_map(|(proof, _)| proof.moved_tests());
-    let known = KnownTests::at(&item.tip, &before)
-        .and_moves(undone.map(MovedTest::reversed))
-        .granting(item.tasks.values());
-    let (measured, verdict) = session.results.expect_green(&reverted, &known, stop, |after| {
-        rollback::judge(&item, &chosen, &before, after)
-    })?;
-    verdict.map_err(|failure| refused(id, &failure.summary))?;
-
+    let mut chosen = choose(&item)?;
+    let mut tested = revert_and_test(&session, &item, &chosen, stop);
+    if let Err(refusal) = &tested
+        && refusal.kind == Kind::Refused
+        && let Some(wider) = rollback::widened(&item, &chosen)
+    {
+        tested = revert_and_test(&session, &item, &wider, stop);
+        if tested.is_ok() {
+            listener.note("later tasks of the plan have built on that work, so they go with it");
+        }
+        chosen = wider;
+    }
     let landing = Landing {
         old: item.branch.clone(),
         proofs: Vec::new(),
         rollback: Some(chosen.clone()),
-        evidence: measured.evidence,
+        evidence: tested?,
     };
     if !session.with_journal(|journal| landing::land(git, journal, &item.tip, landing))? {
         return Err(Error::refused("the item changed meanwhile, and nothing was rolled back")
@@ -54,6 +54,26 @@ pub fn run(
     }
     report::keep_current(git, id, listener)?;
     Ok(chosen)
+}
+
+/// Returns the suite's result on the reverts, or refuses if they do not apply or break other work.
+fn revert_and_test(
+    session: &Session,
+    item: &Item,
+    chosen: &Rollback,
+    stop: &Stop,
+) -> Result<Evidence> {
+    let reverted = revert(session.git, item, chosen)?;
+    let before = session.results.baseline(&item.tip, stop)?.results;
+    let undone = rollback::landed(item, chosen).flat_map(|(proof, _)| proof.moved_tests());
+    let known = KnownTests::at(&item.tip, &before)
+        .and_moves(undone.map(MovedTest::reversed))
+        .granting(item.tasks.values());
+    let (measured, verdict) = session.results.expect_green(&reverted, &known, stop, |after| {
+        rollback::judge(item, chosen, &before, after)
+    })?;
+    verdict.map_err(|failure| refused(item.id(), &failure.summary))?;
+    Ok(measured.evidence)
 }
 
 /// Makes a revert of each chosen commit on top of the item's tip, and returns the last.

@@ -31,8 +31,17 @@ pub struct Proof {
     /// The tasks that it proves, in the plan's order. There is at least one.
     pub tasks: Vec<TaskId>,
     pub kind: TestsKind,
-    /// The proofs that must be settled before this one lands.
+    /// The proofs that come before this one.
     pub needs: Vec<ProofId>,
+    /// Those of `needs` that it only follows in the plan's list, sorted.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub follows: Vec<ProofId>,
+    /// What it waits for in place of `needs`, while a proof that it only follows is stuck.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub detour: Option<Vec<ProofId>>,
+    /// The tasks that its members have said that it needs, since the last round.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub found_needs: Vec<TaskId>,
     pub state: ProofState,
     #[serde(default, skip_serializing_if = "is_unset")]
     pub slot: Slot,
@@ -67,7 +76,7 @@ pub struct Proof {
     #[serde(default, skip_serializing_if = "is_unset")]
     pub outdated: Vec<Task>,
     /// It is the first proof of a reworded task. Its id has a suffix, as a repair's has, but it must
-    /// meet the same demands as any first proof.
+    /// meet the same demands as any first proof, unless its first member finds nothing to do.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub after_rewording: bool,
     /// Messages from people and from the lead, which go into each of its briefs.
@@ -97,6 +106,9 @@ impl Proof {
             tasks,
             kind,
             needs: Vec::new(),
+            follows: Vec::new(),
+            detour: None,
+            found_needs: Vec::new(),
             state,
             slot: Slot::None,
             ahead: false,
@@ -120,6 +132,16 @@ impl Proof {
 
     pub fn phase(&self) -> Phase {
         self.state.phase()
+    }
+
+    /// The proofs that it cannot do without.
+    pub fn dependencies(&self) -> impl Iterator<Item = &ProofId> {
+        self.needs.iter().filter(|need| self.follows.binary_search(need).is_err())
+    }
+
+    /// The proofs that must be settled before this one lands.
+    pub fn awaited(&self) -> &[ProofId] {
+        self.detour.as_deref().unwrap_or(&self.needs)
     }
 
     pub fn open_attempt(&self) -> Option<OpenAttempt> {

@@ -31,6 +31,10 @@ pub fn apply(item: &mut Item, act: &Act) -> Option<()> {
             }
             work::send_back(proof, Role::Test, setback);
         }
+        Act::Needed { proof, tasks } => {
+            item.proofs.get_mut(proof)?.found_needs.extend(tasks.iter().cloned());
+            rebuild::proofs(item);
+        }
         Act::Waived { proof, kind, by } => waive(item, proof, *kind, by)?,
         Act::Attested { proof, attestation } => attest(item, proof, attestation)?,
         Act::Reopened { task, defects } => repair::open(item, task, defects)?,

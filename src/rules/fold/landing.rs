@@ -21,6 +21,13 @@ pub fn finish(item: &mut Item) -> Option<()> {
         item.landed.push(proof.id.clone());
         let green = proof.state.take_green();
         proof.state = ProofState::Landed { green, landed: Box::new(landed) };
+        // A task that it went on without may land later, and is then no part of what it stands on.
+        if let Some(detour) = proof.detour.take() {
+            let dependencies: Vec<_> = proof.dependencies().cloned().collect();
+            proof.follows = detour.clone();
+            proof.follows.retain(|id| !dependencies.contains(id));
+            proof.needs = detour;
+        }
         proof.slot = Slot::None;
         proof.was_landed = true;
         proof.ahead = false;

@@ -30,7 +30,7 @@ pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
             item = Some(round::apply(item, round));
         } else if let Some(item) = &mut item {
             charge_time(item, fact, event.at);
-            apply_fact(item, fact, event.at);
+            suppose(item, fact, event.at);
             history::record(item, fact, event.at);
         }
     }
@@ -40,10 +40,20 @@ pub fn apply(mut item: Option<Item>, event: &Event) -> Option<Item> {
     item
 }
 
-/// Applies one fact to an item that is never stored, such as the one that shadow mode plays on.
-/// No time is charged, and no history is kept.
+/// Applies one fact, but charges no time and keeps no history. That is enough for an item that is
+/// never stored, such as the one that shadow mode plays on.
 pub fn suppose(item: &mut Item, fact: &Fact, at: Moment) {
     apply_fact(item, fact, at);
+    let may_change_what_is_stuck = matches!(
+        fact,
+        Fact::DefectRaised(_)
+            | Fact::DefectChanged { .. }
+            | Fact::Retried { .. }
+            | Fact::Requeued { .. }
+    );
+    if may_change_what_is_stuck {
+        rebuild::detours(item);
+    }
 }
 
 /// Only facts that a run itself records move the appetite's clock. So a run that was killed is

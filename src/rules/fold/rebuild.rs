@@ -10,7 +10,7 @@ use crate::model::plan::{Mark, Task, TestsKind};
 use crate::model::proof::{Phase, Proof, ProofState};
 use crate::model::table::Table;
 use crate::rules::planning::graph::{self, Graph};
-use crate::rules::schedule::ranking;
+use crate::rules::schedule::{list_order, ranking};
 
 /// Gives every task a proof, works out what each proof depends on, and ranks the proofs.
 /// A proof keeps its work unless its group now consists of other tasks.
@@ -66,12 +66,36 @@ pub fn proofs_restarting(item: &mut Item, restarted: &HashSet<TaskId>) {
     }
 
     let among_tasks = Graph::of_tasks(&tasks).bypassing(|index| is_passed_over(item, tasks[index]));
+    let stated = Graph::of_needs(&tasks, |task, need| !list_order::is_only_order(task, need))
+        .bypassing(|index| is_passed_over(item, tasks[index]));
     for (id, group) in without_needs {
-        let mut needs = needs_of(item, &group, &among_tasks);
+        let proof = &item.proofs[&id];
+        let mut needs = needs_of(item, proof, &group, &among_tasks);
+        let dependencies = needs_of(item, proof, &group, &stated);
         needs.retain(|need| *need != id);
-        item.proofs[&id].needs = needs;
+        let mut follows = needs.clone();
+        follows.retain(|need| {
+            dependencies.binary_search(need).is_err()
+                && list_order::may_pass(proof.kind, item.proofs[need].kind)
+        });
+        let proof = &mut item.proofs[&id];
+        // A detour was worked out for the old order.
+        if proof.needs != needs {
+            proof.detour = None;
+        }
+        proof.needs = needs;
+        proof.follows = follows;
     }
     ranking::rank(item);
+    detours(item);
+}
+
+/// Works out anew which proofs go on without a stuck one.
+pub fn detours(item: &mut Item) {
+    let detours = list_order::detours(item);
+    for (proof, detour) in item.proofs.values_mut().zip(detours) {
+        proof.detour = detour;
+    }
 }
 
 /// The first id for a proof of `task` that is not taken, and its number, counted from 1.
@@ -101,10 +125,12 @@ fn is_passed_over(item: &Item, task: &Task) -> bool {
     is_left_for_the_end || matches!(phase, Some(Phase::Ticked | Phase::Skipped))
 }
 
-/// The proofs that the tasks of `group` depend on, sorted. A reworded task also depends on the
-/// proof of its earlier wording. `group` and `among_tasks` hold indices into `item.tasks`.
-fn needs_of(item: &Item, group: &[usize], among_tasks: &Graph) -> Vec<ProofId> {
-    let mut needs = Vec::new();
+/// The proofs that `proof`, which has the tasks of `group`, comes after, sorted. Among them are those
+/// that its members found it to need, and for a reworded task the proof of its earlier wording.
+/// `group` and `among_tasks` hold indices into `item.tasks`.
+fn needs_of(item: &Item, proof: &Proof, group: &[usize], among_tasks: &Graph) -> Vec<ProofId> {
+    let found = proof.found_needs.iter().filter_map(|task| item.proof_of.get(task));
+    let mut needs: Vec<_> = found.cloned().collect();
     for &index in group {
         for &need in &among_tasks.needs[index] {
             needs.extend(item.proof_of.get(&item.tasks[need].id).cloned());

@@ -48,6 +48,8 @@ pub fn apply(item: Option<Item>, round: &Round) -> Item {
     }
     for proof in item.proofs.values_mut() {
         work::reset_attempts(proof);
+        // The new plan may list the tasks in another order, in which this would make a cycle.
+        proof.found_needs.clear();
     }
     let restarted = match &round.acknowledgment.revision {
         Some(revised) => revision::apply(&mut item, planned, revised, has_same_scope),

@@ -67,6 +67,10 @@ fn end_work(proof: &mut Proof, end: &End) -> Option<()> {
     }
     match &end.ending {
         Ending::Delivered => {
+            // The members of a reworded task may find that there is nothing to do.
+            if proof.after_rewording && proof.red.is_none() && end.commit.is_none() {
+                proof.kind = TestsKind::Auto;
+            }
             if role != Role::Test {
                 proof.state = ProofState::ProvingGreen;
                 proof.chain.as_mut()?.code = end.commit.clone();

@@ -199,7 +199,7 @@ fn check_against_plan(
     let may_be_existing = matches!(kind, TestsKind::Existing | TestsKind::Auto);
     let is_repair = match demanded {
         TestsKind::New | TestsKind::Characterize => {
-            entry.is_repair && kind == TestsKind::Characterize
+            entry.is_repair && matches!(kind, TestsKind::Characterize | TestsKind::Auto)
         }
         TestsKind::Check | TestsKind::Manual => may_be_existing,
         _ => entry.is_repair && may_be_existing,

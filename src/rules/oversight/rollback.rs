@@ -50,15 +50,28 @@ pub fn to_checkpoint(item: &Item, prefix: &str, reason: &str) -> Result<Rollback
     Ok(with_dependents(item, later, reason))
 }
 
-/// The rollback of `roots` and their dependents. It lists the landed proofs, newest first, and then
-/// those that have only been started.
+/// `rollback` with the work that only follows it in the plan's list too, since that may have built
+/// on it after all. `None` if there is no such work.
+pub fn widened(item: &Item, rollback: &Rollback) -> Option<Rollback> {
+    let affected = dependencies::with_followers(item, rollback.proofs.iter().collect());
+    let wider = of_proofs(item, &affected, &rollback.reason);
+    (wider != *rollback).then_some(wider)
+}
+
 fn with_dependents<'a>(item: &'a Item, roots: Vec<&'a ProofId>, reason: &str) -> Rollback {
-    let affected = dependencies::with_dependents(item, roots);
+    of_proofs(item, &dependencies::with_dependents(item, roots), reason)
+}
+
+/// The rollback lists the landed proofs, newest first, and then those that have only been started.
+fn of_proofs(item: &Item, affected: &HashSet<&ProofId>, reason: &str) -> Rollback {
     let started = item.proofs.values().filter(|proof| {
         !proof.phase().is_settled() && (proof.chain.is_some() || !proof.repairs.is_empty())
     });
-    let candidates = item.landed.iter().rev().chain(started.map(|proof| &proof.id));
-    let proofs: Vec<ProofId> = candidates.filter(|id| affected.contains(id)).cloned().collect();
+    let landed = item.landed.iter().rev().filter(|id| affected.contains(id));
+    // Unfinished work is cheap to do again, and its proof may rest on what is taken back.
+    let later = dependencies::with_followers(item, affected.iter().copied().collect());
+    let started = started.map(|proof| &proof.id).filter(|id| later.contains(id));
+    let proofs: Vec<ProofId> = landed.chain(started).cloned().collect();
     let loses_its_proof =
         |task: &&TaskId| item.proof_of.get(*task).is_some_and(|id| proofs.contains(id));
     let tasks = item.tasks.keys().filter(loses_its_proof).cloned().collect();

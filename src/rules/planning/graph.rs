@@ -21,10 +21,17 @@ pub struct Graph {
 impl Graph {
     /// Dependencies on unknown ids are left out.
     pub fn of_tasks(tasks: &[&Task]) -> Self {
+        Self::of_needs(tasks, |_, _| true)
+    }
+
+    /// As [`Graph::of_tasks`], with only those needs of a task that `count`.
+    pub fn of_needs(tasks: &[&Task], count: impl Fn(&Task, &TaskId) -> bool) -> Self {
         let index: HashMap<&TaskId, usize> =
             tasks.iter().enumerate().rev().map(|(at, task)| (&task.id, at)).collect();
-        let known =
-            |task: &&Task| task.needs.iter().filter_map(|id| index.get(id).copied()).collect();
+        let known = |task: &&Task| {
+            let needs = task.needs.iter().filter(|need| count(task, need));
+            needs.filter_map(|id| index.get(id).copied()).collect()
+        };
         Self { needs: tasks.iter().map(known).collect() }
     }
 

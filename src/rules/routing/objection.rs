@@ -20,6 +20,7 @@ use crate::rules::oversight::health;
 use crate::rules::planning;
 use crate::rules::proof::auto;
 use crate::rules::schedule::blockers::is_blocking;
+use crate::rules::schedule::list_order;
 
 /// Parks `end` if the member has objected, and returns the facts that follow. `defects` are those
 /// that the member stated.
@@ -34,7 +35,12 @@ pub fn park_if_objected(
     if end.breached || end.ending == Ending::Interrupted {
         return Vec::new();
     }
-    let facts = dispute(item, proof, end, defects, factory)
+    if finds_rewording_done(item, proof, end) {
+        end.ending = Ending::Delivered;
+        return Vec::new();
+    }
+    let facts = needs_earlier_task(item, proof, end, defects)
+        .or_else(|| dispute(item, proof, end, defects, factory))
         .or_else(|| nothing_needed(item, proof, end, defects))
         .or_else(|| proposal(item, proof, end, factory))
         .or_else(|| outside_territory(item, attempt, end, factory));
@@ -57,8 +63,52 @@ pub fn park_if_objected(
 /// since a parked attempt costs nothing and could otherwise repeat for ever.
 fn holds_up(item: &Item, defect: &Defect, proof: &Proof) -> bool {
     let its_proof = defect.task.as_ref().and_then(|task| item.proof_of.get(task));
-    let is_about_a_dependency = its_proof.is_some_and(|id| proof.needs.contains(id));
+    let is_about_a_dependency = its_proof.is_some_and(|id| proof.dependencies().any(|it| it == id));
     defect.severity == Severity::Critical || is_about(defect, proof) || is_about_a_dependency
+}
+
+/// Whether a task was reworded after it had landed, and its first member says that the branch does
+/// what the new words ask. The task then goes on as one of the kind `auto`, so no person is asked.
+fn finds_rewording_done(item: &Item, proof: &Proof, end: &End) -> bool {
+    let is_idle = matches!(&end.ending, Ending::Failed(it) if it.kind == FailureKind::NoChange);
+    let says_so = end.answer.as_ref().is_some_and(|answer| answer.already_done.is_some());
+    proof.after_rewording
+        && proof.red.is_none()
+        && proof.repairs.is_empty()
+        && is_idle
+        && says_so
+        && auto::required_kind(item, &Proof { kind: TestsKind::Auto, ..proof.clone() })
+            == TestsKind::Auto
+}
+
+/// Handles a member that cannot do without a task that its own only follows in the plan. It says so
+/// with `needs` in its result, or by giving up with a defect of that task.
+fn needs_earlier_task(
+    item: &Item,
+    proof: &Proof,
+    end: &End,
+    defects: &[Defect],
+) -> Option<Vec<Fact>> {
+    let answer = end.answer.as_ref()?;
+    let mut blamed = Vec::new();
+    if end.ending != Ending::Delivered {
+        blamed.extend(defects.iter().filter(|it| is_blocking(it)).flat_map(|it| &it.task));
+    }
+    if answer.needs.is_empty() && blamed.is_empty() {
+        return None;
+    }
+    let missing = list_order::missing(item, proof).into_iter().map(|task| &task.id);
+    let mut tasks: Vec<_> =
+        missing.filter(|id| answer.needs.contains(id) || blamed.contains(id)).cloned().collect();
+    // A defect of work that has landed holds up what depends on that work.
+    for id in blamed {
+        let is_followed = item.proof_of.get(id).is_some_and(|it| proof.follows.contains(it));
+        if is_followed && !tasks.contains(id) {
+            tasks.push(id.clone());
+        }
+    }
+    tasks.retain(|id| !proof.found_needs.contains(id));
+    (!tasks.is_empty()).then(|| vec![Act::Needed { proof: proof.id.clone(), tasks }.into()])
 }
 
 /// Handles an implementer that says a test is wrong, be it a new one or an old one. It says so with `dispute` in its result, or by

@@ -38,10 +38,9 @@ use crate::model::time::{Moment, Span};
 /// A plan whose one task, `a`, covers the must-have `R1`. The handoff also has a nice-to-have, `R2`.
 pub const ONE_TASK: &str = "- {id: a, title: A, covers: [R1]}";
 /// A plan in which `b` waits for `a`.
-pub const TWO_TASKS: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}";
+pub const TWO_TASKS: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, needs: [a]}";
 /// A plan in which `b` waits for `a`, and `c` waits for nothing.
-pub const THREE_TASKS: &str =
-    "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}\n- {id: c, title: C, needs: []}";
+pub const THREE_TASKS: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B, needs: [a]}\n- {id: c, title: C, needs: []}";
 
 pub struct Scenario {
     /// The committed files by path, which hold the handoff, the plan and the configuration.

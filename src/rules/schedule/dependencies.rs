@@ -8,10 +8,10 @@ use crate::model::plan::Task;
 use crate::model::proof::Proof;
 use crate::rules::planning::graph::{self, Graph};
 
-/// The direct dependencies of `proof` that are not settled yet.
+/// The proofs that `proof` waits for directly, and that are not settled yet.
 pub fn waits_for<'a>(item: &'a Item, proof: &'a Proof) -> impl Iterator<Item = &'a Proof> {
     proof
-        .needs
+        .awaited()
         .iter()
         .filter_map(|id| item.proofs.get(id))
         .filter(|need| !need.phase().is_settled())
@@ -32,12 +32,26 @@ pub fn of_plan(tasks: &[&Task]) -> (Graph, Vec<Vec<usize>>) {
     (among_tasks.contracted(&groups), groups)
 }
 
-/// `roots`, and every proof that depends on one of them, directly or not.
+/// `roots`, and every proof that depends on one of them, directly or not. A proof that only follows
+/// one in the plan's list is not among them.
 pub fn with_dependents<'a>(item: &'a Item, roots: Vec<&'a ProofId>) -> HashSet<&'a ProofId> {
+    reached_from(item, roots, |proof| proof.dependencies().collect())
+}
+
+/// As [`with_dependents`], with the proofs that only follow them in the plan's list too.
+pub fn with_followers<'a>(item: &'a Item, roots: Vec<&'a ProofId>) -> HashSet<&'a ProofId> {
+    reached_from(item, roots, |proof| proof.needs.iter().collect())
+}
+
+fn reached_from<'a>(
+    item: &'a Item,
+    roots: Vec<&'a ProofId>,
+    needs_of: fn(&Proof) -> Vec<&ProofId>,
+) -> HashSet<&'a ProofId> {
     let mut reached: HashSet<_> = roots.into_iter().collect();
     for index in of_item(item).order() {
         let proof = &item.proofs[index];
-        if proof.needs.iter().any(|need| reached.contains(need)) {
+        if needs_of(proof).iter().any(|need| reached.contains(need)) {
             reached.insert(&proof.id);
         }
     }

@@ -2,10 +2,12 @@
 //!
 //! There are no waves. A proof starts as soon as a slot is free, its files overlap those of no
 //! proof in flight, and its dependencies have landed or can be built on while they are queued.
+//! [`list_order`] says when it need not wait for the task that the plan merely lists before it.
 
 mod assignment;
 pub mod blockers;
 pub mod dependencies;
+pub mod list_order;
 pub mod member_choice;
 pub mod overlap;
 pub mod queue;

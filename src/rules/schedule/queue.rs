@@ -92,7 +92,7 @@ pub fn proofs_to_build_on(item: &Item, batch: &[&Proof], proof: &Proof) -> Vec<P
     let usable = can_be_built_on(item, batch);
     let footprint = Footprint::of(item, proof);
     let is_needed = |other: &Proof| {
-        proof.needs.contains(&other.id) || footprint.overlaps(&Footprint::of(item, other))
+        proof.awaited().contains(&other.id) || footprint.overlaps(&Footprint::of(item, other))
     };
     batch
         .iter()

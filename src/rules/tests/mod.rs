@@ -7,6 +7,7 @@ mod defects;
 mod gates;
 mod handoff_gaps;
 mod health;
+mod list_order;
 mod objections;
 mod queue;
 mod retries;

@@ -5,7 +5,9 @@ use crate::model::item::Status;
 use crate::model::role::Role::{Implement, Test};
 use crate::rules::scenario::*;
 
-const CHAIN: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}\n- {id: c, title: C}";
+const CHAIN: &str = "- {id: a, title: A, covers: [R1]}
+    - {id: b, title: B, needs: [a]}
+    - {id: c, title: C, needs: [b]}";
 
 /// A plan entry for a task that waits for nothing and needs no new test.
 fn independent(id: &str, keys: &str) -> String {
