@@ -91,11 +91,12 @@ impl Git {
                     update.remove(path.as_str())?;
                     continue;
                 };
-                let is_executable = entry.filemode() == i32::from(git2::FileMode::BlobExecutable);
-                let mode = if is_executable {
-                    git2::FileMode::BlobExecutable
-                } else {
-                    git2::FileMode::Blob
+                let mode = match mode(entry.filemode()) {
+                    Some(Mode::File) => git2::FileMode::Blob,
+                    Some(Mode::Executable) => git2::FileMode::BlobExecutable,
+                    Some(Mode::Symlink) => git2::FileMode::Link,
+                    Some(Mode::Submodule) => git2::FileMode::Commit,
+                    None => git2::FileMode::Tree,
                 };
                 update.upsert(path.as_str(), entry.id(), mode)?;
             }
@@ -111,8 +112,12 @@ impl Git {
         }
         let grep = ["grep", "-lzIwF", "--no-color", "--full-name", "--no-recurse-submodules"];
         let patterns = words.iter().flat_map(|word| ["-e", word]);
-        // The exit code is ignored, since `git grep` exits with 1 if it finds nothing.
-        let output = self.call(&grep).args(patterns).args([commit.as_str(), "--"]).output()?;
+        let mut call = self.call(&grep).args(patterns).args([commit.as_str(), "--"]);
+        let output = call.output()?;
+        // `git grep` exits with 1 if it finds nothing.
+        if !matches!(output.status.code(), Some(0 | 1)) {
+            return Err(call.failure(&output));
+        }
         let found = String::from_utf8_lossy(&output.stdout);
         let paths = found.split_terminator('\0').filter_map(|entry| entry.split_once(':'));
         Ok(paths.map(|(_, path)| RepoPath::from_git(path)).collect())
