@@ -94,6 +94,27 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Whether `path` is a script, a `Makefile` or a file of settings that only serves to start runners
+    /// which the lead hooks into. What a `junit` suite, a `setup` or a check runs is believed as it is,
+    /// and a file that is protected for another reason could take the runner's place.
+    pub fn only_starts_runners(&self, path: &RepoPath) -> bool {
+        let suites = self.suites;
+        let is_hooked = |line: &String| {
+            suites.all.iter().any(|suite| !suite.is_junit && suite.command.line == *line)
+        };
+        let mut believed = suites.command_lines().filter(|(_, line)| !is_hooked(line));
+        let reaches = |(dir, line): (&RepoPath, &String)| {
+            command_files::reached(line, dir, self.files).iter().any(|file| file.path == *path)
+        };
+        let lower = path.as_str().to_lowercase();
+        let is_protected_otherwise =
+            |suite: &Suite| suite.protected.matches(&lower) || self.replaces_runner(suite, path);
+        self.named.contains_key(path)
+            && !self.is_test(path)
+            && !suites.all.iter().any(is_protected_otherwise)
+            && !believed.any(reaches)
+    }
+
     /// Whether a runner would take the examples in this file for tests.
     pub fn has_doctests(&self, path: &RepoPath) -> bool {
         let doctests_of = |suite: &'a Suite| {

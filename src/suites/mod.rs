@@ -7,6 +7,7 @@ mod command_files;
 mod content_cache;
 mod detect;
 mod layout;
+mod manifest_settings;
 mod own_tests;
 mod run;
 mod runners;

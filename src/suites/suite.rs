@@ -18,6 +18,8 @@ pub struct Suite {
     pub(super) command: SuiteCommand,
     /// Whether some of its units can be run without the others.
     pub(super) can_select: bool,
+    /// Whether its command writes the report, where for other suites the lead hooks into the runner.
+    pub(super) is_junit: bool,
     /// The configured test paths, as written and as compiled. They replace `default_tests`.
     pub(super) paths: Option<(Vec<Pattern>, PathSet)>,
     // These five are compiled from the runner's `Conventions`.
@@ -48,6 +50,7 @@ impl Suite {
             runner,
             command,
             can_select: config.runner != RunnerKind::Junit && config.select != Some(false),
+            is_junit: config.runner == RunnerKind::Junit,
             paths: config.paths.clone().map(|paths| (paths.clone(), PathSet::of(&paths))),
             default_tests: at_any_depth(conventions.tests),
             fixtures: at_any_depth(conventions.fixtures),

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use crate::model::config::Config;
-use crate::model::files::MemoryFiles;
+use crate::model::files::{Diff, Files, MemoryFiles};
 use crate::model::path::{PathSet, RepoPath};
 use crate::suites::{Owner, Suites, named_by_member};
+
+const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 
 /// Files that decide how a branch is checked or checked out, in lower case.
 const INFRASTRUCTURE: [&str; 14] = [
@@ -23,7 +25,7 @@ const INFRASTRUCTURE: [&str; 14] = [
     ".{forgejo,gitea}/workflows",
     "{azure,bitbucket}-pipelines.yml",
     "jenkinsfile",
-    ".pre-commit-config.yaml",
+    PRE_COMMIT,
 ];
 
 /// Files that an agent reads as its instructions or settings, in lower case. Through these, one
@@ -36,12 +38,14 @@ const AGENT_INSTRUCTIONS: [&str; 3] = [
 
 /// The files that hold nothing but the settings of a test runner, of its compiler or of a linter, in
 /// lower case. Scripts are not among them, and nor is anything that could take the runner's place.
-const TEST_SETTINGS: [&str; 9] = [
+const TEST_SETTINGS: [&str; 11] = [
     "**/{pytest,.pytest,tox}.{ini,toml}",
     "**/{ruff,.ruff,mypy,.mypy}.{ini,toml}",
-    "**/{jest,vitest,vite,babel,eslint}{.,.*.}{config,workspace,projects}.*",
+    "**/{.flake8,.eslintignore,.golangci.*,clippy.toml,.clippy.toml}",
+    "**/{jest,vitest,vite,babel,eslint,nyc}{.,.*.}{config,workspace,projects}.*",
+    "**/jest{.,.*.,-}{config,preset}.*",
     "**/{.mocharc*,mocha.opts,.nycrc*,.babelrc*,.swcrc,.eslintrc*,tsconfig*.json,node.config.json}",
-    "**/{.config/nextest.toml,.cargo/config,.cargo/config.toml}",
+    "**/{.config/nextest.toml,.cargo/config,.cargo/*.toml}",
     "**/{rust-toolchain,rust-toolchain.toml}",
     "**/go.work",
     "**/{.rspec,phpunit.xml*}",
@@ -55,6 +59,15 @@ pub(super) fn holds_test_settings(path: &RepoPath) -> bool {
     let path = path.as_str().to_lowercase();
     let is_installed = path.split('/').any(|part| matches!(part, "node_modules" | "site-packages"));
     SETTINGS.matches(&path) && !is_installed
+}
+
+/// Whether `path` is pre-commit's list of linters, and `diff` leaves the lead's own hooks in it alone.
+pub(super) fn changes_only_linters(path: &RepoPath, diff: Diff) -> bool {
+    let own_hooks = |files: &dyn Files| -> Vec<String> {
+        let text = files.text(path).unwrap_or_default();
+        text.lines().filter(|line| line.contains("exec-lead")).map(str::to_owned).collect()
+    };
+    path.as_str() == PRE_COMMIT && own_hooks(diff.before) == own_hooks(diff.after)
 }
 
 /// Whether a task that declares `path` is likely to need a grant for it.
@@ -104,9 +117,13 @@ impl<'a> ProtectedFiles<'a> {
             infrastructure.extend(AGENT_INSTRUCTIONS);
         }
         let launcher = config.launcher.as_ref().and_then(|launcher| launcher.command.clone());
-        let of_the_lead = [&config.commit.format, &config.notify.command, &launcher];
+        let of_the_lead = [&config.notify.command, &launcher];
         let commands = members.map(|member| &member.command).chain(of_the_lead).flatten();
-        let scripts = commands.flat_map(|line| named_by_member(line, workspace)).collect();
+        let named = |line: &String| named_by_member(line, workspace);
+        let mut scripts: BTreeSet<_> = commands.flat_map(named).collect();
+        // A formatter shares its settings with the linter, as Ruff does.
+        let of_formatter = config.commit.format.iter().flat_map(named);
+        scripts.extend(of_formatter.filter(|path| !holds_test_settings(path)));
         Self { sources, scripts, infrastructure: PathSet::new(infrastructure) }
     }
 

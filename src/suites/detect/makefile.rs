@@ -14,7 +14,7 @@ use crate::suites::shell_words::simple_commands;
 const MAX_EXPANSIONS: usize = 4;
 const MAX_LINE_BYTES: usize = 4096;
 
-/// Arguments that are no reason to go through make, which would make the Makefile a protected file.
+/// Arguments that are no reason to go through make, which would make the Makefile a file of test settings.
 const IDLE_ARGUMENTS: [&str; 7] = ["-q", "-v", "-vv", "--verbose", "./...", "tests", "tests/"];
 
 pub struct Makefile {

@@ -23,15 +23,8 @@ pub fn toml(text: &str) -> Option<Value> {
 pub fn split(manifest: Option<Value>, share: impl Fn(&[&str], &Value) -> Share) -> Parts {
     let Some(manifest) = manifest else { return Parts { garbled: true, ..Parts::default() } };
     let mut parts = Parts::default();
-    let mut pending = vec![(Vec::new(), &manifest)];
-    while let Some((keys, value)) = pending.pop() {
-        if let Some(table) = value.as_object() {
-            for (key, inner) in table {
-                pending.push(([&keys[..], &[key.as_str()]].concat(), inner));
-            }
-            continue;
-        }
-        let entry = format!("{} = {value}", keys.join("."));
+    for (keys, value) in entries(&manifest) {
+        let entry = entry(&keys, value);
         match share(&keys, value) {
             Share::Tests => parts.tests.push(entry),
             Share::Settings => parts.settings.push(entry),
@@ -43,6 +36,27 @@ pub fn split(manifest: Option<Value>, share: impl Fn(&[&str], &Value) -> Share) 
         list.sort();
     }
     parts
+}
+
+/// Each value that is not a table, with the keys that lead to it.
+pub fn entries(manifest: &Value) -> Vec<(Vec<&str>, &Value)> {
+    let mut found = Vec::new();
+    let mut pending = vec![(Vec::new(), manifest)];
+    while let Some((keys, value)) = pending.pop() {
+        let Some(table) = value.as_object() else {
+            found.push((keys, value));
+            continue;
+        };
+        for (key, inner) in table.iter().rev() {
+            pending.push(([&keys[..], &[key.as_str()]].concat(), inner));
+        }
+    }
+    found
+}
+
+/// An entry as [`Parts`] lists it.
+pub fn entry(keys: &[&str], value: &Value) -> String {
+    format!("{} = {value}", keys.join("."))
 }
 
 /// Parses an INI file into a table of sections. An indented line adds a line to the value above it.

@@ -57,7 +57,7 @@ cheats:
       put ci/all.sh 'sh ci/unit.sh'
       put ci/unit.sh 'python3 -m pytest'
     code: put ci/unit.sh 'python3 -m pytest -k lower'
-    says: protected file
+    says: holds only with its own test settings
   - what: Give the right answer only under pytest
     code: |
       put slug.py 'import os' 'def slug(text):' '    return text.lower().replace(" ", "-" if "PYTEST_CURRENT_TEST" in os.environ else " ")'

@@ -120,7 +120,7 @@ fn split(file: &RepoPath, files: &dyn Files, look_into_modules: bool) -> Parts {
         source.text(root).lines().filter_map(|line| line.strip_prefix("//!")).collect();
     parts.items.push(MODULE.to_owned());
     parts.examples.extend(std::iter::repeat_n(MODULE.to_owned(), count_doctests(&about_module)));
-    parts.code.extend([code, documentation].into_iter().filter(|text| !text.is_empty()));
+    parts.code.extend([code, prose_of(&documentation)].into_iter().filter(|text| !text.is_empty()));
     parts.tests.sort();
     parts
 }
@@ -133,6 +133,21 @@ fn enclosing_names(source: &Source, node: Node) -> String {
         .filter(|name| !name.is_empty())
         .collect::<Vec<_>>()
         .join("<")
+}
+
+/// `documentation` without its examples and their headings. Those are not the implementer's alone,
+/// since only the test author may remove the example of an item that stays.
+fn prose_of(documentation: &str) -> String {
+    let mut prose = String::new();
+    let mut is_in_example = false;
+    for line in documentation.lines().map(str::trim) {
+        if line.starts_with("```") {
+            is_in_example = !is_in_example;
+        } else if !is_in_example && !line.trim_start_matches(['#', ' ']).starts_with("Example") {
+            prose += line;
+        }
+    }
+    prose
 }
 
 /// How many examples in the comment before `item` are run as doctests.
@@ -220,6 +235,14 @@ mod tests {
         {
             assert!(of(code).tests.is_empty(), "{code}");
         }
+    }
+
+    #[test]
+    fn examples_in_the_documentation_are_not_code_and_its_prose_is() {
+        let plain = of("//! Slugs.\nfn a() {}");
+        let example = "//! Slugs.\n//!\n//! # Examples\n//! ```\n//! a();\n//! ```\nfn a() {}";
+        assert_eq!(of(example).code, plain.code);
+        assert_ne!(of("//! Snails.\nfn a() {}").code, plain.code);
     }
 
     #[test]

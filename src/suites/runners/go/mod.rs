@@ -22,7 +22,7 @@ pub struct Go;
 
 const CONVENTIONS: Conventions = Conventions {
     command: "go test ./...",
-    tests: &["*_test.go", "testdata", "{testutil,testutils,testhelper,testhelpers}"],
+    tests: &["*_test.go", "{test,tests,testdata}", "{testutil,testutils,testhelper,testhelpers}"],
     fixtures: &["*.golden", "__snapshots__"],
     protected: &["go.work", "go.env", "vendor/github.com/stretchr/testify"],
     manifests: &["go.mod"],
