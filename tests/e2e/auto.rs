@@ -62,6 +62,42 @@ fn changed_test_settings_land_and_are_flagged_if_the_old_ones_pass_too() {
 }
 
 #[test]
+fn new_test_settings_may_not_pass_the_tests_without_the_code() {
+    let project = Project::new(AUTO_TASK);
+    project.member(TEST_AUTHOR, "a", "echo 'test -f src/a || test -f pytest.ini' >tests/a.sh");
+    project.member(IMPLEMENTER, "a.1", "usual; echo '[pytest]' >pytest.ini");
+    project.member(IMPLEMENTER, "a.2", "rm pytest.ini");
+    project.run().exits(0);
+    let brief = project.brief(IMPLEMENTER, "a", 2);
+    assert!(brief.contains("with the new pytest.ini, the task's tests pass without its code"));
+}
+
+#[test]
+fn a_manifest_may_get_new_test_settings_and_something_that_the_code_needs() {
+    let project = Project::new(AUTO_TASK);
+    project.write("package.json", r#"{"scripts": {"test": "jest"}}"#).commit();
+    project.member(TEST_AUTHOR, "a", "echo 'grep -q left-pad package.json' >tests/a.sh");
+    let manifest = r#"{"scripts": {"test": "jest --ci"}, "dependencies": {"left-pad": "1"}}"#;
+    project.member(IMPLEMENTER, "a", &format!("echo '{manifest}' >package.json"));
+    let report = project.run().exits(0).json();
+    assert_eq!(report["coverage_map"]["R1"]["grade"], "red-to-green");
+    project.lead(&["report", ITEM, "--format", "pull-request"]).says("Changed test settings");
+}
+
+#[test]
+fn new_tests_that_are_all_skipped_are_named_to_the_validator_and_the_reviewer() {
+    let project = Project::with_suite(PYTEST_SUITE, AUTO_TASK);
+    project.write("tests/test_old.py", "def test_old(): pass\n").commit();
+    let skipped = "printf 'import pytest\\n@pytest.mark.skip\\ndef test_later(): assert 0\\n'";
+    project.member(TEST_AUTHOR, "a", &format!("{skipped} >>tests/test_old.py"));
+    let report = project.run().exits(0).json();
+    assert_eq!(report["without_red"][0]["skipped_tests"][0], "tests/test_old.py::test_later");
+    for format in ["markdown", "html", "pull-request"] {
+        project.lead(&["report", ITEM, "--format", format]).exits(0).says("new, but skipped");
+    }
+}
+
+#[test]
 fn a_rust_module_moves_with_its_inline_tests_which_keep_their_credit() {
     let tasks = format!("{AUTO_TASK}\n- {{id: b, title: B, tests: auto}}");
     let project = Project::with_suite("[test]\nrunner = \"cargo\"\n", &tasks);

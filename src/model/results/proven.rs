@@ -48,6 +48,9 @@ pub struct Red {
     /// Generated tests that gave no result, where the commit changed what generates them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub maybe_removed: Vec<TestId>,
+    /// The tests that the commit added, and that are skipped.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<TestId>,
     /// The tests that failed and then passed on the same tree, and so are not red.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flaky: Vec<TestId>,

@@ -89,6 +89,8 @@ pub struct WithoutRed<'a> {
     /// What each member gave as its reason. These are the members' own words.
     pub reasons: BTreeMap<Role, &'a str>,
     pub removed_tests: &'a [TestId],
+    /// The tests that it added, and that the runner skipped.
+    pub skipped_tests: &'a [TestId],
 }
 
 /// In the order in which they landed.
@@ -115,8 +117,13 @@ pub fn without_red(item: &Item) -> Vec<WithoutRed<'_>> {
                 reasons.insert(role, reason);
             }
         }
-        let removed_tests = &landed.proven.removed;
-        found.push(WithoutRed { tasks: &proof.tasks, basis, reasons, removed_tests });
+        found.push(WithoutRed {
+            tasks: &proof.tasks,
+            basis,
+            reasons,
+            removed_tests: &landed.proven.removed,
+            skipped_tests: proof.red.as_ref().map_or(&[], |red| &red.set.skipped),
+        });
     }
     found
 }

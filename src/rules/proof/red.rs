@@ -58,7 +58,7 @@ pub fn red(
 
 /// Accepts the red, or gives the most useful reason why there is none.
 fn verdict(found: Findings, kind: TestsKind, at_red: &Results) -> Result<Red, Failure> {
-    let Findings { red, lost, failed_before, skipped, empty, old_fault } = found;
+    let Findings { red, lost, failed_before, empty, old_fault } = found;
     let not_red = |why: &str, names: Vec<String>| {
         Err(Failure::naming(FailureKind::TestFailure, &format!("no test is red: {why}"), names))
     };
@@ -82,8 +82,8 @@ fn verdict(found: Findings, kind: TestsKind, at_red: &Results) -> Result<Red, Fa
     } else if !red.characterized.is_empty() {
         let names = red.characterized.iter().map(TestId::to_string).collect();
         not_red("the new tests pass already, without any change to the code", names)
-    } else if !skipped.is_empty() {
-        not_red("the new tests are skipped", skipped)
+    } else if !red.skipped.is_empty() {
+        not_red("the new tests are skipped", red.skipped.iter().map(TestId::to_string).collect())
     } else if !failed_before.is_empty() {
         not_red("what fails now already failed before the change", failed_before)
     } else {
@@ -125,8 +125,6 @@ struct Findings {
     lost: Vec<String>,
     /// Tests and units that fail, and already failed at the base.
     failed_before: Vec<String>,
-    /// New tests that are skipped.
-    skipped: Vec<String>,
     /// Units that the test commit broke, and in which no test can be found.
     empty: Vec<String>,
     /// The fault of a suite that did not work at the base either.
@@ -251,7 +249,7 @@ impl Comparison<'_> {
                     red.characterized.push(id.clone());
                 }
             }
-            (None, _) => found.skipped.push(id.to_string()),
+            (None, _) => red.skipped.push(id.clone()),
             // The test was deleted from its source.
             (Some(_), None) if old.is_some() && new.is_none() => red.removed.push(id.clone()),
             // The test could not run, so only the code commit will show whether it is still there.
