@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::graph::Graph;
 use super::work_type::{self, WorkType};
 use crate::formats::one_line::clipped;
+use crate::formats::pattern::pattern;
 use crate::model::plan::{Format, Task, TestsKind};
 
 /// More than this is too much for one attempt, and too much to lose with it.
@@ -12,7 +13,11 @@ const MAX_GROUP: usize = 25;
 
 pub fn propose(tasks: &mut [Task], format: Format) {
     let types: Vec<WorkType> = tasks.iter().map(|task| work_type::of(task, format)).collect();
-    let code_under_test = code_under_test(tasks, &types);
+    let mut code_under_test = code_under_test(tasks, &types);
+    if format == Format::Checklist {
+        // A plain list may put unrelated tasks side by side, and a group stops or lands as a whole.
+        code_under_test.retain(|test, code| may_be_about(&tasks[*test], &tasks[*code]));
+    }
     let mut names = HashMap::new();
     for group in without_cycles(tasks, groups(tasks, &types, &code_under_test, format)) {
         let name = name(&tasks[group[0]], &tasks[group[group.len() - 1]]);
@@ -64,13 +69,25 @@ fn code_under_test(tasks: &[Task], types: &[WorkType]) -> HashMap<usize, usize> 
     code_under_test
 }
 
-/// How many longer words two titles share, apart from the first word of each, which is the verb.
+/// Whether the title of `test` leaves it possible that it tests `code`: it says that it comes first,
+/// names something that `code` names, or names nothing in particular.
+fn may_be_about(test: &Task, code: &Task) -> bool {
+    let is_general = pattern!(
+        r"^(?:test\w*|unit|integration|regression|cases?|edge|cover\w*|some|more|with|th\w{2,3}|above)$"
+    );
+    work_type::is_written_first(test)
+        || shared_words(&test.title, &code.title) > 0
+        || words_of(&test.title).iter().all(|word| is_general.is_match(word))
+}
+
 fn shared_words(one: &str, other: &str) -> usize {
-    let words = |title: &str| -> HashSet<String> {
-        let after_verb = title.split(|c: char| !c.is_alphanumeric()).skip(1);
-        after_verb.filter(|word| word.len() > 3).map(str::to_lowercase).collect()
-    };
-    words(one).intersection(&words(other)).count()
+    words_of(one).intersection(&words_of(other)).count()
+}
+
+/// The longer words of a title, apart from its first word, which is the verb.
+fn words_of(title: &str) -> HashSet<String> {
+    let after_verb = title.split(|c: char| !c.is_alphanumeric()).skip(1);
+    after_verb.filter(|word| word.len() > 3).map(str::to_lowercase).collect()
 }
 
 /// The proposed groups, each of two or more consecutive open tasks.

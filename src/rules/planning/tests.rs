@@ -85,6 +85,12 @@ fn code_shares_a_proof_with_its_test_task_on_either_side() {
 }
 
 #[test]
+fn a_test_task_of_a_checklist_that_is_about_something_else_stays_apart() {
+    assert_eq!(of("- [ ] Add loans\n- [ ] Add tests for fines\n"), "1:auto 2:auto");
+    assert_eq!(of("- [ ] Add loans\n- [ ] Add unit tests for them\n"), "1:auto@1..2 2:auto@1..2");
+}
+
+#[test]
 fn a_task_whose_other_half_is_ticked_joins_no_group() {
     assert_eq!(
         of("- [x] Add loans\n- [ ] Write tests for loans\n- [ ] Add fines\n"),
