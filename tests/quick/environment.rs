@@ -23,6 +23,16 @@ fn an_ignored_file_that_tests_miss_is_named_and_the_line_that_is_offered_brings_
 }
 
 #[test]
+fn a_claim_gets_the_listed_files_and_does_not_hand_them_in() {
+    let project = Project::accepted(ONE_TASK);
+    project.write(".git/info/exclude", ".env\n").write(".env", "SHOP_NAME=corner\n");
+    project.write(".worktreeinclude", ".env\n");
+    let worktree = project.claim("a", TEST_AUTHOR);
+    project.submit(&worktree, "test -e .env && echo 'test -f src/a' >tests/a.sh").exits(0);
+    assert_eq!(project.git(&["log", "--all", "--oneline", "--", ".env"]), "");
+}
+
+#[test]
 fn tests_that_fail_for_their_own_reasons_or_without_a_declined_file_stop_nothing() {
     let project = Project::new(ONE_TASK);
     project.write(".gitignore", ".env\n").write(".env", "SHOP_NAME=corner\n");

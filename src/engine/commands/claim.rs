@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::engine::attempt::{finish, start};
 use crate::engine::cleanup;
 use crate::engine::exec::pool::{self, Pool};
-use crate::engine::exec::siblings;
+use crate::engine::exec::{copies, siblings};
 use crate::engine::session::Session;
 use crate::error::{Error, Result};
 use crate::git::{Git, refs};
@@ -118,6 +118,7 @@ fn prepare_worktree(session: &Session, item: &Item, start: &Start) -> Result<()>
     let worktree = Pool::Claims.worktree(&session.executor, start.worktree);
     worktree.link(&refs::branch(start.claim.as_deref().unwrap_or_default()), start.on.head())?;
     pool::assign(&worktree, start)?;
+    copies::bring_for_claim(&session.executor, &worktree, start.on.head())?;
     siblings::link(&session.executor, start.on.head())?;
     let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
     let has_earlier_files = start::restore_earlier_files(session, &worktree, proof, start)?;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::repair;
 use crate::engine::cluster::Cluster;
-use crate::engine::exec::{Executor, pool, unconfined};
+use crate::engine::exec::{Executor, pool, programs, unconfined};
 use crate::engine::results::{SuiteResults, first_run};
 use crate::engine::run::prerequisites;
 use crate::error::{Error, Place, Result};
@@ -59,6 +59,14 @@ impl Checks {
 
     fn fail(&mut self, name: &str, fault: Error) {
         self.add::<()>(name, Err(fault), |()| String::new());
+    }
+
+    /// As [`Self::fail`], and takes the place of the line that has called `name` ok.
+    fn fail_after_all(&mut self, name: &str, fault: Error) {
+        self.fail(name, fault);
+        if let Some(at) = self.0.iter().position(|check| check.ok && check.name == name) {
+            self.0.swap_remove(at);
+        }
     }
 }
 
@@ -176,7 +184,10 @@ fn try_commands(
             true,
             stop,
         )? {
-            checks.fail("commands", fault);
+            match programs::role_of(&fault) {
+                Some(role) => checks.fail_after_all(role.as_str(), fault),
+                None => checks.fail("commands", fault),
+            }
         }
         let evidence = results.baseline(commit, stop)?.evidence;
         let usable = first_run::ensure_usable(&results, &evidence, listener);

@@ -18,7 +18,21 @@ use crate::sys::{files, text};
 
 /// The files are copied again for each use of a worktree, so that a member's edit reaches no later run.
 pub fn bring(executor: &Executor, worktree: &Worktree, commit: &Oid) -> Result<()> {
-    let mut entries = configured(executor)?;
+    let entries = configured(executor).collect::<Result<_>>()?;
+    bring_with_included(executor, worktree, commit, entries)
+}
+
+/// As [`bring`], for the worktree of a person, who can do without a file that the checkout lacks.
+pub fn bring_for_claim(executor: &Executor, worktree: &Worktree, commit: &Oid) -> Result<()> {
+    bring_with_included(executor, worktree, commit, configured(executor).flatten().collect())
+}
+
+fn bring_with_included(
+    executor: &Executor,
+    worktree: &Worktree,
+    commit: &Oid,
+    mut entries: Vec<(RepoPath, PathBuf)>,
+) -> Result<()> {
     for (path, source) in included::files(executor)? {
         if source.exists() && !entries.iter().any(|(copied, _)| copied.covers(path)) {
             entries.push((path.clone(), source.clone()));
@@ -66,7 +80,7 @@ pub fn links_back(folder: &Path, checkouts: &[PathBuf]) -> bool {
 }
 
 /// Each `copy` entry's path in a worktree, and where it is in the user's checkout.
-fn configured(executor: &Executor) -> Result<Vec<(RepoPath, PathBuf)>> {
+fn configured(executor: &Executor) -> impl Iterator<Item = Result<(RepoPath, PathBuf)>> {
     let find = |entry: &RepoPath| {
         let paths = executor.workspace.join(entry.as_str()).into_iter().chain([entry.clone()]);
         let checkouts = [&executor.git.root, executor.git.main_checkout()];
@@ -77,7 +91,7 @@ fn configured(executor: &Executor) -> Result<Vec<(RepoPath, PathBuf)>> {
                 .hint("create it, or take it out of `copy` in .exec-lead/config.toml")
         })
     };
-    executor.config.all_suites().flat_map(|(_, suite)| &suite.copy).map(find).collect()
+    executor.config.all_suites().flat_map(|(_, suite)| &suite.copy).map(find)
 }
 
 fn copy_all(

@@ -62,6 +62,11 @@ const PROGRAM_FOLDERS: [(&str, &str); 6] = [
     ("UV_TOOL_DIR", "uv-tools"),
 ];
 
+/// Libraries that make a folder in the user's home as soon as a test starts them, which confinement
+/// denies. Each variable is given a place in the worktree's [`Folder::Installed`].
+const STATE_FOLDERS: [(&str, &str); 2] =
+    [("IPYTHONDIR", "ipython"), ("JUPYTER_RUNTIME_DIR", "jupyter")];
+
 /// If worktrees shared one of these build folders, Cargo would run one tree's tests for another.
 const CARGO_FOLDERS: [&str; 3] =
     ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
@@ -137,7 +142,7 @@ impl Environment {
             self.unset(name);
         }
         let installed = Folder::Installed.of(worktree);
-        for (name, folder) in PROGRAM_FOLDERS {
+        for (name, folder) in PROGRAM_FOLDERS.into_iter().chain(STATE_FOLDERS) {
             self.set(name, installed.join(folder));
         }
         self.prepend("PATH", &installed.join("bin"));

@@ -7,7 +7,7 @@
 
 mod access;
 mod command;
-mod copies;
+pub mod copies;
 pub mod environment;
 mod executor;
 mod folders;

@@ -42,8 +42,7 @@ pub fn missing(
     let mut commands = Vec::new();
     for role in roles {
         for command in executor.config.members_of(*role).filter_map(Member::program) {
-            let user = format!("the member for {role}");
-            commands.push((user, executor.workspace.clone(), command.to_owned()));
+            commands.push((member_for(*role), executor.workspace.clone(), command.to_owned()));
         }
     }
     if with_suites {
@@ -64,6 +63,17 @@ pub fn missing(
         }
     }
     Ok(faults)
+}
+
+fn member_for(role: Role) -> String {
+    format!("the member for {role}")
+}
+
+/// The role whose member an error of [`missing`] is about. Only its words tell that, since it may have
+/// come from a node.
+pub fn role_of(fault: &Error) -> Option<Role> {
+    let is_named = |role: &Role| fault.message.contains(&format!("{} needs ", member_for(*role)));
+    Role::ALL.iter().copied().find(is_named)
 }
 
 /// If the check `name` has failed because a program is missing, a note for the suite's log that says so.
