@@ -63,6 +63,7 @@ pub fn draft(git: &Git, runner: Option<RunnerKind>, agent: Option<Agent>) -> Res
         "suite": found.suites.first(),
         "further_suites": found.further_suites(),
         "checks": found.checks,
+        "format": found.format_command(),
         "runners": RunnerKind::ALL,
         "agent": agent,
         "agents": Agent::ALL,

@@ -117,6 +117,9 @@ fn findings(found: &Detected) -> Vec<String> {
     for check in found.checks.values() {
         lines.push(format!("  check: {} (from {})", check.command, check.from));
     }
+    for formatter in &found.formatters {
+        lines.push(format!("  format: {} (from {})", formatter.command, formatter.from));
+    }
     lines.extend(found.notes.iter().cloned());
     lines
 }

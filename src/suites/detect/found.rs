@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::project::quoted;
+use crate::formats::pattern::pattern;
 use crate::model::config::RunnerKind;
 use crate::suites::runners;
 
@@ -12,6 +13,8 @@ pub struct Detected {
     /// The first becomes `[test]`.
     pub suites: Vec<Suite>,
     pub checks: IndexMap<String, Line>,
+    /// For each check of the code's layout, the command that mends what it finds.
+    pub formatters: Vec<Line>,
     /// Sentences for the user, about what was left out or replaced.
     pub notes: Vec<String>,
 }
@@ -78,6 +81,30 @@ impl Detected {
         self.checks.insert(key, line);
     }
 
+    /// Adds the formatter that `check` runs, without the options that keep it from writing. Otherwise a
+    /// test that is laid out wrongly would fail the implementer, who may not touch it.
+    pub(super) fn add_formatter_of(&mut self, check: &Line) {
+        let only_reports = pattern!(r" --(?:check|check-only|diff)(?: |$)");
+        let mut command = check.command.clone();
+        while only_reports.is_match(&command) {
+            command = only_reports.replace(&command, " ").into_owned();
+        }
+        let command = command.trim_end().trim_end_matches(" --");
+        self.add_formatter(Line::new(command, &check.from));
+    }
+
+    pub(super) fn add_formatter(&mut self, line: Line) {
+        if self.formatters.iter().all(|known| known.command != line.command) {
+            self.formatters.push(line);
+        }
+    }
+
+    /// The one command that runs all the formatters. It is empty if there are none.
+    pub fn format_command(&self) -> String {
+        let commands: Vec<_> = self.formatters.iter().map(|line| line.command.as_str()).collect();
+        commands.join(" && ")
+    }
+
     /// Adds what was detected in the project that lies in `folder`.
     pub(super) fn add_folder(&mut self, folder: &str, inner: Self) {
         for mut suite in inner.suites {
@@ -87,6 +114,9 @@ impl Detected {
         for (name, Line { command, from }) in inner.checks {
             let command = format!("cd {} && {command}", quoted(folder));
             self.add_check(&format!("{folder}-{name}"), Line { command, from });
+        }
+        for Line { command, from } in inner.formatters {
+            self.add_formatter(Line::new(format!("(cd {} && {command})", quoted(folder)), from));
         }
         self.notes.extend(inner.notes);
     }

@@ -26,6 +26,9 @@ pub fn detect(project: &Project) -> Option<Detected> {
         let Some(command) = command else { continue };
         if project.is_installed(program) {
             detected.add_check(name, command.line());
+            if is_rustfmt(&command) {
+                detected.add_formatter_of(&command.line());
+            }
         } else {
             detected.notes.push(format!("{program} is not installed, so it is not a check."));
         }

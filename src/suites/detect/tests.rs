@@ -355,3 +355,41 @@ fn a_garbled_manifest_is_named() {
         assert!(detected(&[(file, text)], &[]).notes[0].starts_with(file));
     }
 }
+
+#[test]
+fn a_check_of_the_layout_brings_the_formatter_that_mends_it() {
+    let format = |files: &[(&str, &str)]| detected(files, EVERYTHING).format_command();
+    let ci = |script: &str| format!("jobs: {{a: {{steps: [{{run: '{script}'}}]}}}}");
+    let workflow = ".github/workflows/ci.yml";
+    let cargo = ci("cargo clippy; cargo fmt --all -- --check");
+    assert_eq!(format(&[("Cargo.toml", ""), (workflow, &cargo)]), "cargo fmt --all");
+
+    let python = ci("isort --check-only --diff src; ruff format --check; ruff check");
+    let tools = "[dependency-groups]\ndev = ['ruff', 'isort']";
+    assert_eq!(
+        format(&[("pyproject.toml", tools), (workflow, &python)]),
+        "ruff format && isort src"
+    );
+
+    let scripts = json!({"test": "jest", "lint": "eslint . && prettier -c src"});
+    let web = package(scripts, &["eslint", "prettier"]);
+    assert_eq!(
+        format(&[("web/package.json", &web)]),
+        "(cd web && npx --no -- prettier --write src)"
+    );
+    assert_eq!(format(&[("go.mod", "")]), "");
+}
+
+#[test]
+fn the_entries_of_a_pipfile_keep_their_extras_places_and_conditions() {
+    let pipfile = r#"[packages]
+a = {extras = ["x"]}
+b = {path = "lib", editable = true}
+c = {git = "https://example.test/c", ref = "v1"}
+d = {version = "*", sys_platform = "== \"win32\""}
+[dev-packages]
+pytest = ">=8"
+"#;
+    let expected = r#"setup: python3 -m pip install --quiet 'a[x]' --editable=./lib 'c @ git+https://example.test/c@v1' 'd ; (sys_platform == "win32")' 'pytest>=8'"#;
+    assert_eq!(found(&[("Pipfile", pipfile)])[1], expected);
+}

@@ -237,6 +237,9 @@ impl Package<'_> {
                 _ => "test-script",
             };
             detected.add_check(name, Line::new(command, self.path()));
+            if let Some(writing) = step.as_formatter() {
+                detected.add_formatter(Line::new(self.spelled_out(&writing), self.path()));
+            }
         }
     }
 

@@ -109,6 +109,18 @@ impl Step {
             || self.has("audit")
     }
 
+    /// For a step that checks the layout with Prettier, the step that mends it.
+    pub fn as_formatter(&self) -> Option<Self> {
+        if self.program() != "prettier" {
+            return None;
+        }
+        let only_checks =
+            |word: &String| ["--check", "-c", "--list-different", "-l"].contains(&&**word);
+        let mut words = self.words.clone();
+        *words.iter_mut().find(|word| only_checks(word))? = "--write".to_owned();
+        Some(Self { words, scripts: Vec::new() })
+    }
+
     /// Whether the step runs the tests under a coverage tool.
     pub fn is_under_coverage_tool(&self) -> bool {
         ["c8", "nyc", "istanbul"].contains(&self.program())

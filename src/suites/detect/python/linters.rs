@@ -12,6 +12,7 @@ pub struct Linter {
     /// The package that installs it.
     pub package: &'static str,
     pub line: Line,
+    pub is_formatter: bool,
 }
 
 /// Each check's name, the words that start it, and an option without which it would rewrite files.
@@ -45,7 +46,7 @@ pub fn all(project: &Project, pyproject: &Value, commands: &[Command]) -> Vec<Li
             // The settings can turn fixing on.
             line.command = line.command.replacen("ruff check", "ruff check --no-fix", 1);
         }
-        found.push(Linter { name, package: start[0], line });
+        found.push(Linter { name, package: start[0], line, is_formatter: only_checks.is_some() });
     }
     found
 }

@@ -81,12 +81,14 @@ fn read(project: &Project, from: &str) -> Detected {
         add_pytest(project, &installer, &options, &mut wanted);
     }
 
-    for Linter { name, package, line } in linters::all(project, &pyproject, &commands) {
+    for Linter { name, package, line, is_formatter } in linters::all(project, &pyproject, &commands)
+    {
         if add_linter(&installer, &lists, package, &mut wanted) {
-            detected.add_check(
-                name,
-                Line::new(format!("{}{}", installer.prefix(), line.command), line.from),
-            );
+            let line = Line::new(format!("{}{}", installer.prefix(), line.command), line.from);
+            if is_formatter {
+                detected.add_formatter_of(&line);
+            }
+            detected.add_check(name, line);
         }
     }
     suite.setup = installer.setup(&wanted, &mut detected.notes);

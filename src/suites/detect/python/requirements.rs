@@ -71,15 +71,42 @@ pub fn all(project: &Project, pyproject: &Value) -> Vec<List> {
     }
     let pipfile = project.toml("Pipfile");
     for (table, name) in [("packages", "main"), ("dev-packages", "dev")] {
-        let requirement = |(package, version): (&String, &Value)| {
-            let version = version.as_str().or(version["version"].as_str())?;
-            Some(format!("{package}{}", version.trim_start_matches('*')))
-        };
-        let requirements = entries(&pipfile[table]).filter_map(requirement).collect();
+        let requirement = |(package, entry): (&String, &Value)| of_pipfile_entry(package, entry);
+        let requirements = entries(&pipfile[table]).map(requirement).collect();
         lists.push(List::new(Kind::Settings, name, "Pipfile", requirements));
     }
     lists.retain(|list| list.kind != Kind::Settings || !list.requirements.is_empty());
     lists
+}
+
+/// An entry of a `Pipfile`, as pip takes it.
+fn of_pipfile_entry(package: &str, entry: &Value) -> String {
+    let mut extras = strings(&entry["extras"]).join(",");
+    if !extras.is_empty() {
+        extras = format!("[{extras}]");
+    }
+    if let Some(path) = entry["path"].as_str() {
+        let start = if path.starts_with(['.', '/']) { "" } else { "./" };
+        let option = if entry["editable"] == true { "--editable=" } else { "" };
+        return format!("{option}{start}{path}{extras}");
+    }
+    let mut requirement = format!("{package}{extras}");
+    if let Some(url) = entry["git"].as_str() {
+        requirement += &format!(" @ git+{}", url.trim_start_matches("git+"));
+        requirement.extend(entry["ref"].as_str().map(|name| format!("@{name}")));
+    } else if let Some(url) = entry["file"].as_str() {
+        requirement += &format!(" @ {url}");
+    } else if let Some(version) = entry.as_str().or(entry["version"].as_str()) {
+        requirement += version.trim_start_matches('*');
+    }
+    let mut markers = strings(&entry["markers"]);
+    for key in ["os_name", "platform_system", "python_version", "sys_platform"] {
+        markers.extend(entry[key].as_str().map(|condition| format!("{key} {condition}")));
+    }
+    if !markers.is_empty() {
+        requirement += &format!(" ; ({})", markers.join(") and ("));
+    }
+    requirement
 }
 
 pub fn of_file(project: &Project, path: &str) -> List {
