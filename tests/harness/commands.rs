@@ -18,6 +18,9 @@ impl Project {
             let prefixes = ["GIT_", "EXEC_LEAD_", "PYTEST_", "NEXTEST", "RUST_LOG"];
             prefixes.iter().any(|prefix| name.starts_with(prefix))
         });
+        // Under these, Node reads certificates at each start and a failing Rust test looks up
+        // symbols. Either takes longer than a story's whole suite.
+        command.env_remove("NODE_EXTRA_CA_CERTS").env_remove("RUST_BACKTRACE");
         let mut path = vec![Path::new(LEAD).parent().unwrap().to_owned()];
         path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
         command

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::process::{Command, Output};
 
-use assert_cmd::assert::OutputAssertExt;
-use predicates::prelude::*;
 use serde_json::Value;
 
 pub struct Outcome {
@@ -65,9 +63,9 @@ impl From<Output> for Outcome {
             stderr: text(&output.stderr),
         };
         // No story may make the lead panic. A project's own tests may, so only `src/` counts.
-        output
-            .assert()
-            .stderr(predicate::str::is_match(r"(?m)^thread .* panicked at src/").unwrap().not());
+        let is_panic =
+            |line: &str| line.starts_with("thread ") && line.contains(" panicked at src/");
+        assert!(!outcome.stderr.lines().any(is_panic), "the lead panicked:\n{}", outcome.stderr);
         outcome
     }
 }

@@ -65,9 +65,15 @@ impl Drop for Running {
 #[track_caller]
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let started = Instant::now();
-    while !is_so() {
+    loop {
+        let asked = Instant::now();
+        if is_so() {
+            return;
+        }
         assert!(started.elapsed() < Duration::from_secs(180), "waited in vain for {what}");
-        std::thread::sleep(Duration::from_millis(20));
+        // A costly question is asked less often, or it would slow down the work that it waits for.
+        let pause = asked.elapsed() * 10;
+        std::thread::sleep(pause.clamp(Duration::from_millis(20), Duration::from_secs(1)));
     }
 }
 

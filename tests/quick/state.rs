@@ -4,26 +4,19 @@ use serde_json::Value;
 
 use crate::harness::*;
 
+/// The lead writes the state with libgit2, and this reads it with the `git` program.
 #[test]
 fn another_git_implementation_finds_one_immutable_event_in_each_state_commit() {
     let project = Project::new(ONE_TASK);
     project.member(IMPLEMENTER, "a", "echo transcript-words; usual").run().exits(0);
-    let repository = gix::open_opts(&project.root, gix::open::Options::isolated()).unwrap();
-    let mut commit =
-        Some(repository.find_reference("refs/exec-lead/state").unwrap().peel_to_commit().unwrap());
+    project.git(&["fsck", "--strict"]);
+    let files_of = |commit: &str| -> Vec<(String, String)> {
+        let listing = project.git(&["ls-tree", "-r", "--format=%(path) %(objectname)", commit]);
+        let files = listing.lines().map(|line| line.split_once(' ').unwrap());
+        files.map(|(path, oid)| (path.to_owned(), oid.to_owned())).collect()
+    };
     // The files of each commit of the state, newest first.
-    let mut versions = Vec::new();
-    while let Some(found) = commit {
-        let files = found.tree().unwrap().traverse().breadthfirst.files().unwrap();
-        versions.push(
-            files
-                .into_iter()
-                .filter(|file| file.mode.is_blob())
-                .map(|file| (file.filepath.to_string(), file.oid))
-                .collect::<Vec<_>>(),
-        );
-        commit = found.parent_ids().next().map(|parent| repository.find_commit(parent).unwrap());
-    }
+    let versions: Vec<_> = project.git(&["rev-list", STATE]).lines().map(files_of).collect();
     for (earlier, files) in versions.iter().rev().enumerate() {
         let events: Vec<_> =
             files.iter().filter(|(path, _)| path.starts_with("items/slugs/events/")).collect();
@@ -31,7 +24,7 @@ fn another_git_implementation_finds_one_immutable_event_in_each_state_commit() {
         assert!(events.iter().all(|event| versions[0].contains(event)));
     }
     for (path, oid) in &versions[0] {
-        let text = String::from_utf8(repository.find_blob(*oid).unwrap().data.clone()).unwrap();
+        let text = project.git(&["cat-file", "blob", oid]);
         assert!(serde_saphyr::from_str::<Value>(&text).is_ok(), "{path}");
         assert!(
             !text.contains("transcript-words")

@@ -1,4 +1,7 @@
-"""Reports each test of a pytest run to git exec-lead, as lines of JSON."""
+"""Reports each test of a pytest run to git exec-lead, as lines of JSON.
+
+This file has no assertions, so PYTEST_DONT_REWRITE spares pytest the search for them in each run.
+"""
 
 from __future__ import annotations
 
@@ -162,7 +165,10 @@ def pytest_collection_modifyitems(
             else {"fspath": import_module("py").path.local(CANARY_FILE)}
         )
         canaries = pytest.Module.from_parent(session, nodeid=CANARY_FILE.name, **place)
-        items.extend(session.genitems(canaries))
+        for canary in session.genitems(canaries):
+            # Nobody reads why a canary failed, and pytest is slow to put that into words.
+            canary.repr_failure = lambda *_, **__: ""  # type: ignore[method-assign]
+            items.append(canary)
 
 
 load_import_hook()
