@@ -4,12 +4,16 @@ use serde_json::json;
 
 use super::ui::output::Reply;
 use crate::error::Result;
+use crate::formats::one_line::one_line;
 use crate::git::Git;
 use crate::model::event::Fact;
+use crate::model::handoff::Requirement;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
+use crate::model::proof::Proof;
 use crate::ops::{manual_change, query};
-use crate::rules::oversight::status;
+use crate::rules::hint;
+use crate::rules::oversight::completion;
 use crate::views::narration;
 
 /// Records the facts that `decide` returns, and replies with a line for each and the next command.
@@ -26,11 +30,36 @@ pub fn record(
         _ => None,
     });
     let status = query::status(git, &change.item);
-    let next = status::next_command(&change.item, status);
-    let text =
+    let next = query::next_command(git, &change.item);
+    let mut text =
         if recorded.is_empty() { "It is so already.".to_owned() } else { recorded.join("\n") };
+    let item = &change.item;
+    let mut uncovered = Vec::new();
+    for fact in facts().filter(|fact| matches!(fact, Fact::Skipped { .. })) {
+        for proof in fact.proofs(item) {
+            let left = completion::left_uncovered(item, proof);
+            text += &describe_uncovered(item, proof, &left);
+            uncovered.extend(left.iter().map(|requirement| &requirement.id));
+        }
+    }
     let json = json!({
         "item_id": id, "status": status, "recorded": recorded, "defect": raised, "next": next,
+        "uncovered": uncovered,
     });
     Ok(Reply::new(&json, format!("{text}\nnext: {next}")))
+}
+
+/// Lines on the must-haves that `skipped` leaves uncovered, and on the ways to go on.
+fn describe_uncovered(item: &Item, skipped: &Proof, left: &[&Requirement]) -> String {
+    let mut text = String::new();
+    for Requirement { id, text: words, .. } in left {
+        text += &format!("\nmust-have {id} is left uncovered: {}", one_line(words));
+    }
+    if !left.is_empty() {
+        let land = hint::command(item, "land", &["--partial", "--reason", "TEXT"]);
+        let retry = hint::command(item, "task retry", &[skipped.first_task().as_str()]);
+        text += &format!("\n  to deliver the rest without it: {land}");
+        text += &format!("\n  to cover it after all: {retry}");
+    }
+    text
 }

@@ -1,5 +1,6 @@
 //! Makes commits and reads them.
 
+use super::program::Call;
 use super::{Git, from_git2, to_git2};
 use crate::error::{Context, Error, Result};
 use crate::model::id::Oid;
@@ -27,9 +28,33 @@ impl Git {
 
     /// Writes a commit, and moves no ref. It is signed if the user's commits are. No hook runs.
     pub fn commit(&self, tree: &Oid, parent: &Oid, message: &str) -> Result<Oid> {
+        self.commit_tree(tree, parent).input(message).oid()
+    }
+
+    /// As [`Git::commit`], with the message and the author of `original`.
+    pub fn copy_commit(&self, original: &Oid, tree: &Oid, parent: &Oid) -> Result<Oid> {
+        let (name, email) = self.author_of(original)?;
+        let mut call = self.commit_tree(tree, parent);
+        // Git refuses an empty name, which another tool may have written.
+        if !name.is_empty() {
+            call = call.env("GIT_AUTHOR_NAME", name).env("GIT_AUTHOR_EMAIL", email);
+        }
+        call.input(self.message_of(original)?).oid()
+    }
+
+    /// The name and email address of a commit's author.
+    pub fn author_of(&self, commit: &Oid) -> Result<(String, String)> {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        self.read_commit(commit, |found| {
+            let author = found.author();
+            Ok((text(author.name_bytes()), text(author.email_bytes())))
+        })
+    }
+
+    fn commit_tree(&self, tree: &Oid, parent: &Oid) -> Call {
         let signs = self.objects().config().and_then(|config| config.get_bool("commit.gpgsign"));
         let call = self.call(&["commit-tree", tree.as_str(), "-p", parent.as_str()]);
-        call.args(signs.unwrap_or(false).then_some("-S")).input(message).oid()
+        call.args(signs.unwrap_or(false).then_some("-S"))
     }
 
     /// Writes a commit that is only there to be tested. It needs no identity, and is not signed.

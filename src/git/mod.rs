@@ -10,6 +10,7 @@ mod gc;
 pub mod history;
 mod hooks;
 pub mod ignored;
+mod keeping;
 mod private_repository;
 pub mod program;
 mod ref_locks;

@@ -20,6 +20,14 @@ pub fn lease(item: &ItemId) -> String {
     format!("refs/exec-lead/leases/{item}")
 }
 
+/// The one local ref that keeps what the attempts at delivered items left, and that never landed.
+pub const OLD_ATTEMPTS: &str = "refs/exec-lead-rescued/attempts";
+
+/// The local ref that keeps every commit of an item that was thrown away.
+pub fn discarded(item: &ItemId) -> String {
+    format!("refs/exec-lead-discarded/{item}")
+}
+
 /// The namespaces of refs that only keep commits from `git gc`. The state names commits by their
 /// ids inside YAML files, which does not protect them.
 #[derive(Clone, Copy)]
@@ -38,6 +46,12 @@ impl KeepRefs {
     /// The name of the ref that keeps `commit`.
     pub fn name(self, item: &ItemId, label: &str, commit: &Oid) -> String {
         format!("{}{item}/{label}-{}", self.prefix(), commit.short())
+    }
+
+    /// The item that the ref `name` keeps a commit of, if it is such a ref.
+    pub fn item_of(name: &str) -> Option<ItemId> {
+        let rest = Self::ALL.iter().find_map(|namespace| name.strip_prefix(namespace.prefix()))?;
+        rest.split_once('/')?.0.parse().ok()
     }
 
     pub fn prefix(self) -> &'static str {

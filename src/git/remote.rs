@@ -72,6 +72,16 @@ impl Git {
         names.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect()
     }
 
+    /// The commit of `branch` on each remote, as the lead last fetched it.
+    pub fn fetched_tips(&self, branch: &str) -> Result<Vec<Oid>> {
+        let mut tips = Vec::new();
+        for name in self.remotes() {
+            let remote = Remote::new(&name, Span::default());
+            tips.extend(self.resolve(&format!("{}heads/{branch}", remote.fetched_prefix()))?);
+        }
+        Ok(tips)
+    }
+
     /// Whether state may have come from another clone: there is a remote, or state has been
     /// fetched.
     pub fn is_shared(&self) -> bool {
@@ -127,8 +137,30 @@ impl Remote {
             "--no-auto-gc",
         ];
         self.call(git, "fetch", &flags, &wanted)?;
+        self.as_last_fetched(git)
+    }
+
+    /// What [`Remote::fetch`] last returned.
+    pub fn as_last_fetched(&self, git: &Git) -> Result<Refs> {
+        let here = self.fetched_prefix();
         let fetched = git.refs_below(&here)?.into_iter();
         Ok(fetched.map(|(name, oid)| (name.replacen(&here, "refs/", 1), oid)).collect())
+    }
+
+    /// Deletes `refs` on the remote, and this clone's copies of them. It fails for any that has moved.
+    pub fn delete(&self, git: &Git, refs: &Refs) -> Result<()> {
+        // Each ref is named twice on the command line.
+        for refs in Vec::from_iter(refs).chunks(REFS_PER_CALL / 2) {
+            let lease = |(name, at): &(&String, &Oid)| format!("--force-with-lease={name}:{at}");
+            let leases: Vec<_> = refs.iter().map(lease).collect();
+            let mut flags = vec!["--no-follow-tags"];
+            flags.extend(leases.iter().map(String::as_str));
+            let refspecs: Vec<_> = refs.iter().map(|(name, _)| format!(":{name}")).collect();
+            self.call(git, "push", &flags, &refspecs)?;
+        }
+        let here = self.fetched_prefix();
+        let copy = |(name, at): (&String, &Oid)| (name.replacen("refs/", &here, 1), at.clone());
+        git.delete_refs(&refs.iter().map(copy).collect())
     }
 
     /// Makes all of `push.moves` or none. It fails if one of those refs is no longer as in `seen`.

@@ -23,7 +23,7 @@ impl Git {
         Ok(match self.replayed_tree(commit, onto)? {
             Err(files) => Replay::Conflict(files),
             Ok(tree) if tree == self.tree_of(onto)? => Replay::Empty,
-            Ok(tree) => Replay::Applied(self.commit(&tree, onto, &self.message_of(commit)?)?),
+            Ok(tree) => Replay::Applied(self.copy_commit(commit, &tree, onto)?),
         })
     }
 
@@ -53,6 +53,12 @@ impl Git {
     pub fn reverted_tree(&self, commit: &Oid, onto: &Oid) -> Result<Result<Oid, Vec<String>>> {
         let inverse = self.temporary_commit(&self.tree_of(&self.parent_of(commit)?)?, commit)?;
         self.replayed_tree(&inverse, onto)
+    }
+
+    /// The files in which the changes between `from` and `to` are in conflict with `onto`.
+    pub fn conflicts(&self, from: &Oid, to: &Oid, onto: &Oid) -> Result<Vec<String>> {
+        let whole = self.temporary_commit(&self.tree_of(to)?, from)?;
+        Ok(self.replayed_tree(&whole, onto)?.err().unwrap_or_default())
     }
 
     /// Whether `commit` has none of the changes between `from` and `to`, so that undoing them would

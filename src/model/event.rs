@@ -13,7 +13,7 @@ use super::id::{Oid, ProofId, TaskId};
 use super::item::Item;
 use super::oversight::Act;
 use super::plan::{Task, TestsKind};
-use super::proof::{Chain, GreenProof, Landing, Proof, RedProof, Setback};
+use super::proof::{Chain, GreenProof, Joined, Landing, Proof, RedProof, Setback};
 use super::role::Role;
 use super::scope::Runs;
 use super::table::Table;
@@ -118,7 +118,17 @@ pub enum Fact {
     Delivered {
         target: String,
         commit: Oid,
+        /// The target's commit that holds the work, if a squash or a rebase has made it another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rewritten_as: Option<Oid>,
     },
+    Joined(Joined),
+    /// The item was thrown away.
+    Discarded {
+        reason: String,
+    },
+    /// The item was brought back, before its name was used again.
+    Restored,
 }
 
 /// A person's change to how tasks are proved.
@@ -182,6 +192,9 @@ impl Fact {
                 grouping.tasks.iter().filter_map(|id| item.proof_for(id)).collect()
             }
 
+            Self::Joined(joined) => {
+                joined.commits.iter().filter_map(|it| item.proof_for(&it.task_id())).collect()
+            }
             Self::AttemptStarted(start) => of_task(start.id.task.as_ref()),
             Self::AttemptEnded(end) => of_task(end.id.task.as_ref()),
             Self::DefectRaised(defect) => of_task(defect.task.as_ref()),
@@ -204,6 +217,8 @@ impl Fact {
             | Self::LandingIntended(_)
             | Self::Retried { proof: None }
             | Self::Delivered { .. }
+            | Self::Discarded { .. }
+            | Self::Restored
             | Self::Act(
                 Act::Tripped { .. }
                 | Act::Decided(_)
@@ -234,6 +249,9 @@ impl Fact {
             | Self::RunStarted
             | Self::LandingIntended(_)
             | Self::Delivered { .. }
+            | Self::Joined(_)
+            | Self::Discarded { .. }
+            | Self::Restored
             | Self::Team(TeamFact::Held(_) | TeamFact::Reported(_) | TeamFact::LeftBehind(_)) => {
                 FactKind::OtherWork
             }

@@ -41,6 +41,9 @@ string_enum! {
         NeedsDecision = "needs-decision",
         /// All the evidence is there, and no objection stands.
         Complete = "complete",
+        /// The work is on the target: all of it, or the part that `land --partial` put there. Only
+        /// git can tell, so `ops::query::status` gives this, and the rules do not.
+        Delivered = "delivered",
         /// A person has decided to stop.
         Stopped = "stopped",
     }
@@ -89,7 +92,7 @@ pub struct Item {
     /// The time that has been charged to the appetite.
     pub time_spent: Duration,
     pub history: History,
-    /// The commit that `land` put on the target.
+    /// The item's tip when it last reached its target.
     pub delivered: Option<Oid>,
 }
 

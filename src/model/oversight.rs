@@ -204,6 +204,14 @@ pub struct Oversight {
     pub overrides: Vec<Override>,
     pub paused: bool,
     pub archived: bool,
+    /// The item was thrown away. Its name is free, and the next intake starts from nothing.
+    pub discarded: bool,
+    /// The item was delivered, whole or in part, and nobody has asked for more work since.
+    pub closed: bool,
+    /// The target's commit that holds the delivered work. After a squash, that is not the tip.
+    pub delivered_as: Option<Oid>,
+    /// Every commit of a person's that the lead has taken in, and each copy of one that has landed.
+    pub persons_commits: BTreeSet<Oid>,
     /// For each task that no plan has, why it was added.
     pub unplanned: IndexMap<TaskId, String>,
     /// Each proof that was waived, with its new kind and who approved that.

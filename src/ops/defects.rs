@@ -3,7 +3,7 @@
 use super::lookup::{defect_of, proof_of};
 use crate::error::{Error, Result};
 use crate::model::answer::Finding;
-use crate::model::defect::{Defect, DefectStatus, Origin, Proposal};
+use crate::model::defect::{Class, Defect, DefectStatus, Origin, Proposal};
 use crate::model::event::Fact;
 use crate::model::id::TaskId;
 use crate::model::item::Item;
@@ -11,6 +11,8 @@ use crate::model::oversight::Act;
 use crate::model::plan::TestsKind;
 use crate::model::proof::Phase;
 use crate::rules::defects::{self, DefectFactory};
+use crate::rules::hint;
+use crate::rules::oversight::remedy;
 use crate::rules::schedule::blockers;
 use crate::sys::clock;
 
@@ -19,6 +21,8 @@ pub fn defect_factory(item: &Item) -> DefectFactory {
     DefectFactory::new(item.id(), clock::random_id())
 }
 
+/// A defect of the code in an item that has been reviewed or delivered reopens a task at once, since
+/// nothing else would ever come back to it.
 pub fn raise(
     item: &Item,
     finding: Finding,
@@ -28,19 +32,34 @@ pub fn raise(
     if let Some(task) = &finding.task {
         proof_of(item, task)?;
     }
-    let defect = defect_factory(item).defect(finding, Origin::Person);
-    Ok(vec![defects::raised(Defect {
-        owner: owner.unwrap_or(defect.owner.clone()),
-        tracker,
-        ..defect
-    })])
+    let has_action = finding.action.is_some();
+    let mut defect = defect_factory(item).defect(finding, Origin::Person);
+    defect.owner = owner.unwrap_or(defect.owner);
+    defect.tracker = tracker;
+
+    let mut repair = Vec::new();
+    if defect.class == Class::Execution
+        && let Some(task) = remedy::task_to_reopen(item, &defect).cloned()
+    {
+        let is_finished = item.review.verdict.is_some() || item.delivered.is_some();
+        let remedy = if is_finished && !item.oversight.is_stopped() {
+            repair = reopened(&defect, task);
+            hint::command(item, "run", &[])
+        } else {
+            hint::command(item, "defect reopen", &[&defect.id])
+        };
+        if !has_action {
+            defect.action = format!("`{remedy}` has a member repair it; or {}", defect.action);
+        }
+    }
+    Ok([defects::raised(defect)].into_iter().chain(repair).collect())
 }
 
 /// Reopens a landed task, so that it repairs the defect `id`. A `task` of `None` means the one that
-/// the defect names.
+/// the defect names, or else the likeliest.
 pub fn reopen(item: &Item, id: &str, task: Option<TaskId>) -> Result<Vec<Fact>> {
     let defect = defect_of(item, id)?;
-    let task = task.or(defect.task.clone());
+    let task = task.or(defect.task.clone()).or(remedy::task_to_reopen(item, defect).cloned());
     let task = task.ok_or_else(|| {
         Error::input(format!("defect {id} names no task"))
             .hint("name the one that caused it with --task")
@@ -51,9 +70,13 @@ pub fn reopen(item: &Item, id: &str, task: Option<TaskId>) -> Result<Vec<Fact>> 
             "task {task} has not landed, so there is nothing to repair"
         )));
     }
+    Ok(reopened(defect, task))
+}
+
+fn reopened(defect: &Defect, task: TaskId) -> Vec<Fact> {
     let in_progress =
         defects::changed(defect, DefectStatus::InProgress, &format!("task {task} is reopened"));
-    Ok(vec![Act::Reopened { task, defects: vec![id.to_owned()] }.into(), in_progress])
+    vec![Act::Reopened { task, defects: vec![defect.id.clone()] }.into(), in_progress]
 }
 
 /// Changes a defect's status. If that ends a blocking defect, the blocked work goes on: a task gets
@@ -80,6 +103,18 @@ pub fn set_status(
         return Ok(Vec::new());
     }
     let mut facts = vec![defects::changed(defect, status, &format!("{by}: {reason}"))];
+    if is_over && defect.origin == Origin::Person {
+        let is_answered = |other: &String| {
+            other == id || item.defects.get(other).is_none_or(|other| !other.is_live())
+        };
+        for repair in item.proofs.values().filter(|it| it.is_repair() && !it.phase().is_settled()) {
+            if repair.repairs.contains(&defect.id) && repair.repairs.iter().all(is_answered) {
+                let reason = format!("defect {id} needs no repair any more");
+                facts.push(Fact::Skipped { proof: repair.id.clone(), reason });
+                facts.extend(defects::close_attempts(item, repair, "its repair is dropped"));
+            }
+        }
+    }
     if is_over && blockers::is_blocking(defect) {
         facts.extend(match defect.origin {
             Origin::Exhausted => Some(Fact::Retried {

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::keep_refs;
 use crate::error::{Error, Result};
 use crate::formats::humanize::counted;
 use crate::git::Git;
@@ -11,8 +12,11 @@ use crate::git::refs::{self, KeepRefs};
 use crate::model::failure::first_few;
 use crate::model::id::Oid;
 use crate::model::item::Item;
+use crate::rules::guard::trailers::{Commit, CommitKind};
+use crate::rules::hint;
 
-/// Refuses if the item's branch holds work that is neither the lead's nor on the target.
+/// Refuses if the item's branch holds work that the lead has neither made nor taken in, and that
+/// is not on the target.
 pub fn ensure_none(git: &Git, item: &Item) -> Result<()> {
     match git.resolve(&refs::branch(&item.branch_name()))? {
         Some(found) => ensure_none_at(git, item, &found),
@@ -23,7 +27,22 @@ pub fn ensure_none(git: &Git, item: &Item) -> Result<()> {
 /// As [`ensure_none`], for a caller that has seen the branch at `found` and is about to move it.
 pub fn ensure_none_at(git: &Git, item: &Item, found: &Oid) -> Result<()> {
     let foreign = find(git, item, found)?;
-    if foreign.is_empty() { Ok(()) } else { Err(refusal(item, found, &foreign)) }
+    if foreign.is_empty() {
+        return Ok(());
+    }
+    let is_on_top = item.branch.as_ref().is_some_and(|own| git.is_known_to_contain(found, own));
+    if is_on_top && foreign.iter().all(is_plain) {
+        let commits = counted(foreign.len(), "commit");
+        let message = format!("{} has {commits} that the lead has yet to test", item.branch_name());
+        return Err(Error::refused(message).hint(hint::command(item, "run", &[])));
+    }
+    Err(refusal(item, found, &foreign))
+}
+
+/// Whether the queue can take `commit` as a person's: it is no merge, and claims to be no role's.
+pub(super) fn is_plain(commit: &ListedCommit) -> bool {
+    let read = Commit::new(commit.id.clone(), commit.parents.clone(), &commit.trailers);
+    commit.parents.len() == 1 && matches!(read.kind, CommitKind::Plain)
 }
 
 /// Whether moving the branch away from `found` would drop someone's work.
@@ -44,16 +63,19 @@ fn own_tips(item: &Item) -> Vec<&Oid> {
 
 /// The commits whose changes would be lost if the branch were moved away from `found`, oldest
 /// first.
-fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedCommit>> {
+pub(super) fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedCommit>> {
     let own = own_tips(item);
-    if own.contains(&found) {
+    let was_own = |(tip, _): &(Oid, _)| tip == found;
+    if own.contains(&found) || item.oversight.checkpoints.iter().any(was_own) {
         return Ok(Vec::new());
     }
     let targets: Vec<Oid> = item.package.target.iter().flat_map(|it| git.branch_tips(it)).collect();
-    let earlier_tips = format!("--glob={}{}/tip-*", KeepRefs::Tips.prefix(), item.id());
-    let mut range = vec![found.as_str(), "--not", &earlier_tips];
+    let earlier_tips = ["tip", keep_refs::EVIDENCE]
+        .map(|label| format!("--glob={}{}/{label}-*", KeepRefs::Tips.prefix(), item.id()));
+    let mut range = vec![found.as_str(), "--not", &earlier_tips[0], &earlier_tips[1]];
     range.extend(own.iter().copied().chain(&targets).map(Oid::as_str));
-    let candidates = git.list_commits(&range)?;
+    let mut candidates = git.list_commits(&range)?;
+    candidates.retain(|commit| !item.oversight.persons_commits.contains(&commit.id));
     if candidates.is_empty() {
         return Ok(candidates);
     }
@@ -97,7 +119,7 @@ fn refusal(item: &Item, found: &Oid, foreign: &[ListedCommit]) -> Error {
     let branch = item.branch_name();
     let ids: Vec<_> = foreign.iter().map(|commit| commit.id.short()).collect();
     let refusal = Error::refused(format!(
-        "{branch} holds {} that the lead did not make and has not tested: {}; the branch was left as it is",
+        "{branch} holds {} that the lead did not make, and the queue takes no merge and no edit of its own commits: {}; the branch was left as it is",
         counted(ids.len(), "commit"),
         first_few(&ids)
     ));

@@ -16,6 +16,7 @@ use crate::model::files::Files;
 use crate::model::handoff::Package;
 use crate::model::id::{ItemId, Oid, ProofId};
 use crate::model::item::Item;
+use crate::rules::hint;
 use crate::rules::intake::{self, Findings};
 use crate::store::{Journal, local};
 use crate::sys::clock;
@@ -48,7 +49,8 @@ pub fn hand_over_drafted(git: &Git, drafted: &Drafted, running: &Lock) -> Result
             return Err(Error::input(format!(
                 "there is already an item called {id}, and it says something else"
             ))
-            .hint("choose another name"));
+            .hint("choose another name")
+            .hint(hint::start_over(item)));
         }
         return Ok(Answered { item: journal.item()?, is_new: false });
     }

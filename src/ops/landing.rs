@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use super::defects::defect_factory;
-use super::foreign_commits;
+use super::{foreign_commits, persons_commits};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::{self, KeepRefs};
@@ -39,7 +39,11 @@ pub fn land(
         {
             return Ok(Vec::new());
         }
-        ensure_movable(git, item)?;
+        // A person's commit may land where it is, even in their checkout.
+        let found = git.resolve(&refs::branch(&item.branch_name()))?;
+        if item.branch.is_none() || found.as_ref() != Some(&landing.evidence.commit) {
+            ensure_movable(git, item)?;
+        }
         git.keep(KeepRefs::Tips, item.id(), "tip", &landing.evidence.commit)?;
         Ok(vec![Fact::LandingIntended(landing)])
     })?;
@@ -60,8 +64,8 @@ pub fn finish(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
     })
 }
 
-/// Puts the branch back where the lead left it, if someone else has moved or deleted it. It refuses
-/// if that would drop a person's work.
+/// Puts the branch back where the lead left it, if someone else has moved or deleted it. A person's
+/// commits that have yet to land stay on it, and it refuses to drop any other work.
 pub fn restore_branch(git: &Git, journal: &mut Journal) -> Result<Option<Event>> {
     journal.record(|item| {
         let Some(own) = item.branch.as_ref().filter(|own| item.delivered.as_ref() != Some(own))
@@ -69,7 +73,12 @@ pub fn restore_branch(git: &Git, journal: &mut Journal) -> Result<Option<Event>>
             return Ok(Vec::new());
         };
         let head = item.team.head(own);
-        if git.resolve(&refs::branch(&item.branch_name()))?.is_some_and(|found| found != *head) {
+        if let Some(found) = git.resolve(&refs::branch(&item.branch_name()))?
+            && found != *head
+        {
+            if persons_commits::wait_at(git, item, &found)? {
+                return Ok(Vec::new());
+            }
             ensure_movable(git, item)?;
         }
         Ok(move_branch(git, item, Some(own), head)?.into_iter().collect())
@@ -79,7 +88,7 @@ pub fn restore_branch(git: &Git, journal: &mut Journal) -> Result<Option<Event>>
 /// Moves the item's branch from `old` to `new`.
 ///
 /// If the branch is at neither, nor at a committed report, someone else has moved it, and the lead
-/// never builds on that. If it holds a person's work, this refuses. Otherwise, as after a reset or
+/// never builds on that. If it holds work that is not in the queue, this refuses. Otherwise, as after a reset or
 /// a rebase, the commit is saved under a ref, and the defect that reports it is returned.
 fn move_branch(git: &Git, item: &Item, old: Option<&Oid>, new: &Oid) -> Result<Option<Fact>> {
     let full_name = refs::branch(&item.branch_name());
@@ -89,8 +98,15 @@ fn move_branch(git: &Git, item: &Item, old: Option<&Oid>, new: &Oid) -> Result<O
     }
     let defect = match &found {
         Some(found) if Some(found) != old && !item.team.is_report(found) => {
+            if old == Some(new) && persons_commits::wait_at(git, item, found)? {
+                return Ok(None);
+            }
             foreign_commits::ensure_none_at(git, item, found)?;
-            Some(save_foreign_tip(git, item, found)?)
+            if item.oversight.persons_commits.contains(found) {
+                None
+            } else {
+                Some(save_foreign_tip(git, item, found)?)
+            }
         }
         _ => None,
     };

@@ -14,6 +14,7 @@ use crate::model::oversight::{Act, Mirror};
 use crate::model::plan::Task;
 use crate::model::proof::{Attestation, Phase, Proof};
 use crate::model::time::Moment;
+use crate::rules::oversight::remedy;
 use crate::rules::{defects, routing, schedule};
 
 /// The proof of `task`. It refuses a task that is done, but accepts one that was skipped.
@@ -38,7 +39,7 @@ pub fn retry(item: &Item, task: &TaskId) -> Result<Vec<Fact>> {
             && matches!(defect.proposal, Some(Proposal::Untestable | Proposal::AlreadyDone))
     };
     let mut facts = vec![Fact::Retried { proof: Some(id) }];
-    facts.extend(defects::close_attempts(item, proof, "the task is retried"));
+    facts.extend(defects::close_attempts(item, proof, remedy::RETRIED));
     facts.extend(defects::close(item, "refused: do the task as it is planned", is_refused));
     Ok(facts)
 }

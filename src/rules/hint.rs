@@ -16,6 +16,11 @@ pub fn rollback(item: &Item, task: &TaskId) -> String {
     command(item, "task rollback", &[task.as_str()])
 }
 
+/// For someone who drafts an item under a name that is taken.
+pub fn start_over(item: &Item) -> String {
+    format!("to start over, first throw the old item away: {}", command(item, "discard", &[]))
+}
+
 pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).unwrap_or_default().into_owned()
 }

@@ -13,7 +13,7 @@ use crate::model::event::{Event, FORMAT, Fact};
 use crate::model::id::{ItemId, Oid, digest};
 use crate::model::item::Item;
 use crate::model::team::{Holder, Line, TeamFact};
-use crate::rules::{fold, team};
+use crate::rules::{fold, hint, team};
 use crate::sys::clock;
 use crate::sys::lock::Lock;
 use crate::views::narration;
@@ -50,9 +50,23 @@ impl<'a> Journal<'a> {
         Ok(journal)
     }
 
-    /// The item, or `None` if it has not been handed over.
+    /// The item, or `None` if it has not been handed over, or has been thrown away.
     pub fn state(&self) -> Option<&Arc<Item>> {
-        self.folded.as_ref().map(|folded| &folded.item)
+        self.folded.as_ref().map(|folded| &folded.item).filter(|item| !item.oversight.discarded)
+    }
+
+    /// The item as it was when it was thrown away, if its name has not been used since.
+    pub fn discarded(&self) -> Option<&Arc<Item>> {
+        self.folded.as_ref().map(|folded| &folded.item).filter(|item| item.oversight.discarded)
+    }
+
+    /// Brings back an item that was thrown away.
+    pub fn restore(&mut self) -> Result<()> {
+        let lock = self.lock_and_catch_up()?;
+        if self.discarded().is_some() {
+            self.append(&lock, clock::random_id(), vec![Fact::Restored])?;
+        }
+        Ok(())
     }
 
     /// The item, or an error that says why it may be missing.
@@ -63,6 +77,14 @@ impl<'a> Journal<'a> {
     fn unknown_item(&self) -> Error {
         if let Err(owned) = self.ensure_no_other_orchestrator() {
             return owned;
+        }
+        if let Some(item) = self.discarded() {
+            return Error::input(format!("the item `{}` was thrown away", self.id))
+                .hint(format!("to start afresh: {}", hint::command(item, "new", &[])))
+                .hint(format!(
+                    "to bring it back: {}",
+                    hint::command(item, "discard", &["--undo"])
+                ));
         }
         let known = queries::items(self.git).unwrap_or_default();
         let names: Vec<_> = known.iter().map(ItemId::as_str).collect();
@@ -80,10 +102,26 @@ impl<'a> Journal<'a> {
         ))
     }
 
-    /// Every event, in the order of the fold.
+    /// Every event, in the order of the fold. Those of an earlier item of this name are left out.
     pub fn history(&self) -> Result<Vec<Event>> {
         let folded = self.folded.as_ref().ok_or_else(|| self.unknown_item())?;
-        events::settled(self.git, &self.id, &folded.events)
+        let mut events = events::settled(self.git, &self.id, &folded.events)?;
+        let mut start = 0;
+        let mut is_discarded = false;
+        for (at, event) in events.iter().enumerate() {
+            for fact in &event.facts {
+                match fact {
+                    Fact::Discarded { .. } => is_discarded = true,
+                    Fact::Restored => is_discarded = false,
+                    Fact::Intake(_) if is_discarded => {
+                        start = at;
+                        is_discarded = false;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(events.split_off(start))
     }
 
     /// As [`Journal::catch_up`], and returns the events that are new.
@@ -138,11 +176,16 @@ impl<'a> Journal<'a> {
     /// orchestrator owns it. Without a remote there are no other clones to consider.
     pub fn ensure_ours(&self) -> Result<Arc<Item>> {
         let item = self.item()?;
+        self.ensure_free(&item)?;
+        Ok(item)
+    }
+
+    fn ensure_free(&self, item: &Item) -> Result<()> {
         self.ensure_no_other_orchestrator()?;
         if *item.team.holder() != Holder::Nobody && !self.git.remotes().is_empty() {
-            team::ensure_free_for(&item, &this_clone::id(self.git)?)?;
+            team::ensure_free_for(item, &this_clone::id(self.git)?)?;
         }
-        Ok(item)
+        Ok(())
     }
 
     /// Refuses an item that another orchestrator owns.
@@ -215,7 +258,7 @@ impl<'a> Journal<'a> {
             return Ok(Line { on: None, epoch: 0 });
         };
         if !matches!(facts, [Fact::Team(TeamFact::Held(_))]) {
-            self.ensure_ours()?;
+            self.ensure_free(item)?;
         }
         let is_held = item.team.epoch() > 0 && item.team.holder().is(&this_clone::id(self.git)?);
         Ok(Line { on: line.clone(), epoch: if is_held { item.team.epoch() } else { 0 } })

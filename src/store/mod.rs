@@ -23,7 +23,7 @@ pub mod versions;
 mod yaml;
 
 pub use journal::Journal;
-pub use queries::{is_sound, item_at, items};
+pub use queries::{is_sound, item_at, items, names};
 #[cfg(any(test, fuzzing))]
 pub use yaml::parse;
 pub use yaml::to_yaml;

@@ -11,6 +11,7 @@ use crate::git::{Git, refs, to_git2};
 use crate::model::id::Oid;
 use crate::model::item::Item;
 use crate::model::proof::Landing;
+use crate::rules::proof::commit_map::Maker;
 use crate::sys::lock::Lock;
 
 /// Adds a note to each commit of `landing`. Call it inside [`super::Journal::record`], under the
@@ -24,7 +25,7 @@ pub fn write(git: &Git, item: &Item, landing: &Landing) -> Result<()> {
             let note = to_yaml(&json!({
                 "item": item.id(),
                 "tasks": proof.tasks,
-                "role": role,
+                "role": Maker::of(proof, role),
                 "requirements": requirements,
                 "tests": landed.proven,
                 "evidence": {

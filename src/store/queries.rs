@@ -9,8 +9,19 @@ use crate::git::Git;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 
-/// The ids of all items, sorted.
+/// The ids of all items that have not been thrown away, sorted.
 pub fn items(git: &Git) -> Result<Vec<ItemId>> {
+    let state = state_ref::current(git)?;
+    let mut ids = names(git)?;
+    // An item that cannot be read is listed, so that whoever opens it says why.
+    ids.retain(|id| {
+        !matches!(item_at(git, state.as_ref(), id), Ok(Some(item)) if item.oversight.discarded)
+    });
+    Ok(ids)
+}
+
+/// Every id that an item has had, sorted. Unlike [`items`], this reads no item.
+pub fn names(git: &Git) -> Result<Vec<ItemId>> {
     events::items(git, state_ref::current(git)?.as_ref())
         .inspect_err(|_| state_ref::rescue_last_written(git))
 }

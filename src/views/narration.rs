@@ -132,7 +132,23 @@ pub fn line(fact: &Fact) -> String {
             defect.id, defect.class, defect.owner, defect.summary
         ),
         Fact::DefectChanged { id, status, note } => format!("defect {id} is {status}: {note}"),
-        Fact::Delivered { target, commit } => format!("{} is on {target}", commit.short()),
+        Fact::Delivered { target, commit, rewritten_as } => {
+            format!("{} is on {target}", rewritten_as.as_ref().unwrap_or(commit).short())
+        }
+        Fact::Joined(joined) => {
+            let gone = joined.withdrawn.iter().map(|task| format!("{task}: taken off the branch"));
+            let new = joined.commits.iter().map(|it| {
+                format!(
+                    "{}: {}'s commit goes to the queue: {}",
+                    it.task_id(),
+                    it.author,
+                    it.subject
+                )
+            });
+            first_few(&Vec::from_iter(gone.chain(new)))
+        }
+        Fact::Discarded { reason } => format!("thrown away: {reason}"),
+        Fact::Restored => "brought back".to_owned(),
     })
 }
 

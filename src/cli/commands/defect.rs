@@ -22,7 +22,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Raise a defect
+    /// Raise a defect; on a finished item, the next run repairs one in the code
     Add(NewDefect),
     /// List the unresolved defects
     List {
@@ -49,7 +49,7 @@ enum Action {
         item: ItemId,
         /// The defect's id
         defect: String,
-        /// The task to reopen [default: the one that the defect names]
+        /// The task to reopen [default: the one that the defect names, or whose files it cites]
         #[arg(long)]
         task: Option<TaskId>,
     },
@@ -60,7 +60,7 @@ struct NewDefect {
     /// The item's id
     item: ItemId,
     /// prep (the spec or the plan), execution (the code) or decision (a person must choose)
-    #[arg(long)]
+    #[arg(long, default_value = "execution")]
     class: Class,
     /// What is wrong
     #[arg(long, value_parser = non_blank)]

@@ -9,7 +9,6 @@ use crate::git::Git;
 use crate::ops::handoff_file::HandoffFile;
 use crate::ops::intake::{self};
 use crate::ops::query;
-use crate::rules::oversight::status;
 
 /// Accept a handoff, or reject it and list its gaps
 #[derive(clap::Args)]
@@ -24,11 +23,7 @@ impl Args {
         let answered = intake::hand_over(&git, HandoffFile::read(&git, &self.file)?, None)?;
         let item = &answered.item;
         let answer = item.acknowledgment();
-        let text = format!(
-            "{}next: {}",
-            describe(&answered),
-            status::next_command(item, query::status(&git, item))
-        );
+        let text = format!("{}next: {}", describe(&answered), query::next_command(&git, item));
         Ok(Reply::new(answer, text).exit(answer.accepted()))
     }
 }

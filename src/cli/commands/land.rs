@@ -9,6 +9,7 @@ use crate::engine::commands::land;
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::ItemId;
+use crate::ops::delivery::Delivery;
 use crate::rules::oversight::status;
 use crate::sys::stop::Stop;
 
@@ -36,14 +37,17 @@ impl Args {
             Some(reason) => Some((self.by.name(&git)?, reason)),
             None => None,
         };
-        let item = land::run(&git, &self.item, partial, &Progress::start(), &Stop::on_signal()?)?;
-        let target = item.package.target.as_deref().unwrap_or_default();
+        let (item, Delivery { branch, commit, .. }) =
+            land::run(&git, &self.item, partial, &Progress::start(), &Stop::on_signal()?)?;
         let json = json!({
             "item_id": item.id(), "status": status::status(&item), "landed": true,
-            "target": target, "commit": item.tip,
+            "target": branch, "commit": commit,
         });
-        let tip = item.tip.short();
-        let text = format!("{} is landed on {target} ({tip}). Nothing was pushed.", item.id());
+        let text = format!(
+            "{} is landed on {branch} ({}). Nothing was pushed.",
+            item.id(),
+            commit.short()
+        );
         Ok(Reply::new(&json, text))
     }
 }

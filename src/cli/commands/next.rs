@@ -7,7 +7,6 @@ use crate::git::Git;
 use crate::model::failure::first_few;
 use crate::model::id::ItemId;
 use crate::ops::{next, query};
-use crate::rules::oversight::status;
 
 /// List the tasks that can be claimed now, best first
 #[derive(clap::Args)]
@@ -40,7 +39,7 @@ impl Args {
         } else if let Some(task) = next.manual.first() {
             format!("git exec-lead task attest {id} {}", task.id)
         } else {
-            status::next_command(&item, query::status(&git, &item))
+            query::next_command(&git, &item)
         };
         let mut rows = table(rows);
         if rows.is_empty() {

@@ -85,7 +85,8 @@ pub fn perform(
     let text = if dry_run {
         format!("This would take back: {list}")
     } else {
-        format!("Took back: {list}\nThey are open again. next: git exec-lead run {id}")
+        let next = query::next_command(git, &*query::item(git, id)?);
+        format!("Took back: {list}\nThose that the plan has are open again.\nnext: {next}")
     };
     Ok(Reply::new(&json!({"item_id": id, "dry_run": dry_run, "tasks": tasks}), text))
 }

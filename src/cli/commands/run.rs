@@ -125,7 +125,9 @@ fn resume(git: &Git, id: &ItemId, limits: Limits, running: &Lock) -> Result<Repl
     } else {
         let overview = query::status_report(git, &item);
         let text = match overview.status {
-            Status::Complete | Status::Rejected => ui::status::describe(&overview),
+            Status::Complete | Status::Delivered | Status::Rejected => {
+                ui::status::describe(&overview)
+            }
             _ => ui::stop::describe(&item, &overview),
         };
         Reply::new(&report, text)

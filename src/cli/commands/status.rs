@@ -1,5 +1,7 @@
 //! `status`: shows where one item stands, or lists all items.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::json;
 
@@ -30,7 +32,7 @@ pub struct Args {
     /// Follow the run live until it ends (--events implies this)
     #[arg(short, long)]
     watch: bool,
-    /// List the archived items too
+    /// List the delivered and archived items too
     #[arg(long, conflicts_with = "item")]
     all: bool,
     #[command(flatten)]
@@ -112,6 +114,8 @@ fn only_running(git: &Git) -> Result<Option<ItemId>> {
 fn overview(git: &Git, with_archived: bool) -> Result<Reply> {
     let mut items = query::all_items(git)?;
     let archived = items.extract_if(.., |item| item.oversight.archived && !with_archived).count();
+    let is_delivered = |item: &mut Arc<Item>| query::status(git, item) == Status::Delivered;
+    let delivered = if with_archived { 0 } else { items.extract_if(.., is_delivered).count() };
     let mut statuses =
         items.iter().map(|item| ItemStatus::of(git, item)).collect::<Result<Vec<_>>>()?;
     statuses.sort_by_key(|status| list_order(&status.report));
@@ -124,8 +128,11 @@ fn overview(git: &Git, with_archived: bool) -> Result<Reply> {
         None => "git exec-lead init".to_owned(),
     };
     let mut text = table(statuses.iter().map(overview_row));
-    if archived > 0 {
-        text += &format!("  {archived} archived, which --all shows\n");
+    if archived + delivered > 0 {
+        let counts = [(delivered, "delivered"), (archived, "archived")];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
+        text += &format!("  {}, which --all shows\n", counts.join(" and "));
     } else if statuses.is_empty() {
         text = match sync_hint {
             Some(hint) => format!("This clone has no items.\n{hint}\n"),
@@ -147,10 +154,11 @@ fn list_order(report: &StatusReport) -> (bool, usize, bool) {
         Status::Running => 6,
         Status::Complete => 7,
         Status::Stopped => 8,
+        Status::Delivered => 9,
     };
     let needs_person = match report.status {
         Status::NeedsDecision | Status::Blocked | Status::Rejected => true,
-        Status::Stopped => false,
+        Status::Stopped | Status::Delivered => false,
         _ => !report.needs_person.is_empty(),
     };
     (!needs_person, urgency, report.is_delivered)

@@ -43,7 +43,7 @@ struct WorkRow<'a> {
 pub fn redraw(git: &Git, item: &Item, stream: Stream) -> Duration {
     let began = Instant::now();
     let (rows, columns) = stream.size();
-    let board = Board { report: &query::status_report(git, item), colors: stream.has_colors() };
+    let board = Board { report: &query::live_report(git, item), colors: stream.has_colors() };
     screen::draw(stream, board.frame(rows.saturating_sub(1), columns.saturating_sub(1)));
     TICK.max(began.elapsed() * 20)
 }

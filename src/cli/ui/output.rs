@@ -34,7 +34,7 @@ impl From<bool> for Exit {
 impl From<Status> for Exit {
     fn from(status: Status) -> Self {
         match status {
-            Status::Complete => Self::Yes,
+            Status::Complete | Status::Delivered => Self::Yes,
             Status::NeedsDecision => Self::Waiting,
             _ => Self::No,
         }

@@ -6,7 +6,7 @@ use super::table::table;
 use crate::formats::one_line::one_line;
 use crate::model::failure::first_few;
 use crate::model::item::Status;
-use crate::ops::query::{StatusReport, TaskLine};
+use crate::ops::query::{Outside, StatusReport, TaskLine};
 use crate::rules::oversight::status::TaskState;
 
 /// A member's last output can be long, so a line about work under way is cut to this.
@@ -28,7 +28,7 @@ pub fn describe(report: &StatusReport) -> String {
         text += &format!("{line}\n");
     }
 
-    if !matches!(report.status, Status::Rejected | Status::Complete) {
+    if !matches!(report.status, Status::Rejected | Status::Complete | Status::Delivered) {
         text += &health_line(report);
     }
     for unresolved in &report.unresolved_defects {
@@ -39,15 +39,53 @@ pub fn describe(report: &StatusReport) -> String {
             text += &format!("not complete: {}\n", one_line(reason));
         }
     }
-    text + &format!("next: {}", report.next)
+    if report.status == Status::Delivered {
+        for reason in &report.incomplete {
+            text += &format!("delivered in part: {}\n", one_line(reason));
+        }
+    }
+    text + &outside_lines(&report.outside) + &format!("next: {}", report.next)
+}
+
+/// What has happened to the plan, the branch and the target since the item last ran.
+pub fn outside_lines(outside: &Outside) -> String {
+    let mut lines = Vec::new();
+    match &outside.delivery {
+        Some(it) if it.is_reverted => {
+            lines.push(format!("it was merged into {}, and has been reverted there", it.branch));
+        }
+        Some(it) if it.is_edited => lines.push("it was merged with edits".to_owned()),
+        _ => {}
+    }
+    if !outside.conflicts.is_empty() {
+        let files = first_few(&outside.conflicts);
+        lines.push(format!(
+            "in conflict with the target, in {files}; `land` gives that to a member"
+        ));
+    }
+    for it in &outside.new_commits {
+        let commit = it.commit.short();
+        lines.push(format!("not tested yet: {}'s commit {commit}, {}", it.author, it.subject));
+    }
+    let mut text: String = lines.iter().map(|line| one_line(line) + "\n").collect();
+    if let Some(revised) = &outside.revised_plan {
+        text += "the committed plan differs from the one that is running:\n";
+        text.extend(revised.changes.iter().map(|change| format!("  {}\n", one_line(change))));
+        let fault = |fault: &String| format!("  it cannot be taken in: {}\n", one_line(fault));
+        text.extend(revised.faults.iter().map(fault));
+    }
+    text
 }
 
 /// Such as `slugs: running, 1 of 3 landed on exec-lead/slugs`.
 pub fn heading(report: &StatusReport) -> String {
     let StatusReport { item_id, status, branch, .. } = report;
     let heading = format!("{item_id}: {status}, {}", landed_count(report));
-    match status {
-        Status::Rejected | Status::Accepted => heading,
+    match (status, &report.outside.delivery) {
+        (Status::Rejected | Status::Accepted, _) => heading,
+        (Status::Delivered, Some(it)) => {
+            format!("{heading} on {} ({})", it.branch, it.commit.short())
+        }
         _ => format!("{heading} on {branch}"),
     }
 }

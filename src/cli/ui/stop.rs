@@ -1,15 +1,14 @@
 //! The end of a run whose item is not complete: why it stopped, and the one command to type next.
 
-use std::path::Path;
-
 use super::board::Board;
 use super::{defect, status};
 use crate::formats::humanize::counted;
 use crate::formats::one_line::one_line;
-use crate::model::defect::{Class, Defect, Origin};
+use crate::model::defect::{Defect, Origin};
 use crate::model::item::{Item, Status};
 use crate::ops::next;
 use crate::ops::query::StatusReport;
+use crate::rules::hint::command;
 use crate::rules::schedule::blockers::is_blocking;
 
 pub fn describe(item: &Item, report: &StatusReport) -> String {
@@ -22,7 +21,7 @@ pub fn describe(item: &Item, report: &StatusReport) -> String {
     }
     if !other_defects.is_empty() {
         let count = counted(other_defects.len(), "unresolved defect");
-        let list = command(item, "defect list", "");
+        let list = command(item, "defect list", &[]);
         text += &format!("not blocking: {count}, which `{list}` shows\n");
     }
     for reason in reasons_besides_defects(item, report, &blockers) {
@@ -33,7 +32,7 @@ pub fn describe(item: &Item, report: &StatusReport) -> String {
     for blocker in &blockers {
         text += &describe_blocker(item, blocker, &next);
     }
-    text + &format!("next: {next}")
+    text + &status::outside_lines(&report.outside) + &format!("next: {next}")
 }
 
 fn reasons_besides_defects(
@@ -69,8 +68,8 @@ fn describe_blocker(item: &Item, blocker: &Defect, next: &str) -> String {
     let mut text = format!("why: {} (defect {})\n", one_line(&blocker.summary), blocker.id);
     text += &defect::evidence_line(blocker);
     if blocker.origin == Origin::Exhausted {
-        let task = blocker.task.as_ref().map_or("", |task| task.as_str());
-        text += &format!("  log: {}\n", command(item, "log", task));
+        let task: Vec<_> = blocker.task.iter().map(|task| task.as_str()).collect();
+        text += &format!("  log: {}\n", command(item, "log", &task));
     }
     // The last line gives the next command, so the action need not end with it too.
     let action =
@@ -78,41 +77,13 @@ fn describe_blocker(item: &Item, blocker: &Defect, next: &str) -> String {
     text + &format!("  to do: {}\n", one_line(action))
 }
 
-/// Where `status` points to a list of defects or tasks, this is the command for the first of them.
+/// Where `status` points to a list of manual tasks, this is the command for the first of them.
 fn next_command(item: &Item, report: &StatusReport, blockers: &[&Defect]) -> String {
-    if matches!(report.status, Status::Blocked | Status::NeedsDecision) {
-        if let Some(blocker) = blockers.first() {
-            return unblocking_command(item, blocker);
-        }
-        if let Some(task) = next::of(item).manual.first() {
-            return command(item, "task attest", task.id.as_str());
-        }
+    if report.status == Status::NeedsDecision
+        && blockers.is_empty()
+        && let Some(task) = next::of(item).manual.first()
+    {
+        return command(item, "task attest", &[task.id.as_str()]);
     }
     report.next.clone()
-}
-
-/// The command that lets the blocked work go on, once a person has done what the defect asks.
-fn unblocking_command(item: &Item, blocker: &Defect) -> String {
-    if blocker.proposal.is_some() {
-        return command(item, "task approve", "");
-    }
-    if matches!(blocker.origin, Origin::Exhausted | Origin::Parked)
-        && let Some(task) = &blocker.task
-    {
-        return command(item, "task retry", task.as_str());
-    }
-    // A mended spec or plan counts once its handoff has been through intake again. The handoff of
-    // an item from `new --run` is not in the checkout.
-    let handoff = &item.handoff().file;
-    if blocker.class == Class::Prep && Path::new(handoff).is_file() {
-        return format!("git exec-lead run {}", shlex::try_quote(handoff).unwrap_or_default());
-    }
-    command(item, "defect resolve", &blocker.id)
-}
-
-/// `git exec-lead WORDS ITEM ARGUMENT`, quoted for a shell. An empty `argument` is left out.
-fn command(item: &Item, words: &str, argument: &str) -> String {
-    let quoted = |text| shlex::try_quote(text).unwrap_or_default();
-    let command = format!("git exec-lead {words} {}", quoted(item.id().as_str()));
-    if argument.is_empty() { command } else { format!("{command} {}", quoted(argument)) }
 }

@@ -5,72 +5,109 @@ use std::sync::Arc;
 use super::refresh;
 use crate::error::{Error, Kind, Result};
 use crate::git::{Git, refs};
-use crate::model::event::Fact;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 use crate::model::oversight::Gate;
+use crate::model::proof::Proof;
+use crate::ops::delivery::{self, Delivery};
 use crate::ops::team::{locate, owner, report};
-use crate::ops::{Listener, foreign_commits, intake, landing};
+use crate::ops::{Listener, foreign_commits, intake, keep_refs, landing, persons_commits};
+use crate::rules::hint;
 use crate::rules::oversight::{completion, gates, status};
 use crate::store::{Journal, local};
 use crate::sys::stop::Stop;
 
-/// Returns the item's state once its tip is on the target. With `partial`, which says who allows
-/// that and why, the item need not be complete, as long as what it has is tested.
+/// How often the work is tested on a target that keeps moving, before `land` gives up.
+const MOST_REFRESHES: usize = 5;
+
+/// Returns the item's state once its work is on the target, and where the target has it. With
+/// `partial`, which says who allows that and why, the item need not be complete, as long as what it
+/// has is tested.
 pub fn run(
     git: &Git,
     id: &ItemId,
     partial: Option<(String, String)>,
     listener: &dyn Listener,
     stop: &Stop,
-) -> Result<Arc<Item>> {
+) -> Result<(Arc<Item>, Delivery)> {
     let mut journal = Journal::open_afresh(git, id)?;
     // An unknown item is refused before a lock is made for it.
     journal.item()?;
     let running = local::take_run_lock(git, id)?;
     owner::confirm(git, id)?;
-    landing::finish(git, &mut journal)?;
-    let mut item = journal.item()?;
-    foreign_commits::ensure_none(git, &item)?;
-    let ensure_ready = if partial.is_some() { ensure_green } else { ensure_complete };
-    ensure_ready(&item)?;
-    let (target, mut target_tip) = intake::target_of(git, &item)?;
-
-    if locate::is_merged(git, &item, &target_tip)? {
-        locate::ensure_not_reverted(git, &item, &target, &target_tip)?;
-    } else {
-        locate::ensure_not_edited(git, &item, &target_tip)?;
-        if let Some(event) = landing::restore_branch(git, &mut journal)? {
-            listener.recorded(&*journal.item()?, &event);
-        }
-        // The target has moved since the item's base, so the work is first tested on its new tip.
-        if target_tip != *item.package.pinned() {
-            item = refresh::run(git, id, &running, listener, stop)?.item;
-            ensure_ready(&item)?;
-            target_tip = item.package.pinned().clone();
-        }
-        report::keep_current(git, id, listener)?;
-        journal.catch_up()?;
-        let head = journal.item()?.team.head(&item.tip).clone();
-        fast_forward(git, &mut journal, id, &target, &target_tip, &head)?;
-        let (_, new_tip) = intake::target_of(git, &item)?;
-        if !git.contains(&new_tip, &item.tip)? {
-            return Err(Error::refused(format!("{target} does not hold the item after the merge"))
-                .hint(format!("git exec-lead land {id}")));
-        }
+    if let Some(event) = persons_commits::take_in(git, &mut journal)? {
+        listener.recorded(&*journal.item()?, &event);
     }
+    landing::finish(git, &mut journal)?;
 
-    journal.record(|now| {
-        if now.delivered.as_ref() == Some(&item.tip) {
-            return Ok(Vec::new());
+    let mut refreshes = 0;
+    let delivery = loop {
+        journal.catch_up()?;
+        let item = journal.item()?;
+        foreign_commits::ensure_none(git, &item)?;
+        if partial.is_some() {
+            ensure_green(&item)?;
+        } else if !completion::is_delivered(&item) {
+            ensure_complete(&item)?;
         }
-        let mut facts = vec![Fact::Delivered { target, commit: item.tip.clone() }];
-        if let Some((by, reason)) = partial {
-            facts.extend(gates::override_failures(now, Gate::Land, by, reason)?);
+        if let Some(delivery) = deliver(git, &mut journal, listener)? {
+            break delivery;
+        }
+        if refreshes == MOST_REFRESHES {
+            let message = format!("the target of {id} moved each time that the work was tested");
+            return Err(Error::refused(message).hint(hint::command(&item, "land", &[])));
+        }
+        refreshes += 1;
+        refresh::run(git, id, &running, listener, stop)?;
+    };
+
+    journal.record(|item| {
+        let mut facts = Vec::from_iter(delivery::fact(item, &delivery));
+        if let Some((by, reason)) = partial
+            && !facts.is_empty()
+        {
+            facts.extend(gates::override_failures(item, Gate::Land, by, reason)?);
         }
         Ok(facts)
     })?;
-    journal.item()
+    keep_refs::gather(git, &journal)?;
+    Ok((journal.item()?, delivery))
+}
+
+/// Puts the item on its target, unless it is there already. Returns `None` if the target has moved
+/// since the item's base, so that the work must first be tested on its new tip.
+fn deliver(git: &Git, journal: &mut Journal, listener: &dyn Listener) -> Result<Option<Delivery>> {
+    let item = journal.item()?;
+    let id = item.id();
+    let (target, tip) = intake::target_of(git, &item)?;
+    match delivery::search(git, &item)? {
+        Some(found) if found.is_edited => return Err(locate::edited(&item, &found.commit)),
+        Some(found) if found.is_reverted => return Err(locate::reverted(&item, &found.branch)),
+        Some(found) => return Ok(Some(found)),
+        None => locate::ensure_not_edited(git, &item, &tip)?,
+    }
+    if let Some(event) = landing::restore_branch(git, journal)? {
+        listener.recorded(&*journal.item()?, &event);
+    }
+    if tip != *item.package.pinned() {
+        return Ok(None);
+    }
+
+    report::keep_current(git, id, listener)?;
+    journal.catch_up()?;
+    let head = journal.item()?.team.head(&item.tip).clone();
+    let moved = fast_forward(git, journal, id, &target, &tip, &head);
+    let (_, now) = intake::target_of(git, &item)?;
+    if git.contains(&now, &item.tip)? {
+        let commit = item.tip.clone();
+        return Ok(Some(Delivery { branch: target, commit, is_edited: false, is_reverted: false }));
+    }
+    if now != tip {
+        return Ok(None);
+    }
+    moved?;
+    Err(Error::refused(format!("{target} does not hold the item after the merge"))
+        .hint(hint::command(&item, "land", &[])))
 }
 
 /// Moves the branch `target` from `old` to `new`. If the branch is checked out somewhere, git
@@ -111,9 +148,15 @@ fn ensure_complete(item: &Item) -> Result<()> {
 }
 
 fn ensure_green(item: &Item) -> Result<()> {
+    let next = || status::next_command(item, status::status_at_rest(item));
+    if let Some(waiting) = item.proofs.values().find_map(Proof::waiting_commit) {
+        let message =
+            format!("{}'s commit {} has not landed", waiting.author, waiting.commit.short());
+        return Err(Error::refused(message).hint(next()));
+    }
     if completion::is_green(item) {
         return Ok(());
     }
     Err(Error::refused(format!("{} has no tested work on its target's tip to land", item.id()))
-        .hint(format!("git exec-lead status {}", item.id())))
+        .hint(next()))
 }

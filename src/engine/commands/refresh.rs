@@ -6,7 +6,7 @@ use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::ops::intake::{self, Answered};
 use crate::ops::team::report;
-use crate::ops::{Listener, foreign_commits, query};
+use crate::ops::{Listener, foreign_commits, persons_commits};
 use crate::store::Journal;
 use crate::sys::lock::Lock;
 use crate::sys::stop::Stop;
@@ -19,7 +19,11 @@ pub fn run(
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Answered> {
-    foreign_commits::ensure_none(git, &*query::item(git, id)?)?;
+    let mut journal = Journal::open(git, id)?;
+    if let Some(event) = persons_commits::take_in(git, &mut journal)? {
+        listener.recorded(&*journal.item()?, &event);
+    }
+    foreign_commits::ensure_none(git, &*journal.item()?)?;
     let Answered { item, is_new } = intake::follow_target(git, id, running)?;
     let has_replays = item.proofs.values().any(|proof| proof.was_landed)
         && item.branch.as_ref() != Some(&item.tip);

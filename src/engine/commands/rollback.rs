@@ -10,7 +10,7 @@ use crate::model::item::Item;
 use crate::model::proof::{Landing, Rollback};
 use crate::model::results::MovedTest;
 use crate::ops::team::{locate, report};
-use crate::ops::{Listener, foreign_commits, intake, landing};
+use crate::ops::{Listener, foreign_commits, intake, landing, persons_commits};
 use crate::rules::oversight::rollback;
 use crate::rules::proof::KnownTests;
 use crate::rules::roles::commit_message;
@@ -27,6 +27,7 @@ pub fn run(
 ) -> Result<Rollback> {
     let session = Session::open(git, id, listener)?;
     let _running = local::take_run_lock(git, id)?;
+    session.with_journal(|journal| persons_commits::take_in(git, journal))?;
     session.with_journal(|journal| landing::finish(git, journal))?;
     let item = session.item()?;
     foreign_commits::ensure_none(git, &item)?;

@@ -15,7 +15,7 @@ use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::proof::{Chain, Landed, Landing, Phase, Proof};
 use crate::model::results::Results;
-use crate::ops::landing;
+use crate::ops::{landing, persons_commits};
 use crate::rules::oversight::status;
 use crate::rules::proof::{KnownTests, batch as rule};
 use crate::sys::stop::Stop;
@@ -42,6 +42,10 @@ impl Queue {
         let with_proof = |entry: Entry| Some((item.proofs.get(&entry.proof)?, entry.chain));
         let mut batch: Vec<(&Proof, Chain)> = entries.into_iter().filter_map(with_proof).collect();
 
+        // People's commits are tested apart from members' work, and land all together or not at all.
+        let are_persons = batch.first().is_some_and(|(proof, _)| proof.by_person.is_some());
+        let alike = batch.iter().take_while(|(it, _)| it.by_person.is_some() == are_persons);
+        batch.truncate(alike.count());
         let before = baseline::on_tip(&session.results, &item, &item.tip, stop)?.results;
         while let Some((last, chain)) = batch.last() {
             let proofs: Vec<&Proof> = batch.iter().map(|(proof, _)| *proof).collect();
@@ -56,6 +60,9 @@ impl Queue {
                         landed.push(Landed { proof: proof.id.clone(), chain, proven });
                     }
                     return land(session, &item, landed, after.evidence);
+                }
+                Err(failure) if are_persons => {
+                    return refusal::record_for_persons(session, &proofs, failure, after);
                 }
                 Err(failure) if batch.len() == 1 => {
                     let refused = refusal::Refused { proof: last, chain, failure, after };
@@ -107,6 +114,7 @@ fn known_tests(item: &Item, proofs: &[&Proof], on_tip: &Results) -> KnownTests {
 }
 
 fn land(session: &Session, item: &Item, proofs: Vec<Landed>, evidence: Evidence) -> Result<()> {
+    session.with_journal(|journal| persons_commits::take_in(session.git, journal))?;
     let landing = Landing { old: item.branch.clone(), proofs, rollback: None, evidence };
     session.with_journal(|journal| landing::land(session.git, journal, &item.tip, landing))?;
     Ok(())

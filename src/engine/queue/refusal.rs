@@ -66,6 +66,25 @@ pub fn record(
     replay::send_back(session, proof, Role::Implement, setback)
 }
 
+/// People's commits that fail are theirs to mend. If they had landed on an earlier base, they are
+/// not at fault, and the first of them goes to the members.
+pub fn record_for_persons(
+    session: &Session,
+    proofs: &[&Proof],
+    failure: Failure,
+    after: Measured,
+) -> Result<()> {
+    let Some(first) = proofs.first() else { return Ok(()) };
+    if first.was_landed {
+        let commit = first.chain.as_ref().and_then(|chain| chain.code.clone());
+        let setback = Setback { failure, commit, tree: Some(after.evidence.tree) };
+        return replay::send_back(session, first, Role::Test, setback);
+    }
+    session.record_if_unchanged(first, |item, _| {
+        ops::persons_commits::refused(session.git, item, proofs, &failure)
+    })
+}
+
 /// Green ran only some of the tests, so the queue may have found a fault that the code had from the
 /// start. This returns that fault, if it also shows on the commit where the code was written.
 /// `units` are the test files or packages that got worse in the queue, each with its suite.

@@ -21,7 +21,8 @@ use crate::model::event::Fact;
 use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
 use crate::model::oversight::Act;
-use crate::ops::{Listener, landing};
+use crate::model::proof::Proof;
+use crate::ops::{Listener, landing, persons_commits};
 use crate::rules::oversight::status;
 use crate::store::state_ref;
 use crate::sys::lock::Lock;
@@ -63,7 +64,9 @@ pub fn run(
         loop {
             revisions::take_in(git, id, running, listener)?;
             let item = git.retry_after_gc(|| resume(git, id, reach, listener, stop))?;
-            if stop.is_set() || item.oversight.paused || !revisions::is_due(git, &item)? {
+            let has_news =
+                revisions::is_due(git, &item)? || !persons_commits::news(git, &item)?.is_empty();
+            if stop.is_set() || item.oversight.paused || !has_news {
                 return Ok(item);
             }
         }
@@ -83,6 +86,7 @@ fn resume(
     let _guard = state_ref::protect(git)?;
     // After a run that was killed, the clock starts again. Otherwise the time since would be charged.
     session.record_if(|item| item.running.is_some(), Fact::RunStarted)?;
+    session.with_journal(|journal| persons_commits::take_in(git, journal))?;
     session.with_journal(|journal| landing::finish(git, journal))?;
     attempt::recover_abandoned(&session)?;
     if reach.starts_members() {
@@ -110,7 +114,13 @@ fn resume(
 
 fn work(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     let git = session.git;
-    landing::ensure_movable(git, &*session.item()?)?;
+    let item = session.item()?;
+    // People's commits land where they are, so their author may still be on the branch.
+    let moves_branch = |proof: &Proof| !proof.phase().is_settled() && proof.by_person.is_none();
+    if !item.is_branch_at_tip() || item.proofs.values().any(moves_branch) {
+        landing::ensure_movable(git, &item)?;
+    }
+    drop(item);
     let is_demo =
         git.root.file_name().is_some_and(|it| it.to_string_lossy().starts_with(DEMO_PREFIX));
     if reach.starts_members()

@@ -287,7 +287,13 @@ fn other_kind_than_planned(proof: &Proof, kinds: &HashMap<&TaskId, TestsKind>) -
     let planned = proof.tasks.iter().filter_map(|task| kinds.get(task)).min()?;
     // A dispute turns `existing` into `auto`, which gives the test author a turn.
     let was_disputed = *planned == TestsKind::Existing && proof.kind == TestsKind::Auto;
-    if proof.kind == *planned || was_disputed || proof.kind == TestsKind::New || is_repair(proof) {
+    let was_found_done = proof.after_rewording && proof.kind == TestsKind::Auto;
+    if proof.kind == *planned
+        || was_found_done
+        || was_disputed
+        || proof.kind == TestsKind::New
+        || is_repair(proof)
+    {
         return None;
     }
     let message = format!(

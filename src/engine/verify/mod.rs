@@ -8,6 +8,7 @@ mod branch;
 mod credits;
 mod history;
 mod package;
+mod persons_commits;
 
 use std::collections::HashMap;
 
@@ -86,6 +87,11 @@ fn verify(history: &mut History, events: &[Event], tip: &Oid) -> Result<Verified
     let mut findings = branch::check(git, item, tip, &merges)?;
     let mut reproved = history.prove_again(events, &mut findings)?;
 
+    for proof in item.landed_proofs() {
+        if let Some(accepted) = persons_commits::accept(git, proof)? {
+            reproved.insert(proof.id.clone(), accepted);
+        }
+    }
     listener.note(&format!("the tip {}: running the whole suite", tip.short()));
     // If the target was merged in, its own changes to the tests are not the item's doing.
     let base = merges.last().map_or(&item.package.base, |merge| &merge.target);
@@ -97,7 +103,9 @@ fn verify(history: &mut History, events: &[Event], tip: &Oid) -> Result<Verified
     for proof in item.landed_proofs() {
         let mut seen = reproved.remove(&proof.id).unwrap_or_default();
         let mut faults = std::mem::take(&mut seen.findings);
-        faults.extend(branch::check_proof(git, item, proof, &seen)?);
+        if proof.by_person.is_none() {
+            faults.extend(branch::check_proof(git, item, proof, &seen)?);
+        }
         if finding::passes(&faults) {
             let proven = on_tip.proven.get(&proof.id);
             faults.extend(credits::check(proof, &seen, proven, &on_tip.measured.results));

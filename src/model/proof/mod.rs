@@ -6,6 +6,7 @@
 mod chain;
 mod landing;
 mod outcome;
+mod persons_commit;
 mod state;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use chain::Chain;
 pub use landing::{Landed, Landing, Rollback};
 pub use outcome::{Attestation, GreenProof, RedProof, Setback, SideEffects};
+pub use persons_commit::{Joined, PersonsCommit};
 use serde::{Deserialize, Serialize};
 pub use state::{OpenAttempt, Phase, ProofState, Slot};
 
@@ -79,6 +81,9 @@ pub struct Proof {
     /// meet the same demands as any first proof, unless its first member finds nothing to do.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub after_rewording: bool,
+    /// Set if its one commit is a person's, which no member has worked on.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub by_person: Option<Box<PersonsCommit>>,
     /// Messages from people and from the lead, which go into each of its briefs.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub messages: Vec<String>,
@@ -122,6 +127,7 @@ impl Proof {
             repairs: Vec::new(),
             outdated: Vec::new(),
             after_rewording: false,
+            by_person: None,
             messages: Vec::new(),
             stage: None,
             unknowns: None,
@@ -154,6 +160,15 @@ impl Proof {
     /// Whether a person is working on it, after `claim`.
     pub fn is_claimed(&self) -> bool {
         self.open_attempt().is_some_and(|open| open.by_hand)
+    }
+
+    /// The person's commit that it stands for, if that waits to land for the first time.
+    pub fn waiting_commit(&self) -> Option<&PersonsCommit> {
+        if self.phase() == Phase::Queued && !self.was_landed {
+            self.by_person.as_deref()
+        } else {
+            None
+        }
     }
 
     pub fn green(&self) -> Option<&GreenProof> {

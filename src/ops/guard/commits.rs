@@ -1,5 +1,8 @@
 //! Judges a range of commits: those of each role, those of the lead, and those without trailers.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::committed_item;
@@ -13,6 +16,7 @@ use crate::model::item::Item;
 use crate::model::path::RepoPath;
 use crate::model::proof::{Proof, ProofState};
 use crate::model::role::Role;
+use crate::ops::query;
 use crate::rules::guard::commit_order::{CommitOrder, RESTORE_HINT};
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::guard::stray_commits::{self, Position};
@@ -138,6 +142,10 @@ impl Range<'_> {
                 format!("this merge has changes of its own, which no proof covers: {names}"),
             )
             .hint("drop the merge; `git exec-lead refresh ITEM` catches up with the target"),
+            _ if self.is_persons(&commit.id) => Finding::warning(
+                Rule::Stray,
+                format!("it is a person's commit, which the queue has tested; no proof covers its change to {names}"),
+            ),
             _ => Finding::error(
                 Rule::Stray,
                 format!("it has no Exec-Lead trailers, stands in an item's series, and changes {names}"),
@@ -146,6 +154,15 @@ impl Range<'_> {
         };
         findings.push(finding.about(files).of(&commit.id));
         Ok(findings)
+    }
+
+    fn is_persons(&self, commit: &Oid) -> bool {
+        let items: HashSet<_> = self.commits.iter().filter_map(Commit::item).collect();
+        let has_landed = |item: Arc<Item>| {
+            item.oversight.persons_commits.contains(commit)
+                && self.git.is_known_to_contain(&item.tip, commit)
+        };
+        items.into_iter().any(|id| query::item(self.git, id).is_ok_and(has_landed))
     }
 
     /// A finding if the change from `before` to `after` may weaken the policy.
@@ -185,7 +202,10 @@ pub fn of_item(
     });
     for commit in commits {
         let Some(work) = commit.work() else {
-            findings.extend(match order.revert(commit) {
+            let reverts_persons = matches!(commit.reverts(), [undone]
+                if query::item(git, id).is_ok_and(|it| it.oversight.persons_commits.contains(undone)));
+            let refusal = if reverts_persons { None } else { order.revert(commit) };
+            findings.extend(match refusal {
                 None => of_lead(git, commit)?,
                 refusal => refusal,
             });

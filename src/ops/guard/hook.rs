@@ -39,7 +39,9 @@ pub fn pre_commit(git: &Git) -> Result<Vec<Finding>> {
     if branch.starts_with(TASK_BRANCHES) {
         findings.extend(check_claim(git, &branch, &git.staged_tree()?)?);
     } else if item_of(git, &branch, ITEM_BRANCHES).is_some() {
-        let message = format!("{branch} is the lead's branch, and it takes no commit made by hand");
+        let message = format!(
+            "{branch} is the lead's branch: the next run tests this commit, and reports it as yours"
+        );
         let hint = "to do a task yourself: git exec-lead claim ITEM TASK --role ROLE";
         findings.push(Finding::warning(Rule::Stray, message).hint(hint));
     }

@@ -1,6 +1,7 @@
 //! Reads items, their status and their log. Nothing here records an event.
 
 mod log;
+mod outside;
 mod status;
 
 use std::mem::ManuallyDrop;
@@ -13,7 +14,8 @@ use crate::model::item::Item;
 use crate::store::{self, Journal};
 
 pub use log::{AttemptFiles, LogLine, log};
-pub use status::{StatusReport, TaskLine, revised_plan, status, status_report};
+pub use outside::{Outside, revised_plan};
+pub use status::{StatusReport, TaskLine, live_report, next_command, status, status_report};
 
 pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
     Journal::open(git, id)?.item()
@@ -26,5 +28,9 @@ pub fn last_item(git: &Git, id: &ItemId) -> Result<ManuallyDrop<Arc<Item>>> {
 }
 
 pub fn all_items(git: &Git) -> Result<Vec<Arc<Item>>> {
-    store::items(git)?.iter().map(|id| item(git, id)).collect()
+    let mut items = Vec::new();
+    for id in store::names(git)? {
+        items.extend(Journal::open(git, &id)?.state().cloned());
+    }
+    Ok(items)
 }

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use crate::error::Result;
+use super::outside::Outside;
 use crate::git::Git;
 use crate::model::config::Appetite;
 use crate::model::defect::{Defect, Severity};
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::{Item, Status};
 use crate::ops::activity::{self, Activity};
-use crate::ops::revised_plan::{self, RevisedPlan};
+use crate::ops::delivery;
 use crate::rules::forecast::{self, Forecast};
 use crate::rules::oversight::breaker::{self, Spent};
 use crate::rules::oversight::status::{self, TaskState};
@@ -40,8 +40,9 @@ pub struct StatusReport<'a> {
     /// What waits for a person, a line for each.
     pub needs_person: Vec<String>,
     pub oversight: progress::Progress<'a>,
-    /// Whether `land` has put the item's tip on the target.
     pub is_delivered: bool,
+    #[serde(flatten)]
+    pub outside: Outside,
     /// The command to run next.
     pub next: String,
 }
@@ -60,7 +61,9 @@ pub struct TaskLine<'a> {
 /// decides whether it is.
 pub fn status(git: &Git, item: &Item) -> Status {
     if !local::is_running(git, item.id()) {
-        return status::status_at_rest(item);
+        let is_delivered =
+            delivery::find(git, item).is_ok_and(|found| found.is_some_and(|it| !it.is_reverted));
+        return if is_delivered { Status::Delivered } else { status::status_at_rest(item) };
     }
     match status::status(item) {
         // A run tests the base before it records its start.
@@ -69,14 +72,21 @@ pub fn status(git: &Git, item: &Item) -> Status {
     }
 }
 
-/// The revision on the target that the item has yet to take in. Once an item is delivered, people
-/// tick or delete its plan, so then only a revision that brings work counts.
-pub fn revised_plan(git: &Git, item: &Item) -> Result<Option<RevisedPlan>> {
-    let is_delivered = item.delivered.as_ref() == Some(&item.tip);
-    Ok(revised_plan::find(git, item)?.filter(|it| !is_delivered || it.brings_work))
+/// The one command that moves the item on.
+pub fn next_command(git: &Git, item: &Item) -> String {
+    let status = status(git, item);
+    Outside::of(git, item, status).next_command(item, status)
 }
 
 pub fn status_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
+    let report = live_report(git, item);
+    let outside = Outside::of(git, item, report.status);
+    StatusReport { next: outside.next_command(item, report.status), outside, ..report }
+}
+
+/// As [`status_report`], without what has happened outside the state. That makes it quick enough for
+/// a view that is drawn again and again.
+pub fn live_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
     let status = status(git, item);
     let blockers = Blockers::of(item);
     let now = clock::now();
@@ -90,7 +100,7 @@ pub fn status_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
             schedule::waits_for(item, proof).map(|need| need.first_task()).collect()
         };
         Some(TaskLine {
-            remarks: report::remarks(&oversight, task),
+            remarks: report::remarks(item, &oversight, task),
             id: &task.id,
             state,
             title: &task.title,
@@ -101,11 +111,15 @@ pub fn status_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
     let is_running = status == Status::Running;
     let jobs = activity::jobs(git, item, is_running);
     let until = is_running.then_some(now);
-    let has_work = !matches!(status, Status::Rejected | Status::Complete | Status::Stopped);
+    let has_work = !matches!(
+        status,
+        Status::Rejected | Status::Complete | Status::Delivered | Status::Stopped
+    );
     StatusReport {
         needs_person: if has_work { needs_person(item, &blockers) } else { Vec::new() },
         oversight,
-        is_delivered: item.delivered.as_ref() == Some(&item.tip),
+        is_delivered: status == Status::Delivered,
+        outside: Outside::default(),
         progress: counts::of(item),
         activity: activity::activity(git, item, is_running, now),
         forecast: has_work.then(|| forecast::time_left(item, jobs, until)),

@@ -5,17 +5,23 @@ use crate::git::Git;
 use crate::git::refs::{self, KeepRefs};
 use crate::model::id::Oid;
 use crate::model::item::Item;
+use crate::ops::keep_refs;
 use crate::sys::lock::Lock;
 
-/// The commit at which the item's branch belongs, or `None` if it has no branch yet.
+/// The commit at which the item's branch belongs, or `None` if it has no branch.
 pub fn head(item: &Item) -> Option<&Oid> {
+    if item.oversight.discarded {
+        return None;
+    }
     item.branch.as_ref().map(|tip| item.team.head(tip))
 }
 
 /// Whether the lead, in some clone, put the branch there.
 fn is_the_leads(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
     let tips = git.refs_below(&format!("{}{}/tip-", KeepRefs::Tips.prefix(), item.id()))?;
-    Ok(tips.values().any(|tip| tip == commit))
+    let gathered = keep_refs::evidence(git, item.id())?;
+    Ok(tips.values().any(|tip| tip == commit)
+        || gathered.values().any(|keeper| git.is_known_to_contain(keeper, commit)))
 }
 
 /// Moves this clone's branch after the item went from `old` to `new`. If the branch cannot be
@@ -45,6 +51,13 @@ pub fn follow(git: &Git, _lock: &Lock, old: Option<&Item>, new: &Item) -> Result
         );
     }
     if let Some(found) = &found {
+        // A person's commits on top of the tip wait there for the next run.
+        if was == Some(tip)
+            && git.is_known_to_contain(found, tip)
+            && !is_the_leads(git, new, found)?
+        {
+            return stays("it has commits on top, which the next run tests".into());
+        }
         if was != Some(found)
             && !git.is_known_to_contain(tip, found)
             && !is_the_leads(git, new, found)?

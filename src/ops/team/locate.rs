@@ -41,12 +41,31 @@ pub fn find<'a>(
 
 /// Whether `commit` has every change that has landed, even after a rebase or a squash.
 pub fn is_merged(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
-    if git.contains(commit, &item.tip)? {
-        return Ok(true);
+    Ok(merge_in(git, item, commit)?.is_some_and(|merge| !merge.is_edited))
+}
+
+/// Where a history has an item's landed work.
+pub struct Merge {
+    /// The history's commit that holds the last of it.
+    pub commit: Oid,
+    /// That commit says that it holds the work, and makes another change than the one that was tested.
+    pub is_edited: bool,
+}
+
+/// `None` if the history of `tip` lacks some of the item's landed work.
+pub fn merge_in(git: &Git, item: &Item, tip: &Oid) -> Result<Option<Merge>> {
+    if git.contains(tip, &item.tip)? {
+        return Ok(Some(Merge { commit: item.tip.clone(), is_edited: false }));
     }
-    let may_be_rewritten = commit != item.package.pinned() && item.tip != item.package.base;
-    Ok(may_be_rewritten
-        && rewritten_history::is_exact(&rewritten_history::of(item, &search(git, item, commit)?)))
+    if tip == item.package.pinned() || item.tip == item.package.base {
+        return Ok(None);
+    }
+    let map = rewritten_history::of(item, &search(git, item, tip)?);
+    if rewritten_history::is_exact(&map) {
+        let last = map.values().flatten().last().and_then(|located| located.now.clone());
+        return Ok(last.map(|commit| Merge { commit, is_edited: false }));
+    }
+    Ok(rewritten_history::edited_merge(item, &map).map(|commit| Merge { commit, is_edited: true }))
 }
 
 /// Whether later commits have undone all of the item's work, which was merged into `commit`.
@@ -56,32 +75,34 @@ pub fn is_reverted(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
     Ok(git.tree_of(base)? != git.tree_of(tip)? && git.has_none_of(commit, base, tip)?)
 }
 
-/// Refuses to call the item delivered if its target, which is at `commit`, has reverted it.
-pub fn ensure_not_reverted(git: &Git, item: &Item, target: &str, commit: &Oid) -> Result<()> {
-    if !is_reverted(git, item, commit)? {
-        return Ok(());
-    }
+/// The refusal to call an item delivered that `target` has reverted.
+pub fn reverted(item: &Item, target: &str) -> Error {
     let id = item.id();
-    Err(Error::refused(format!("{id} was merged into {target}, and has been reverted there since"))
+    Error::refused(format!("{id} was merged into {target}, and has been reverted there since"))
         .hint("to get the work back, `git revert` the commits that undid it")
-        .hint(format!("if it is to stay out: git exec-lead archive {id}")))
+        .hint(format!("if it is to stay out: git exec-lead archive {id}"))
 }
 
-/// Refuses if the item was merged into `commit` with edits, which a replay of its work could undo.
+/// Refuses if the item was merged into `commit` with edits. Unlike [`merge_in`], this also finds a
+/// merge that a `refresh` has made the item's base since.
 pub fn ensure_not_edited(git: &Git, item: &Item, commit: &Oid) -> Result<()> {
     if item.rounds.iter().all(|round| round.base == *commit) {
         return Ok(());
     }
     let map = rewritten_history::of(item, &search(git, item, commit)?);
-    let Some(merge) = rewritten_history::edited_merge(item, &map) else { return Ok(()) };
+    rewritten_history::edited_merge(item, &map).map_or(Ok(()), |merge| Err(edited(item, &merge)))
+}
+
+/// The refusal to land an item that `merge` has brought in with edits, which a replay could undo.
+pub fn edited(item: &Item, merge: &Oid) -> Error {
     let id = item.id();
     let branch = item.branch_name();
-    Err(Error::refused(format!(
+    Error::refused(format!(
         "{} has merged {id} already, with edits that landing it again could undo",
         merge.short()
     ))
     .hint(format!("if that merge is what you want, you are done: git exec-lead archive {id}"))
-    .hint(format!("to get the tested version after all, on the target: git merge {branch}")))
+    .hint(format!("to get the tested version after all, on the target: git merge {branch}"))
 }
 
 /// Gathers what the history of `tip` shows of the item: commits with the same patch as one of its

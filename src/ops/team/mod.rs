@@ -4,6 +4,7 @@ mod branches;
 pub mod changes;
 mod config;
 pub mod locate;
+mod needless_refs;
 mod outgoing;
 pub mod owner;
 pub mod remote_choice;

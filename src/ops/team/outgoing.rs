@@ -9,7 +9,8 @@ use crate::git::refs::{self, KeepRefs};
 use crate::git::remote::{Push, Refs};
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
-use crate::ops::foreign_commits;
+use crate::ops::{foreign_commits, keep_refs};
+use crate::rules::oversight::completion;
 use crate::rules::team::shared_commits;
 use crate::store::{self, events, merge};
 
@@ -45,6 +46,9 @@ pub fn of(git: &Git, theirs: &Refs, state: &Oid, extra: &Extra) -> Result<Outgoi
     };
     for id in &ids {
         let Some(item) = store::item_at(git, Some(state), id)? else { continue };
+        if item.oversight.discarded {
+            continue;
+        }
         let news = events::since(git, since, state, id)?;
         let mut commits = shared_commits::landed(&item, &news);
         if matches!(extra, Extra::Handover(handed) if handed == id) {
@@ -60,8 +64,8 @@ pub fn of(git: &Git, theirs: &Refs, state: &Oid, extra: &Extra) -> Result<Outgoi
     Ok(outgoing)
 }
 
-/// The item's refs that point at one of `commits`. An attempt's ref is used only for a commit that
-/// no other ref keeps.
+/// The item's gathered ref, and its refs that point at one of `commits`. An attempt's ref is used
+/// only for a commit that no other ref keeps.
 fn refs_to(git: &Git, id: &ItemId, mut commits: HashSet<&Oid>) -> Result<Refs> {
     let refs_in = |namespace: KeepRefs| git.refs_below(&format!("{}{id}/", namespace.prefix()));
     let mut found = refs_in(KeepRefs::Tips)?;
@@ -75,6 +79,7 @@ fn refs_to(git: &Git, id: &ItemId, mut commits: HashSet<&Oid>) -> Result<Refs> {
             refs_in(KeepRefs::Attempts)?.into_iter().filter(|(_, it)| commits.contains(it)),
         );
     }
+    found.extend(keep_refs::evidence(git, id)?);
     Ok(found)
 }
 
@@ -85,7 +90,9 @@ fn add_lease_and_branch(
     outgoing: &mut Outgoing,
 ) -> Result<()> {
     let id = item.id();
-    if let Some(hold) = item.team.holds.last() {
+    if let Some(hold) = item.team.holds.last()
+        && !completion::is_delivered(item)
+    {
         outgoing.push.moves.insert(refs::lease(id), store::lease::write_commit(git, id, hold)?);
     }
     let known = store::item_at(git, theirs.get(refs::STATE), id)?;
@@ -108,13 +115,15 @@ fn add_lease_and_branch(
         if foreign_commits::any_at(git, item, found)? {
             outgoing.warnings.push(format!(
                 "someone pushed commits to {branch} that the lead has not tested, so the remote's branch was left behind; \
-                 put them on the target (they are {saved} here), then refresh and sync"
+                 the next run takes in those that are no merges (they are {saved} here)"
             ));
             return Ok(());
         }
-        outgoing.warnings.push(format!(
-            "someone merged or rebased {branch} on the remote; it was put back, and what it held is on {saved}"
-        ));
+        if !item.oversight.persons_commits.contains(found) {
+            outgoing.warnings.push(format!(
+                "someone merged or rebased {branch} on the remote; it was put back, and what it held is on {saved}"
+            ));
+        }
         outgoing.push.keep_refs.insert(saved, found.clone());
     }
     outgoing.push.moves.insert(name, tip.clone());

@@ -5,15 +5,17 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::branches;
 use super::outgoing::{self, Extra};
 use super::sharing::{Sharing, or_offline};
+use super::{branches, needless_refs};
 use crate::error::{Error, Result};
 use crate::formats::humanize::counted;
 use crate::git::Git;
 use crate::git::refs::{self, KeepRefs};
 use crate::git::remote::{Refs, Remote};
 use crate::model::id::{ItemId, Oid};
+use crate::model::item::Item;
+use crate::ops::{delivery, discarded};
 use crate::store::{self, Journal, merge, notes, state_ref, this_clone};
 use crate::sys::lock::Lock;
 
@@ -52,11 +54,35 @@ pub fn pull(git: &Git, remote: &Remote) -> Result<Exchanged> {
 }
 
 /// The exchange of the `sync` command. It also sends commits that the remote lacks from earlier,
-/// and makes this remote one that later commands may use.
+/// winds up the items that have been delivered, and makes this remote one that later commands may use.
 pub fn on_request(git: &Git, remote: &Remote) -> Result<Exchanged> {
-    let done = exchange_with(git, remote, None, &Extra::Missing)?;
+    let mut done = exchange_with(git, remote, None, &Extra::Missing)?;
     this_clone::note_synced(git, &remote.name)?;
+    if delivery::wind_up_all(git)? {
+        let more = exchange_with(git, remote, None, &Extra::Missing)?;
+        for (all, new) in [(&mut done.sent, more.sent), (&mut done.received, more.received)] {
+            all.extend(new);
+            all.sort();
+            all.dedup();
+        }
+        done.warnings.extend(more.warnings);
+    }
+    done.warnings.extend(delete_needless_refs(git, remote, None)?);
     Ok(done)
+}
+
+/// Deletes the needless refs that the remote had at the last fetch: those of the item `only`, or of
+/// all. The remote must have been sent every gathered ref. Returns a warning if it refuses.
+pub fn delete_needless_refs(
+    git: &Git,
+    remote: &Remote,
+    only: Option<&Item>,
+) -> Result<Option<String>> {
+    let _lock = lock_exchange(git)?;
+    let mut theirs = remote.as_last_fetched(git)?;
+    theirs.retain(|name, _| only.is_none_or(|item| discarded::is_ref_of(item, name)));
+    let refusal = remote.delete(git, &needless_refs::among(git, &theirs)?).err();
+    Ok(refusal.map(|fault| format!("{remote} keeps refs that are no longer needed: {fault}")))
 }
 
 /// Fetches, merges and pushes until the remote has all of this clone's state, and the `proposal`.
@@ -110,12 +136,6 @@ pub(super) fn exchange_with(
     .hint("try again"))
 }
 
-fn only_keep_refs(refs: Refs) -> impl Iterator<Item = (String, Oid)> {
-    refs.into_iter().filter(|(name, _)| {
-        KeepRefs::ALL.iter().any(|namespace| name.starts_with(namespace.prefix()))
-    })
-}
-
 /// Takes in what was fetched: the state, the refs that keep its commits, and the notes.
 fn receive(git: &Git, remote: &Remote, theirs: &Refs, done: &mut Exchanged) -> Result<()> {
     let Some(state) = theirs.get(refs::STATE) else { return Ok(()) };
@@ -127,7 +147,10 @@ fn receive(git: &Git, remote: &Remote, theirs: &Refs, done: &mut Exchanged) -> R
         }
     }
     let own = git.refs_below("refs/exec-lead/")?;
-    git.create_refs(only_keep_refs(theirs.clone()).filter(|(name, _)| !own.contains_key(name)))?;
+    let mut new = theirs.clone();
+    new.retain(|name, _| KeepRefs::item_of(name).is_some() && !own.contains_key(name));
+    let needless = needless_refs::among(git, &new)?;
+    git.create_refs(new.into_iter().filter(|(name, _)| !needless.contains_key(name)))?;
     theirs.get(refs::NOTES).map_or(Ok(()), |theirs| notes::merge(git, &lock, theirs))
 }
 
@@ -154,6 +177,14 @@ fn merge_state(
     for id in &changed {
         let old = store::item_at(git, before.as_ref(), id)?;
         let Some(new) = store::item_at(git, Some(&after), id)? else { continue };
+        if new.oversight.discarded {
+            if old.is_some_and(|old| !old.oversight.discarded) {
+                discarded::put_away(git, lock, &new, &remote.as_last_fetched(git)?)?;
+                let kept = refs::discarded(id);
+                warnings.push(format!("{id} was thrown away; its commits are kept on {kept}"));
+            }
+            continue;
+        }
         let lost = new.team.set_aside.len();
         if lost > old.as_ref().map_or(0, |old| old.team.set_aside.len()) {
             warnings.push(format!(

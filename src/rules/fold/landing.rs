@@ -19,6 +19,13 @@ pub fn finish(item: &mut Item) -> Option<()> {
     for landed in landing.proofs {
         let Some(proof) = item.proofs.get_mut(&landed.proof) else { continue };
         item.landed.push(proof.id.clone());
+        if proof.by_person.is_some() {
+            item.oversight.persons_commits.extend(landed.chain.code.clone());
+            // No review has seen this work.
+            if !proof.was_landed {
+                item.review = Review::default();
+            }
+        }
         let green = proof.state.take_green();
         proof.state = ProofState::Landed { green, landed: Box::new(landed) };
         // A task that it went on without may land later, and is then no part of what it stands on.
@@ -40,6 +47,10 @@ pub fn finish(item: &mut Item) -> Option<()> {
 
 /// Removes the proofs of `rollback`, so that their tasks are as if they had never been started.
 fn roll_back(item: &mut Item, rollback: &Rollback) {
+    let undone = rollback.proofs.iter().filter_map(|id| item.proofs.get(id));
+    let of_persons = undone.filter(|proof| proof.by_person.is_some());
+    let of_persons: Vec<_> = of_persons.map(|proof| proof.first_task().clone()).collect();
+    item.tasks.retain(|id| !of_persons.contains(id));
     item.landed.retain(|id| !rollback.proofs.contains(id));
     item.proofs.retain(|id| !rollback.proofs.contains(id));
     // A task that loses only a repair goes back to its last proof that is still landed.

@@ -10,6 +10,7 @@
 mod acts;
 mod history;
 mod landing;
+mod persons_commits;
 mod rebuild;
 mod repair;
 mod revision;
@@ -21,6 +22,7 @@ mod work;
 
 use crate::model::event::{Event, Fact, FactKind};
 use crate::model::item::Item;
+use crate::model::oversight::Act;
 use crate::model::time::Moment;
 
 /// The state after `event`. There is no state, before or after, until the first intake.
@@ -53,6 +55,17 @@ pub fn suppose(item: &mut Item, fact: &Fact, at: Moment) {
     );
     if may_change_what_is_stuck {
         rebuild::detours(item);
+    }
+    let asks_for_more_work = matches!(
+        fact,
+        Fact::AttemptStarted(_)
+            | Fact::Retried { proof: Some(_) }
+            | Fact::Joined(_)
+            | Fact::Act(Act::Added { .. } | Act::Reopened { .. })
+    );
+    if asks_for_more_work {
+        item.oversight.closed = false;
+        item.oversight.archived = false;
     }
 }
 
@@ -93,12 +106,16 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
         Fact::Refuted { proof, setback } => work::refute(item, proof, setback)?,
         Fact::Requeued { proof, role, setback } => {
             work::requeue(item.proofs.get_mut(proof)?, *role, setback);
+            persons_commits::after_requeue(item.proofs.get_mut(proof)?);
         }
         Fact::Reproved { proof, chain } => work::reprove(item.proofs.get_mut(proof)?, chain),
         Fact::LandingIntended(landing) => item.pending_landing = Some(landing.clone()),
         Fact::LandingDone { .. } => landing::finish(item)?,
         Fact::Retried { proof: None } => work::retry_review(item),
-        Fact::Retried { proof: Some(proof) } => work::retry(item, proof)?,
+        Fact::Retried { proof: Some(proof) } => {
+            work::retry(item, proof)?;
+            persons_commits::after_retry(item.proofs.get_mut(proof)?);
+        }
         Fact::Skipped { proof, reason } => {
             if !repair::abandon(item, proof) {
                 work::skip(item, proof, reason)?;
@@ -117,7 +134,14 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
             defect.status = *status;
             defect.note = Some(note.clone());
         }
-        Fact::Delivered { commit, .. } => item.delivered = Some(commit.clone()),
+        Fact::Delivered { commit, rewritten_as, .. } => {
+            item.delivered = Some(commit.clone());
+            item.oversight.delivered_as = Some(rewritten_as.as_ref().unwrap_or(commit).clone());
+            item.oversight.closed = true;
+        }
+        Fact::Joined(joined) => persons_commits::join(item, joined),
+        Fact::Discarded { .. } => item.oversight.discarded = true,
+        Fact::Restored => item.oversight.discarded = false,
     }
     Some(())
 }

@@ -1,6 +1,7 @@
 //! Folds repairs. A repair is a further proof for tasks that have landed, made to answer defects.
 
 use super::rebuild;
+use crate::model::defect::Origin;
 use crate::model::id::{ProofId, TaskId};
 use crate::model::item::{Item, Review};
 use crate::model::plan::TestsKind;
@@ -32,10 +33,14 @@ pub fn open(item: &mut Item, task: &TaskId, defects: &[String]) -> Option<()> {
     repair.repairs = defects.to_vec();
     item.proofs.insert(id, repair);
 
-    if item.review.verdict.is_some() {
-        item.oversight.repair_rounds += 1;
+    // A person may take their defect back, so the verdict stands until the repair has brought work.
+    let is_persons = |id| item.defects.get(id).is_some_and(|it| it.origin == Origin::Person);
+    if !defects.iter().all(is_persons) {
+        if item.review.verdict.is_some() {
+            item.oversight.repair_rounds += 1;
+        }
+        item.review = Review::default();
     }
-    item.review = Review::default();
     rebuild::proofs(item);
     Some(())
 }

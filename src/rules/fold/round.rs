@@ -18,6 +18,12 @@ use crate::model::table::Table;
 /// The state after `round`. A first round creates the item.
 pub fn apply(item: Option<Item>, round: &Round) -> Item {
     let mut item = item.unwrap_or_else(|| empty(round));
+    // The epochs of an item's holders go on, so that other clones let the new item's work win.
+    if item.oversight.discarded {
+        let holds = item.team.holds;
+        item = empty(round);
+        item.team.holds = holds;
+    }
     let was_ever_accepted = item.rounds.iter().any(|earlier| earlier.accepted());
     item.rounds.push(round.acknowledgment.clone());
     item.last_digest = round.package.digest(&round.acknowledgment.blocking_gaps);
@@ -33,6 +39,7 @@ pub fn apply(item: Option<Item>, round: &Round) -> Item {
     }
 
     let has_same_scope = old.scope_digest == item.package.scope_digest;
+    item.oversight.closed &= has_same_scope;
     let has_passed_review =
         item.review.verdict.as_ref().is_some_and(|verdict| verdict.status != AnswerStatus::Fail);
     if !has_passed_review || !has_same_scope {

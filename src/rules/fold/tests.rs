@@ -442,7 +442,10 @@ fn only_the_progress_of_a_run_moves_the_clock_and_only_work_can_lose_a_merge() {
         // After a crash, the next run's start must not charge the time in between.
         (Fact::RunStarted, OtherWork),
         (Fact::Team(TeamFact::Held(hold)), OtherWork),
-        (Fact::Delivered { target: "main".to_owned(), commit: commit('1') }, OtherWork),
+        (
+            Fact::Delivered { rewritten_as: None, target: "main".to_owned(), commit: commit('1') },
+            OtherWork,
+        ),
         (Fact::SuitesRan(Runs::default()), Independent),
         (skipped("t"), Independent),
         (Fact::Retried { proof: None }, Independent),

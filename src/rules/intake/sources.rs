@@ -17,7 +17,7 @@ pub fn check(package: &Package, base: &AtBase, found: &mut Findings) {
     for source in &handoff.sources {
         by_path.entry(&source.path).or_default().push(source);
     }
-    for (path, sources) in by_path {
+    for (path, mut sources) in by_path {
         let text = base.files.text(path);
         let fault = document_fault(path, text.as_deref(), base);
         let needs_headings = sources.iter().any(|source| source.heading.is_some());
@@ -25,6 +25,10 @@ pub fn check(package: &Package, base: &AtBase, found: &mut Findings) {
             Some(text) if needs_headings => Headings::of(text),
             _ => Headings::of(""),
         };
+        // One commit mends this for every field that names the file.
+        if base.uncommitted.iter().any(|file| path.covers(file)) && fault.is_some() {
+            sources.truncate(1);
+        }
         for source in sources {
             let lacking = source.heading.as_ref().filter(|name| headings.section(name).is_none());
             let Some((what, action)) =

@@ -5,9 +5,10 @@
 
 use crate::model::answer::AnswerStatus;
 use crate::model::failure::first_few;
-use crate::model::handoff::Scope;
+use crate::model::handoff::{Requirement, Scope};
 use crate::model::item::Item;
 use crate::model::oversight::Gate;
+use crate::model::proof::Proof;
 use crate::rules::proof::coverage;
 use crate::rules::schedule::blockers::Blockers;
 
@@ -83,4 +84,20 @@ pub fn is_green(item: &Item) -> bool {
         && item.is_branch_at_tip()
         && is_landed_work_in_place(item)
         && !item.landed.is_empty()
+}
+
+/// Whether the state has the item's work on its target, with nothing asked of it since.
+pub fn is_delivered(item: &Item) -> bool {
+    item.delivered.as_ref() == Some(&item.tip)
+        && (item.oversight.closed || incomplete(item).is_empty())
+}
+
+/// The must-haves that stay uncovered for as long as `skipped` does not land.
+pub fn left_uncovered<'a>(item: &'a Item, skipped: &Proof) -> Vec<&'a Requirement> {
+    let is_left = |requirement: &&Requirement| {
+        requirement.scope == Scope::MustHave
+            && !item.oversight.cut.contains(&requirement.id)
+            && item.tasks_of(skipped).any(|task| task.covers.contains(&requirement.id))
+    };
+    item.handoff().requirements.iter().filter(is_left).collect()
 }

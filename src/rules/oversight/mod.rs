@@ -6,5 +6,6 @@ pub mod decision;
 pub mod gates;
 pub mod health;
 pub mod question;
+pub mod remedy;
 pub mod rollback;
 pub mod status;

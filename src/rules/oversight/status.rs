@@ -1,6 +1,6 @@
 //! An item's status, the states of its tasks, and the command to type next.
 
-use super::{completion, question};
+use super::{completion, question, remedy};
 use crate::model::attempt::{Attempt, Ending};
 use crate::model::defect::{Class, Defect, Origin};
 use crate::model::item::{Item, Status};
@@ -157,7 +157,7 @@ pub fn next_command(item: &Item, status: Status) -> String {
     let quote = |word| shlex::try_quote(word).unwrap_or_default();
     let id = quote(item.id().as_str());
     let command = match status {
-        Status::Rejected => format!("run {}", quote(&item.handoff().file)),
+        Status::Rejected => return remedy::hand_over_again(item),
         Status::Accepted | Status::Paused => format!("run {id}"),
         Status::Running => format!("log {id}"),
         Status::ByHand => match open_claim(item) {
@@ -169,14 +169,20 @@ pub fn next_command(item: &Item, status: Status) -> String {
             None => format!("run {id}"),
         },
         Status::NeedsDecision if question::pending(item).is_some() => format!("decide {id}"),
-        Status::NeedsDecision if !waits_for_approval(item) => format!("next {id}"),
-        Status::Blocked | Status::NeedsDecision if !Blockers::of(item).is_empty() => {
-            format!("defect list {id}")
+        Status::Blocked | Status::NeedsDecision => {
+            if let Some(command) = remedy::for_blockers(item, &Blockers::of(item)) {
+                return command;
+            }
+            if status == Status::NeedsDecision {
+                format!("next {id}")
+            } else if let Some(command) = remedy::for_skipped_tasks(item) {
+                return command;
+            } else {
+                format!("report {id}")
+            }
         }
-        Status::Complete if item.delivered.as_ref() != Some(&item.tip) => format!("land {id}"),
-        Status::Blocked | Status::NeedsDecision | Status::Complete | Status::Stopped => {
-            format!("report {id}")
-        }
+        Status::Complete => format!("land {id}"),
+        Status::Delivered | Status::Stopped => format!("report {id}"),
     };
     format!("git exec-lead {command}")
 }

@@ -7,11 +7,15 @@
 //! - [`objection`]: what follows when a member disputes a test or says that it cannot go on.
 //! - [`review`]: what follows from the validator's verdict.
 //! - [`discovery`]: tasks that are added during a run.
+//! - [`persons_commits`]: commits that people make on the item's branch.
 
 pub mod discovery;
 mod objection;
+pub mod persons_commits;
 mod retry;
 mod review;
+
+pub use review::proof_to_repair;
 
 use super::defects::{DefectFactory, close, is_about, raised};
 use super::oversight::health;

@@ -77,7 +77,7 @@ pub fn after_verdict(
 
 /// The landed proof of the task that the defect names. Failing that, the last proof that changed a
 /// file which the defect cites, and failing that, the last proof that changed any file.
-fn proof_to_repair<'a>(item: &'a Item, defect: &Defect) -> Option<&'a Proof> {
+pub fn proof_to_repair<'a>(item: &'a Item, defect: &Defect) -> Option<&'a Proof> {
     let cites = |proof: &&Proof| {
         proof.changed().iter().any(|file| {
             defect.evidence.iter().any(|entry| entry.split(':').next() == Some(file.as_str()))

@@ -18,7 +18,8 @@ const FURTHEST_AHEAD: usize = 32;
 
 /// The queued proofs that can land now, in the order in which they land.
 ///
-/// Replays of work that had landed on an earlier base go first. The rest follow in the order of
+/// Replays of work that had landed on an earlier base go first, and then people's commits, which
+/// keep their ids that way. The rest follow in the order of
 /// their layers, but none waits for an earlier layer to be finished. A proof is left out unless
 /// each of its dependencies has landed or comes before it.
 pub fn batch<'a>(item: &'a Item, blockers: &Blockers) -> Vec<&'a Proof> {
@@ -29,7 +30,8 @@ pub fn batch<'a>(item: &'a Item, blockers: &Blockers) -> Vec<&'a Proof> {
     };
     let mut queued: Vec<&Proof> = item.proofs.values().filter(may_land).collect();
     queued.sort_by_key(|proof| {
-        (proof.replay().unwrap_or(usize::MAX), first_layer(item, proof).unwrap_or(usize::MAX))
+        let layer = first_layer(item, proof).unwrap_or(usize::MAX);
+        (proof.replay().unwrap_or(usize::MAX), proof.by_person.is_none(), layer)
     });
 
     let mut batch = Vec::new();
@@ -79,6 +81,7 @@ pub(super) fn can_be_built_on<'a>(item: &Item, batch: &[&'a Proof]) -> HashSet<&
         // A bootstrap runs alone, and the dependents of the other two must wait for the outcome.
         let must_land_first =
             matches!(proof.kind, TestsKind::Bootstrap | TestsKind::Check | TestsKind::Manual);
+        let must_land_first = must_land_first || proof.by_person.is_some();
         if !must_land_first && waits_for(item, proof).all(|need| usable.contains(&need.id)) {
             usable.insert(&proof.id);
         }

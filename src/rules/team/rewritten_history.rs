@@ -7,9 +7,8 @@ use serde::Serialize;
 
 use crate::model::id::{Oid, TaskId};
 use crate::model::item::Item;
-use crate::model::role::Role;
 use crate::model::string_enum::string_enum;
-use crate::rules::proof::commit_map::{self, RoleCommit};
+use crate::rules::proof::commit_map::{self, Maker, RoleCommit};
 use crate::rules::roles::commit_message::{ITEM, ROLE, TASK};
 
 string_enum! {
@@ -28,7 +27,7 @@ string_enum! {
 
 #[derive(Serialize)]
 pub struct Located<'a> {
-    pub role: Role,
+    pub role: Maker,
     pub commit: &'a Oid,
     pub trace: Trace,
     /// The commit that holds the work in the searched history.
@@ -55,7 +54,7 @@ pub fn of<'a>(item: &'a Item, search: &Search) -> LocatedCommits<'a> {
     // the twin of one must not be taken for the other by its message.
     let is_taken = |id: &Oid| search.twins.values().any(|twin| twin == id);
     let messages: Vec<_> = search.messages.iter().filter(|(id, _)| !is_taken(id)).collect();
-    let locate = |task: &TaskId, role: Role, commit: &'a Oid| {
+    let locate = |task: &TaskId, role: Maker, commit: &'a Oid| {
         // A squash keeps the trailers only as lines of its text, and may indent them.
         let wanted = [
             format!("{ITEM}: {}", item.id()),

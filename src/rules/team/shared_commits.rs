@@ -78,7 +78,9 @@ fn replays_of_tests(item: &Item) -> HashMap<&ProofId, Vec<&Oid>> {
 /// must do its work again.
 pub fn left_behind(item: &Item, is_here: impl Fn(&Oid) -> bool) -> Vec<Fact> {
     let mut facts = Vec::new();
-    for proof in item.proofs.values().filter(|proof| !proof.phase().is_settled()) {
+    // No member can make a person's commit again. If it is not here, it counts as taken away.
+    let is_members = |proof: &&Proof| !proof.phase().is_settled() && proof.by_person.is_none();
+    for proof in item.proofs.values().filter(is_members) {
         let with_code = match &proof.state {
             ProofState::ProvingRed { with_code } => with_code.as_deref(),
             _ => None,

@@ -12,6 +12,7 @@ use crate::views::progress::Progress;
 
 string_enum! {
     Kind {
+        ByPerson = "by-person",
         Unplanned = "unplanned",
         Skipped = "skipped",
         Cut = "cut",
@@ -61,8 +62,10 @@ pub fn of<'a>(item: &'a Item, tasks: &[TaskReport<'a>], progress: &Progress) -> 
         let is_cut = planned.covers.iter().any(|id| item.oversight.cut.contains(id));
         let left_out = if is_cut { Kind::Cut } else { Kind::Skipped };
         let in_two_roles = notes.and_then(|notes| notes.in_two_roles);
+        let is_persons = item.proof_for(task.id).is_some_and(|proof| proof.by_person.is_some());
+        let added = if is_persons { Kind::ByPerson } else { Kind::Unplanned };
         let marks = [
-            (Kind::Unplanned, planned.place.is_none(), notes.and_then(|notes| notes.unplanned)),
+            (added, planned.place.is_none(), notes.and_then(|notes| notes.unplanned)),
             (left_out, task.state == TaskState::Skipped, task.skipped),
             (Kind::Partial, task.partial, None),
             (Kind::OnePersonTwoRoles, in_two_roles.is_some(), in_two_roles),

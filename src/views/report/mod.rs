@@ -47,6 +47,9 @@ pub struct Report<'a> {
     pub target: Option<&'a str>,
     pub base: &'a Oid,
     pub tip: &'a Oid,
+    /// The target's commit that holds the work, once the item is delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivered_as: Option<&'a Oid>,
     pub baseline: Option<&'a Evidence>,
     pub evidence: Option<&'a Evidence>,
     pub suite_runs: spending::SuiteRuns,
@@ -101,6 +104,7 @@ pub struct Decision<'a> {
 
 pub fn of(item: &Item) -> Report<'_> {
     let status = status::status(item);
+    let is_delivered = completion::is_delivered(item);
     let (unresolved_defects, resolved_defects) =
         item.defects.values().partition(|defect| defect.is_unresolved());
     let intervals = timeline::intervals(item);
@@ -115,6 +119,7 @@ pub fn of(item: &Item) -> Report<'_> {
         target: item.package.target.as_deref(),
         base: &item.package.base,
         tip: &item.tip,
+        delivered_as: if is_delivered { item.oversight.delivered_as.as_ref() } else { None },
         baseline: item.baseline.as_ref(),
         evidence: item.evidence.as_ref(),
         suite_runs: spending::suite_runs(item),
@@ -151,7 +156,7 @@ pub fn of(item: &Item) -> Report<'_> {
         p0_discoveries: urgent.map(|seen| seen.diagnosis.as_str()).collect(),
         oversight,
         next_steps: Vec::new(),
-        next: status::next_command(item, status),
+        next: status::next_command(item, if is_delivered { Status::Delivered } else { status }),
     };
     Report { next_steps: next_steps::of(&report), ..report }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::spending::{self, Spending};
 use crate::model::answer::AnswerStatus;
 use crate::model::attempt::{Attempt, Ending};
+use crate::model::failure::{FailureKind, first_few};
 use crate::model::id::TaskId;
 use crate::model::item::Item;
 use crate::model::path::{PathSet, Pattern, RepoPath};
@@ -170,7 +171,7 @@ fn of_task<'a>(
             .chain(landed())
             .flat_map(|proven| &proven.flaky)
             .collect(),
-        remarks: remarks(progress, task),
+        remarks: remarks(item, progress, task),
         filled_by: members_by_role(item, attempts.iter().copied()),
         test_first: test_first(&current, &attempts),
         usage: spending::total(own()),
@@ -206,8 +207,19 @@ fn test_first(proofs: &[&Proof], attempts: &[&Attempt]) -> TestFirst {
 }
 
 /// Short notes on `task`, for the report and for `status`.
-pub fn remarks(progress: &Progress, task: &Task) -> Vec<String> {
+pub fn remarks(item: &Item, progress: &Progress, task: &Task) -> Vec<String> {
+    let proof = item.proof_for(&task.id);
+    if let Some(commit) = proof.and_then(|proof| proof.by_person.as_ref()) {
+        return vec![format!("a person's commit, by {}", commit.author)];
+    }
     let mut remarks = remarks_on_progress(progress, &task.id);
+    if let Some(proof) = proof
+        && let Some(setback) = &proof.setback
+        && setback.failure.kind == FailureKind::Conflict
+        && !proof.phase().is_settled()
+    {
+        remarks.push(format!("a conflict to resolve, in {}", first_few(&setback.failure.evidence)));
+    }
     if task.retired {
         remarks.push("no longer in the plan".to_owned());
     } else if let Some(id) = &task.planned_as {
