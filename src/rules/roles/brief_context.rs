@@ -15,12 +15,13 @@ use crate::model::path::{PathSet, RepoPath};
 use crate::model::plan::Task;
 use crate::model::proof::Proof;
 use crate::model::string_enum::string_enum;
+use crate::rules::schedule::list_order;
 
 // The limits of a snapshot, which keep a brief short however long the item runs.
 const MAX_LEARNINGS: usize = 16;
 const MAX_PREDECESSORS: usize = 6;
 const MAX_FILES: usize = 12;
-const MAX_RETIRED: usize = 12;
+const MAX_OTHER_TASKS: usize = 12;
 const MAX_ENTRY_CHARS: usize = 400;
 
 string_enum! {
@@ -132,6 +133,8 @@ pub struct Snapshot<'a> {
     /// The earlier versions of the attempt's tasks, if they were reworded after work on them
     /// landed.
     pub reworded: Vec<&'a Task>,
+    /// The earlier tasks of the plan that are stuck, so that the attempt goes on without their work.
+    pub missing: Vec<(&'a TaskId, String)>,
     /// The titles of landed tasks that the plan no longer has.
     pub retired: Vec<String>,
 }
@@ -192,8 +195,11 @@ pub fn snapshot<'a>(item: &'a Item, proof: Option<&'a Proof>) -> Snapshot<'a> {
         }
         item.proofs.get(&item.earlier_work.get(&task.id)?.proof)?.outdated_task(&task.id)
     };
-    let retired = item.tasks.values().filter(|task| task.retired).take(MAX_RETIRED);
+    let retired = item.tasks.values().filter(|task| task.retired).take(MAX_OTHER_TASKS);
+    let missing = proof.map(|proof| list_order::missing(item, proof)).unwrap_or_default();
+    let missing = missing.into_iter().take(MAX_OTHER_TASKS);
     Snapshot {
+        missing: missing.map(|task| (&task.id, shortened(&task.title))).collect(),
         reworded: tasks().filter_map(earlier_version).collect(),
         retired: retired.map(|task| shortened(&task.title)).collect(),
         predecessors: predecessors.map(abridged).collect(),
