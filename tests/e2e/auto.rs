@@ -92,6 +92,7 @@ fn new_tests_that_are_all_skipped_are_named_to_the_validator_and_the_reviewer() 
     project.member(TEST_AUTHOR, "a", &format!("{skipped} >>tests/test_old.py"));
     let report = project.run().exits(0).json();
     assert_eq!(report["without_red"][0]["skipped_tests"][0], "tests/test_old.py::test_later");
+    assert!(project.brief(VALIDATOR, "", 1).contains("new, but skipped"));
     for format in ["markdown", "html", "pull-request"] {
         project.lead(&["report", ITEM, "--format", format]).exits(0).says("new, but skipped");
     }

@@ -5,7 +5,7 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::protected_files::{self, ProtectedFiles};
+use super::protected_files::ProtectedFiles;
 use crate::model::files::Files;
 use crate::model::item::Item;
 use crate::model::path::{PathSet, Pattern, RepoPath};
@@ -122,11 +122,13 @@ impl Rights<'_> {
             Some(Right::Protected)
         } else if self.kind == TestsKind::Bootstrap {
             None
-        } else if self.protected.is_infrastructure(path) {
-            Some(Right::Protected)
-        } else if self.layout.owner(path) != Owner::Protected {
+        } else if !self.protected.is_infrastructure(path)
+            && self.layout.owner(path) != Owner::Protected
+        {
             None
-        } else if self.role == Role::Implement && protected_files::holds_test_settings(path) {
+        } else if self.role == Role::Implement
+            && self.protected.holds_test_settings(path, &self.layout)
+        {
             Some(Right::Settings)
         } else {
             Some(Right::Protected)

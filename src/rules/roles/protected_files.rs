@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::model::config::Config;
 use crate::model::files::{Diff, Files, MemoryFiles};
 use crate::model::path::{PathSet, RepoPath};
-use crate::suites::{Owner, Suites, named_by_member};
+use crate::suites::{Layout, Owner, Suites, named_by_member};
 
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 
@@ -52,22 +52,20 @@ const TEST_SETTINGS: [&str; 11] = [
     "**/{junit-platform.properties,*.runsettings}",
 ];
 
-/// Whether the implementer may change the protected file `path` without a grant, provided that its
-/// proof also holds with the file as it was.
-pub(super) fn holds_test_settings(path: &RepoPath) -> bool {
+fn has_name_of_settings(path: &RepoPath) -> bool {
     static SETTINGS: LazyLock<PathSet> = LazyLock::new(|| PathSet::new(TEST_SETTINGS));
     let path = path.as_str().to_lowercase();
     let is_installed = path.split('/').any(|part| matches!(part, "node_modules" | "site-packages"));
     SETTINGS.matches(&path) && !is_installed
 }
 
-/// Whether `path` is pre-commit's list of linters, and `diff` leaves the lead's own hooks in it alone.
-pub(super) fn changes_only_linters(path: &RepoPath, diff: Diff) -> bool {
+/// Whether `diff` changes the lead's own hooks in `path`, which is pre-commit's list.
+pub(super) fn changes_own_hooks(path: &RepoPath, diff: Diff) -> bool {
     let own_hooks = |files: &dyn Files| -> Vec<String> {
         let text = files.text(path).unwrap_or_default();
         text.lines().filter(|line| line.contains("exec-lead")).map(str::to_owned).collect()
     };
-    path.as_str() == PRE_COMMIT && own_hooks(diff.before) == own_hooks(diff.after)
+    path.as_str() == PRE_COMMIT && own_hooks(diff.before) != own_hooks(diff.after)
 }
 
 /// Whether a task that declares `path` is likely to need a grant for it.
@@ -123,7 +121,7 @@ impl<'a> ProtectedFiles<'a> {
         let mut scripts: BTreeSet<_> = commands.flat_map(named).collect();
         // A formatter shares its settings with the linter, as Ruff does.
         let of_formatter = config.commit.format.iter().flat_map(named);
-        scripts.extend(of_formatter.filter(|path| !holds_test_settings(path)));
+        scripts.extend(of_formatter.filter(|path| !has_name_of_settings(path)));
         Self { sources, scripts, infrastructure: PathSet::new(infrastructure) }
     }
 
@@ -131,6 +129,15 @@ impl<'a> ProtectedFiles<'a> {
         path.as_str().split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".exec-lead"))
             || self.sources.iter().any(|source| source.covers(path))
             || self.scripts.contains(path)
+    }
+
+    /// Whether the protected file `path` says only how tests or linters are run. The implementer may
+    /// change it without a grant, provided that its proof also holds with the file as it was.
+    pub fn holds_test_settings(&self, path: &RepoPath, layout: &Layout) -> bool {
+        if self.is_infrastructure(path) {
+            return path.as_str() == PRE_COMMIT;
+        }
+        has_name_of_settings(path) || layout.only_starts_runners(path)
     }
 
     pub fn is_infrastructure(&self, path: &RepoPath) -> bool {

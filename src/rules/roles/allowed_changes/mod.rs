@@ -242,14 +242,9 @@ impl Judge<'_> {
 
     /// Whether the change of a protected file says only how tests or linters are run.
     fn changes_only_settings(&self, file: &ChangedFile) -> bool {
-        let path = file.path();
-        if file.is_link() {
-            false
-        } else if self.protected.is_infrastructure(path) {
-            protected_files::changes_only_linters(path, self.diff)
-        } else {
-            protected_files::holds_test_settings(path) || self.layout.only_starts_runners(path)
-        }
+        self.protected.holds_test_settings(file.path(), &self.layout)
+            && !file.is_link()
+            && !protected_files::changes_own_hooks(file.path(), self.diff)
     }
 
     /// Whether the change makes a symbolic link that points out of the repository. Its target is
