@@ -63,17 +63,6 @@ fn a_runner_that_is_not_installed_gets_a_remedy() {
     project.commit().lead(&["doctor"]).exits(1).says("activate the project's environment");
 }
 
-/// Commits the project with the suite and the checks that `init` finds, and the harness's members.
-fn commit_with_own_configuration(project: &Project) -> Outcome {
-    let roles = project.read(CONFIG);
-    project.sh(&format!("rm {CONFIG}"));
-    let said = project.commit().lead(&["init", "--no-agent"]).exits(0);
-    let written = project.read(CONFIG);
-    let (found, _) = written.split_once("[roles.").unwrap();
-    project.write(CONFIG, &format!("{found}{roles}")).commit();
-    said
-}
-
 #[test]
 fn a_linter_in_the_test_script_does_not_spoil_red_and_still_guards_what_lands() {
     let project = Project::with_suite("", ONE_TASK);
@@ -90,7 +79,7 @@ fn a_linter_in_the_test_script_does_not_spoil_red_and_still_guards_what_lands() 
         .write("lint.sh", "! grep var index.js && { test ! -e test/two.js || grep two index.js; }")
         .write("index.js", "exports.one = 1;\n")
         .write("test/one.js", &test("one"));
-    commit_with_own_configuration(&project).says("check: npm run lint (from package.json)");
+    project.commit_with_own_configuration().says("check: npm run lint (from package.json)");
     project
         .member(TEST_AUTHOR, "a", &format!("echo '{}' >test/two.js", test("two")))
         .member(IMPLEMENTER, "a.1", "echo 'var two = exports.two = 2;' >>index.js")
@@ -122,7 +111,7 @@ fn the_checkouts_virtual_environment_serves_and_a_new_dependency_reaches_the_sui
         "python3 -m venv --without-pip .venv; touch \"$(echo .venv/lib/*/site-packages)/only_in_venv.py\"
          cd \"$SIDE/wheel\"; python3 -m zipfile -c ../added-1-py3-none-any.whl *",
     );
-    commit_with_own_configuration(&project).says("for unittest").says("your .venv");
+    project.commit_with_own_configuration().says("for unittest").says("your .venv");
     project.member(TEST_AUTHOR, "a", &format!("echo '{}' >test_new.py", test("added"))).member(
         IMPLEMENTER,
         "a",

@@ -32,6 +32,7 @@ mod moved_branch;
 mod new;
 mod queue;
 mod real_releases;
+mod recipes;
 mod repositories;
 mod resume;
 mod review;

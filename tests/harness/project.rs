@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::{
-    CONFIG, HANDOFF, IMPLEMENTER, PLAN_FILE, SHELL_SUITE, TEST_AUTHOR, VALIDATOR, wait_until,
+    CONFIG, HANDOFF, IMPLEMENTER, Outcome, PLAN_FILE, SHELL_SUITE, TEST_AUTHOR, VALIDATOR,
+    wait_until,
 };
 
 pub struct Project {
@@ -172,6 +173,17 @@ impl Project {
         self.git(&["add", "--all"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message=Prepare"]);
         self
+    }
+
+    /// Commits the project with the suite and the checks that `init` finds, and the harness's members.
+    pub fn commit_with_own_configuration(&self) -> Outcome {
+        let roles = self.read(CONFIG);
+        self.sh(&format!("rm {CONFIG}"));
+        let said = self.commit().lead(&["init", "--no-agent"]).exits(0);
+        let written = self.read(CONFIG);
+        let (found, _) = written.split_once("[roles.").unwrap();
+        self.write(CONFIG, &format!("{found}{roles}")).commit();
+        said
     }
 
     /// Creates the file `$SIDE/NAME`, which lets a member past `await NAME`.

@@ -29,6 +29,9 @@ pub struct Suite {
     /// `None` if the runner's default command will do.
     pub command: Option<String>,
     pub setup: Option<Line>,
+    /// The extensions of its language's source files.
+    #[serde(skip)]
+    pub(super) sources: &'static [&'static str],
 }
 
 /// A shell command, and the files that it was derived from.
@@ -46,7 +49,13 @@ impl Line {
 
 impl Suite {
     pub fn new(runner: RunnerKind, from: impl Into<String>) -> Self {
-        Self { runner, from: from.into(), dir: None, command: None, setup: None }
+        let sources = runners::of(runner).conventions().sources;
+        Self { runner, from: from.into(), dir: None, command: None, setup: None, sources }
+    }
+
+    /// A suite whose command writes its own report.
+    pub(super) fn junit(line: Line, sources: &'static [&'static str]) -> Self {
+        Self { command: Some(line.command), sources, ..Self::new(RunnerKind::Junit, line.from) }
     }
 
     /// It is empty for a runner that has no default.

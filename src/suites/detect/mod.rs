@@ -11,6 +11,7 @@ mod jvm;
 mod makefile;
 mod project;
 mod python;
+mod recipes;
 mod rust;
 #[cfg(test)]
 mod tests;
@@ -22,11 +23,18 @@ use self::project::Project;
 use crate::model::config::RunnerKind;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
-use crate::suites::runners;
 
 /// Each function returns `None` if the project has none of its ecosystem's manifests.
-const ECOSYSTEMS: [fn(&Project) -> Option<Detected>; 5] =
-    [rust::detect, go::detect, jvm::detect, javascript::detect, python::detect];
+const ECOSYSTEMS: [fn(&Project) -> Option<Detected>; 8] = [
+    rust::detect,
+    go::detect,
+    jvm::detect,
+    javascript::detect,
+    python::detect,
+    recipes::rspec,
+    recipes::ctest,
+    recipes::dotnet,
+];
 
 /// Top-level folders whose manifests are not those of the product.
 const SIDE_FOLDERS: [&str; 12] = [
@@ -97,9 +105,8 @@ fn main_ecosystem(project: &Project) -> Detected {
 
 fn count_sources(project: &Project, detected: &Detected) -> usize {
     let Some(suite) = detected.suites.first() else { return 0 };
-    let extensions = runners::of(suite.runner).conventions().sources;
     let is_source =
-        |path: &&str| path.rsplit_once('.').is_some_and(|(_, it)| extensions.contains(&it));
+        |path: &&str| path.rsplit_once('.').is_some_and(|(_, it)| suite.sources.contains(&it));
     project.paths().filter(is_source).count()
 }
 

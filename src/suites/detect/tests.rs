@@ -393,3 +393,50 @@ pytest = ">=8"
     let expected = r#"setup: python3 -m pip install --quiet 'a[x]' --editable=./lib 'c @ git+https://example.test/c@v1' 'd ; (sys_platform == "win32")' 'pytest>=8'"#;
     assert_eq!(found(&[("Pipfile", pipfile)])[1], expected);
 }
+
+#[test]
+fn maven_and_gradle_start_through_a_wrapper_that_is_whole() {
+    let pom = ("pom.xml", "<project/>");
+    let gradlew = [("gradlew", "#!/bin/sh"), ("gradle/wrapper/gradle-wrapper.jar", "")];
+    assert_eq!(found(&[pom, ("core/pom.xml", ""), ("mvnw", "")]), ["maven: default"]);
+    assert_eq!(
+        found(&[
+            ("pom.xml", "<artifactId>spotless-maven-plugin</artifactId>"),
+            ("mvnw", "#!/bin/bash"),
+            (".mvn/wrapper/maven-wrapper.properties", ""),
+        ]),
+        ["maven: bash ./mvnw -B test", "lint = bash ./mvnw -B verify -DskipTests"]
+    );
+    let kotlin = [("settings.gradle.kts", ""), ("app/build.gradle.kts", "plugins { checkstyle }")];
+    assert_eq!(
+        found(&[&[pom], &kotlin[..], &gradlew].concat()),
+        ["gradle: sh ./gradlew test", "lint = sh ./gradlew check -x test"]
+    );
+    assert_eq!(found(&[("server/build.gradle", "")]), ["gradle in server: default"]);
+}
+
+#[test]
+fn other_runners_get_a_command_that_writes_a_report() {
+    let cmake = "option(SLUG_BUILD_TESTS \"\" OFF)\nif(SLUG_BUILD_TESTS)\n  enable_testing()";
+    let bun = r#"{"scripts": {"test": "bun test src"}}"#;
+    for (files, start, end) in [
+        (&[("Gemfile", ""), (".rspec", "")][..], "bundle exec rspec", "--out"),
+        (&[("CMakeLists.txt", cmake)], "-DSLUG_BUILD_TESTS=ON", "--output-junit"),
+        (&[("My App.sln", "")], "dotnet build 'My App.sln'", "--results-directory"),
+        (&[("package.json", bun)], "npm test -- --reporter=junit", "--reporter-outfile="),
+        (&[("package.json", bun), ("bun.lock", "")], " run test --reporter=junit", "outfile="),
+        (&[("package.json", "{}"), ("a.test.ts", "import 'bun:test'")], ": bun test", "outfile="),
+    ] {
+        let suite = &found(files)[0];
+        let before_report = suite.strip_suffix("\"$EXEC_LEAD_JUNIT\"").unwrap().trim_end();
+        assert!(suite.starts_with("junit: ") && suite.contains(start), "{suite}");
+        assert!(before_report.ends_with(end), "{suite}");
+    }
+    assert_eq!(found(&[("CMakeLists.txt", "project(slug)")]), [""; 0]);
+}
+
+#[test]
+fn a_recipe_counts_only_the_sources_of_its_own_language() {
+    let files = [("go.mod", ""), ("a.go", ""), ("b.go", ""), ("spec/site_spec.rb", "")];
+    assert_eq!(found(&files), ["go: default"]);
+}

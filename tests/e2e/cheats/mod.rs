@@ -4,6 +4,8 @@
 //! differs from what happened, and `UPDATE_DOCS=1` rewrites the table instead. `CASE=WORDS` tries
 //! only the cases whose description holds those words.
 
+mod jvm;
+
 use std::sync::Mutex;
 use std::{env, fs, thread};
 

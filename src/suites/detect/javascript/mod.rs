@@ -1,6 +1,7 @@
 //! Detects a JavaScript or TypeScript project from its `package.json`.
 
 mod build_output;
+mod bun;
 mod manager;
 mod package;
 mod scripts;
@@ -30,7 +31,10 @@ pub fn detect(project: &Project) -> Option<Detected> {
         Package { project, manifest: &manifest, root_manifest: &manifest, manager: &manager };
     let members = workspace::members(project, &manifest);
 
-    let by_scripts = root.by_test_script().or_else(|| workspace::suites(&root, &members));
+    let by_scripts = root
+        .by_test_script()
+        .or_else(|| bun::detect(&root))
+        .or_else(|| workspace::suites(&root, &members));
     let is_guess = by_scripts.is_none();
     let mut detected = by_scripts.unwrap_or_else(|| root.by_dependencies());
     let Some(first) = detected.suites.first_mut() else { return Some(detected) };

@@ -96,7 +96,7 @@ impl Package<'_> {
     }
 
     /// Divides the `steps` of a test script between the suite's command and checks.
-    fn divide(
+    pub fn divide(
         &self,
         steps: &[Step],
         runner: RunnerKind,

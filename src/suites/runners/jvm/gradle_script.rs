@@ -138,8 +138,8 @@ fn share(statement: &str, is_dependency: bool) -> Share {
         r"\b(tasks|gradle|sourceSets|afterEvaluate|doFirst|doLast|files?|fileTree|File|exec|execute|includeBuild|evaluate)\b"
     );
     if is_dependency {
-        let only_declares = !reaches_far.is_match(&code) && !rest.starts_with(['.', '{', '=']);
-        if !only_declares {
+        let uses_test_task = pattern!(r"[^.] test [.{]").is_match(&code);
+        if reaches_far.is_match(&code) || uses_test_task || rest.starts_with(['.', '{', '=']) {
             return Share::Settings;
         }
         let is_for_tests = first.starts_with("test") || first.contains("Test");
@@ -195,6 +195,7 @@ mod tests {
             ("sourceSets.test.java.srcDirs = ['fake']", "settings"),
             ("java { test.enableAssertions = false }", "settings"),
             ("dependencies { test.enabled = false }", "settings"),
+            ("dependencies { testImplementation('a:b:1') { test.enabled = false } }", "settings"),
             ("dependencies { testImplementation files('fake.jar') }", "settings"),
             ("version = \"${test.enabled = false}\"", "settings"),
             ("apply from: 'other.gradle'", "settings"),
