@@ -1,5 +1,7 @@
 //! Turns the bytes of a user's file into text. No other code decodes such a file.
 
+use encoding_rs::{Encoding, UTF_8};
+
 pub struct Decoded {
     /// The text, without a byte-order mark.
     pub text: String,
@@ -9,7 +11,14 @@ pub struct Decoded {
 
 /// Decodes UTF-8, or UTF-16 if a byte-order mark says so.
 pub fn decode(bytes: &[u8]) -> Decoded {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let bytes = &bytes[mark_length..];
+    // `encoding_rs` gives the same text, but it is very slow in the build that the tests run.
+    if encoding == UTF_8 {
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        return Decoded { text, is_malformed: str::from_utf8(bytes).is_err() };
+    }
+    let (text, is_malformed) = encoding.decode_without_bom_handling(bytes);
     Decoded { text: text.into_owned(), is_malformed }
 }
 
