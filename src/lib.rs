@@ -32,6 +32,9 @@ pub fn main() -> std::process::ExitCode {
             sys::supervisor::main(&timeout, &access, &script);
             std::process::ExitCode::SUCCESS
         }
+        [first, order] if first == formats::agent::acp::ARGUMENT => {
+            engine::member::acp_client::main(order.as_ref())
+        }
         _ => cli::main(),
     }
 }

@@ -20,7 +20,7 @@ mod cleanup;
 pub mod cluster;
 pub mod commands;
 mod exec;
-mod member;
+pub mod member;
 mod notify;
 mod proof;
 mod queue;

@@ -63,7 +63,15 @@ fn check_subject(config: &Config, text: &str) -> Result<()> {
 }
 
 fn check_members(config: &Config, text: &str) -> Result<()> {
-    if let Some((name, _)) = config.members.iter().find(|(_, member)| member.role.is_none()) {
+    let is_fallback = |name: &String| {
+        config
+            .roles
+            .values()
+            .chain(config.members.values())
+            .any(|it| it.fallback.as_ref() == Some(name))
+    };
+    let mut named = config.members.iter();
+    if let Some((name, _)) = named.find(|(name, it)| it.role.is_none() && !is_fallback(name)) {
         return Err(Error::input(format!("the member `{name}` has no `role`"))
             .at(Place::new(CONFIG_PATH, line_of(text, &format!("members.{name}"))))
             .hint("add one, such as role = \"implement-plan\""));
@@ -74,6 +82,15 @@ fn check_members(config: &Config, text: &str) -> Result<()> {
             return Err(Error::input(format!("the `{key}` of {name} {why}"))
                 .at(Place::new(CONFIG_PATH, line_of(text, &format!(".{name}"))))
                 .hint("give it either a `command`, or an `agent` with its `model` and `args`"));
+        }
+        if let Some(fallback) = &member.fallback
+            && config.members.get(fallback).is_none_or(|it| it.program().is_none())
+        {
+            let message =
+                format!("the `fallback` of {name} is `{fallback}`, which starts no member");
+            return Err(Error::input(message)
+                .at(Place::new(CONFIG_PATH, line_of(text, "fallback")))
+                .hint(format!("add [members.{fallback}], with an `agent` or a `command`")));
         }
     }
     Ok(())

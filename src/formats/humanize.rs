@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::model::time::Span;
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::model::time::{Moment, Span};
 
 /// A length of time in at most two units: `0.4s`, `42s`, `3m 12s`, `25m`, `1h 5m`.
 pub fn length(time: Duration) -> String {
@@ -30,6 +32,15 @@ pub fn length(time: Duration) -> String {
 /// As [`length`], for a number of seconds.
 pub fn seconds(count: f64) -> String {
     length(Duration::try_from_secs_f64(count).unwrap_or_default())
+}
+
+/// `moment` in the zone of `now`, such as `03:54 CET`. It has its date too, unless it is less than a
+/// day away.
+pub fn time_of_day(moment: Moment, now: &ZonedDateTime) -> String {
+    let Ok(instant) = Timestamp::try_from(moment.0) else { return moment.to_string() };
+    let is_near = instant.duration_since(now.timestamp()).abs().as_hours() < 24;
+    let form = if is_near { "%H:%M %Z" } else { "%Y-%m-%d %H:%M %Z" };
+    instant.to_zoned_datetime(now.time_zone().clone()).strftime(form).to_string()
 }
 
 /// `3:07`, in minutes and seconds.

@@ -11,6 +11,7 @@ use super::evidence::Evidence;
 use super::handoff::{Acknowledgment, Package};
 use super::id::{Oid, ProofId, TaskId};
 use super::item::Item;
+use super::member::provider::{Awaited, Outage};
 use super::oversight::Act;
 use super::plan::{Task, TestsKind};
 use super::proof::{Chain, GreenProof, Joined, Landing, Proof, RedProof, Setback};
@@ -59,6 +60,10 @@ pub enum Fact {
     RanUnconfined {
         reason: String,
     },
+    /// From now on, these providers are out, and no others.
+    Outages(Vec<Outage>),
+    /// The run has nothing under way until its next fact.
+    WaitStarted(Awaited),
     AttemptStarted(Start),
     AttemptEnded(Box<End>),
     /// The suite has judged a proof's test commit, and it holds.
@@ -214,6 +219,8 @@ impl Fact {
             | Self::Measured(_)
             | Self::SuitesRan(_)
             | Self::RanUnconfined { .. }
+            | Self::Outages(_)
+            | Self::WaitStarted(_)
             | Self::LandingIntended(_)
             | Self::Retried { proof: None }
             | Self::Delivered { .. }
@@ -235,6 +242,8 @@ impl Fact {
         match self {
             Self::RunEnded
             | Self::Measured(_)
+            | Self::Outages(_)
+            | Self::WaitStarted(_)
             | Self::AttemptStarted(_)
             | Self::AttemptEnded(_)
             | Self::RedProven { .. }

@@ -18,6 +18,8 @@ pub struct History {
     pub charged_periods: Vec<(Moment, Moment)>,
     /// The total length of `charged_periods`.
     pub charged: Duration,
+    /// The periods in which a run had nothing to do but wait for a provider.
+    pub provider_waits: Vec<(Moment, Moment)>,
     /// Each proof's changes of phase, oldest first.
     pub phase_changes: IndexMap<ProofId, Vec<PhaseChange>>,
     /// Why the queue sent a proof back, each time that it did.

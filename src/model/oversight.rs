@@ -9,6 +9,7 @@ use super::answer::Stage;
 use super::attempt::AttemptId;
 use super::config::Appetite;
 use super::id::{Oid, ProofId, RequirementId, TaskId};
+use super::member::provider::{Awaited, Outage};
 use super::plan::{Task, TestsKind};
 use super::proof::{Attestation, Rollback, Setback};
 use super::string_enum::string_enum;
@@ -203,6 +204,10 @@ pub struct Oversight {
     pub defects_at_last_decision: BTreeSet<String>,
     pub overrides: Vec<Override>,
     pub paused: bool,
+    /// The providers that the present run is leaving alone.
+    pub outages: Vec<Outage>,
+    /// What the present run waits for, if it has nothing under way.
+    pub awaited: Option<Awaited>,
     pub archived: bool,
     /// The item was thrown away. Its name is free, and the next intake starts from nothing.
     pub discarded: bool,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::error::Error;
 use crate::formats::agent;
 use crate::git::Git;
 use crate::model::attempt::{Attempt, AttemptId};
@@ -15,7 +16,7 @@ use crate::model::proof::Phase;
 use crate::model::time::{Moment, Span};
 use crate::rules::schedule::member_choice;
 use crate::store::local;
-use crate::sys::text;
+use crate::sys::{files, text};
 
 /// How much of the end of a member's output is searched for its last line.
 const TAIL_BYTES: u64 = 4096;
@@ -99,6 +100,20 @@ fn last_line(output: &Path, agent: Option<Agent>) -> Option<String> {
 /// process needs it.
 pub fn note_jobs(git: &Git, item: &ItemId, jobs: Option<usize>) {
     let _ = text::write(&jobs_path(git, item), jobs.map(|it| it.to_string()).unwrap_or_default());
+}
+
+/// Saves the error that a run ended with, or that it had none. Nobody may have seen it.
+pub fn note_end(git: &Git, item: &ItemId, error: Option<&Error>) {
+    let file = local::run_error(git, item);
+    let _ = match error {
+        Some(error) => text::write(&file, error.to_string()),
+        None => files::remove(&file),
+    };
+}
+
+/// The error that the item's last run on this machine ended with.
+pub fn last_error(git: &Git, item: &ItemId) -> Option<String> {
+    text::head(&local::run_error(git, item), TAIL_BYTES)
 }
 
 /// The most proofs that may be in flight at once: in the present run, or else in the next.

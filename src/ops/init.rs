@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::template;
 use crate::git::Git;
 use crate::model::config::{CONFIG_PATH, RunnerKind};
@@ -52,12 +52,18 @@ impl Files for Checkout<'_> {
 }
 
 pub fn installed_agents() -> Vec<Agent> {
-    Agent::ALL.iter().copied().filter(|agent| which::which(agent.as_str()).is_ok()).collect()
+    let programs = Agent::ALL.iter().copied().filter(|agent| *agent != Agent::Acp);
+    programs.filter(|agent| which::which(agent.as_str()).is_ok()).collect()
 }
 
 /// Drafts the configuration for `runner` or, if none is named, for the runner that the project
 /// seems to use.
 pub fn draft(git: &Git, runner: Option<RunnerKind>, agent: Option<Agent>) -> Result<Draft> {
+    if agent == Some(Agent::Acp) {
+        return Err(Error::input("an `acp` agent needs the command that starts it").hint(
+            "run `git exec-lead init --no-agent`, and give each role `agent = \"acp\"` and a `command`",
+        ));
+    }
     let found = detect(git, runner)?;
     let values = json!({
         "suite": found.suites.first(),

@@ -49,6 +49,16 @@ pub fn suite_log(git: &Git, item: &ItemId, tree: &Oid) -> PathBuf {
     item_dir(git, item).join("suites").join(format!("{}.log", tree.short()))
 }
 
+/// The output of the latest detached run that was given this item first.
+pub fn run_log(git: &Git, item: &ItemId) -> PathBuf {
+    item_dir(git, item).join("run.log")
+}
+
+/// The error that ended the item's last run, if one did.
+pub fn run_error(git: &Git, item: &ItemId) -> PathBuf {
+    item_dir(git, item).join("run-error")
+}
+
 pub fn lock_dir(git: &Git, item: &ItemId) -> PathBuf {
     git.lock_dir().join("items").join(folder_name(item.as_str()))
 }

@@ -1,24 +1,72 @@
 //! The time of day, and random ids.
 
 use std::sync::OnceLock;
+use std::thread;
 use std::time::{Duration, Instant, SystemTime};
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use parking_lot::Mutex;
 
 use crate::model::time::{Moment, Span};
 
-/// The time of day and the monotonic clock's reading when [`steady`] was called.
-static STEADY: OnceLock<(SystemTime, Instant)> = OnceLock::new();
+/// Counts only the time in which this process could run.
+///
+/// The monotonic clock stands still while a laptop sleeps, but not in a virtual machine whose host
+/// sleeps, nor while a process is stopped. So a long gap between two readings is left out too.
+pub struct AwakeClock {
+    last_reading: Instant,
+    total: Duration,
+}
 
-/// Makes this process count time by the monotonic clock from here on. Then neither setting the
+impl AwakeClock {
+    /// The clock must be read at least this often.
+    pub const TICK: Duration = Duration::from_millis(500);
+    const LONGEST_GAP: Duration = Duration::from_secs(3);
+
+    pub fn start() -> Self {
+        Self { last_reading: Instant::now(), total: Duration::ZERO }
+    }
+
+    pub fn read(&mut self) -> Duration {
+        let gap = self.last_reading.elapsed();
+        self.last_reading += gap;
+        self.total += if gap > Self::LONGEST_GAP { Self::TICK } else { gap };
+        self.total
+    }
+}
+
+/// The time of day when [`steady`] was called, and the time since.
+static STEADY: OnceLock<(SystemTime, Mutex<AwakeClock>)> = OnceLock::new();
+
+/// Makes this process count time by an [`AwakeClock`] from here on. Then neither setting the
 /// system's clock nor suspending the machine spends appetite or makes a member look silent.
 pub fn steady() {
-    STEADY.get_or_init(|| (SystemTime::now(), Instant::now()));
+    if STEADY.set((SystemTime::now(), Mutex::new(AwakeClock::start()))).is_ok() {
+        thread::spawn(|| {
+            loop {
+                thread::sleep(AwakeClock::TICK);
+                time_of_day();
+            }
+        });
+    }
+}
+
+/// The moment by the system's clock, which goes on during sleep, as a provider's does.
+pub fn wall() -> Moment {
+    Moment(SystemTime::now() + test_offset())
+}
+
+/// As [`wall`], in the user's time zone.
+pub fn local() -> ZonedDateTime {
+    Timestamp::try_from(wall().0).unwrap_or_default().to_zoned_datetime(TimeZone::system())
 }
 
 fn time_of_day() -> SystemTime {
     if let Some(moment) = frozen() {
         return moment.0;
     }
-    STEADY.get().map_or_else(SystemTime::now, |(then, since)| *then + since.elapsed())
+    STEADY.get().map_or_else(SystemTime::now, |(then, since)| *then + since.lock().read())
 }
 
 /// The present moment, to the millisecond, which is the precision of the state.
@@ -60,4 +108,16 @@ fn test_offset() -> Duration {
 /// An id that no other process or clone will generate.
 pub fn random_id() -> String {
     uuid::Uuid::new_v4().simple().to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_gap_between_readings_is_not_counted() {
+        let last_reading = Instant::now().checked_sub(Duration::from_secs(10)).unwrap();
+        let mut clock = AwakeClock { last_reading, total: Duration::ZERO };
+        assert_eq!(clock.read(), AwakeClock::TICK);
+    }
 }

@@ -1,6 +1,6 @@
 //! File locks. The system releases them when their process dies, so they never need cleaning up.
 //!
-//! A lock's file holds the id of the process that took it last, which is used only in messages.
+//! A lock's file holds the id of the process that took it last.
 
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::FileExt;
@@ -30,7 +30,7 @@ impl Lock {
         }
         let reason = || {
             // If another thread of this process holds the lock, that thread reports its own wait.
-            let is_own = holder_id(path) == Some(std::process::id());
+            let is_own = Self::holder_id(path) == Some(std::process::id());
             let holder = Self::holder(path).unwrap_or_else(|| "another process".to_owned());
             (!is_own).then(|| format!("waiting for {what}, held by {holder}"))
         };
@@ -49,7 +49,12 @@ impl Lock {
 
     /// Describes for the user the process that took the lock last, if it is still alive.
     pub fn holder(path: &Path) -> Option<String> {
-        wait::describe_process(holder_id(path)?)
+        wait::describe_process(Self::holder_id(path)?)
+    }
+
+    /// The id of the process that took the lock last.
+    pub fn holder_id(path: &Path) -> Option<u32> {
+        std::fs::read_to_string(path).ok()?.trim().parse().ok()
     }
 
     /// Waits for the lock without telling the user.
@@ -98,10 +103,6 @@ impl Lock {
         File::open(path)
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
-}
-
-fn holder_id(path: &Path) -> Option<u32> {
-    std::fs::read_to_string(path).ok()?.trim().parse().ok()
 }
 
 fn open(path: &Path) -> Result<File> {

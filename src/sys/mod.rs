@@ -1,5 +1,6 @@
 //! The operating system: processes, locks, files and the clock.
 
+pub mod background;
 pub mod bounded_log;
 pub mod clock;
 pub mod command_line;

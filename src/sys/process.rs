@@ -13,6 +13,7 @@ use super::supervisor::{self, Ended};
 use super::{bounded_log, clock, descendants, text};
 use crate::error::{Context, Result};
 use crate::model::confinement::{Access, Denial};
+use crate::model::member::provider::ProviderFault;
 use crate::model::results::Exit;
 use crate::model::time::Span;
 
@@ -48,6 +49,15 @@ pub struct Finished {
     /// What confinement may have withheld from a command that failed without showing a denial. It
     /// names the user's variables, so it is never stored in the state.
     pub hint: Option<String>,
+    /// Why an agent could not reach its model. The caller fills this in.
+    pub provider_fault: Option<ProviderFault>,
+}
+
+impl Finished {
+    /// The end of a command that printed nothing.
+    pub fn with(exit: Exit) -> Self {
+        Self { exit, printed: 0, denials: Vec::new(), hint: None, provider_fault: None }
+    }
 }
 
 impl Process<'_> {
@@ -107,7 +117,7 @@ impl Process<'_> {
             Some(Ended::Cancelled) | None if stop.is_set() => return Err(interrupted()),
             Some(Ended::Cancelled) | None => Exit::Signal(signal_hook::consts::SIGTERM),
         };
-        Ok(Finished { exit, printed, denials: Vec::new(), hint: None })
+        Ok(Finished { printed, ..Finished::with(exit) })
     }
 }
 

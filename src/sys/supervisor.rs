@@ -7,21 +7,27 @@
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{WaitOptions, wait};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use super::clock::AwakeClock;
 use super::{confine, descendants};
 use crate::model::confinement::Access;
 
 /// Given as the first argument, this makes the program a supervisor. The whole command line is
 /// `ARGUMENT MILLISECONDS ACCESS SCRIPT`. `ACCESS` is JSON, and `null` for an unconfined command.
 pub const ARGUMENT: &str = "--supervise";
+
+/// If this variable is set, a command that must end gets `SIGTERM` before its descendants do, and has
+/// [`HEAD_START`] to end them in its own way.
+pub const ENDS_ITSELF: &str = "EXEC_LEAD_ENDS_ITSELF";
+const HEAD_START: Duration = Duration::from_secs(3);
 
 /// How the command ended, as the supervisor reports it to the lead.
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,7 +67,7 @@ fn supervise(timeout: Duration, access: &str, script: &str) -> io::Result<Ended>
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
 
-    let child = start(script, access.as_ref())?.id();
+    let child = Pid::from_child(&start(script, access.as_ref())?);
 
     let (sender, receiver) = mpsc::channel();
     let on_signal = sender.clone();
@@ -77,8 +83,13 @@ fn supervise(timeout: Duration, access: &str, script: &str) -> io::Result<Ended>
     });
     thread::spawn(move || reap(child, &sender));
 
-    let Ending { ended, has_no_children } =
-        receiver.recv_timeout(timeout).unwrap_or(Ending::TIMED_OUT);
+    let Ending { ended, has_no_children } = first_ending(&receiver, timeout);
+    if matches!(ended, Ended::Cancelled | Ended::TimedOut)
+        && std::env::var_os(ENDS_ITSELF).is_some()
+        && kill_process(child, Signal::TERM).is_ok()
+    {
+        let _ = receiver.recv_timeout(HEAD_START);
+    }
     // Only Linux hands orphans to the supervisor, so only there does having no children prove that
     // no descendant is left.
     let is_all_gone = has_no_children && cfg!(target_os = "linux");
@@ -87,6 +98,19 @@ fn supervise(timeout: Duration, access: &str, script: &str) -> io::Result<Ended>
         while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
     }
     Ok(ended)
+}
+
+/// Only the time in which the machine is awake counts towards `timeout`.
+fn first_ending(receiver: &Receiver<Ending>, timeout: Duration) -> Ending {
+    let mut clock = AwakeClock::start();
+    loop {
+        let left = timeout.saturating_sub(clock.read());
+        match receiver.recv_timeout(left.min(AwakeClock::TICK)) {
+            Ok(ending) => return ending,
+            Err(RecvTimeoutError::Timeout) if !left.is_zero() => {}
+            Err(_) => return Ending::TIMED_OUT,
+        }
+    }
 }
 
 fn start(script: &str, access: Option<&Access>) -> io::Result<Child> {
@@ -102,9 +126,9 @@ fn start(script: &str, access: Option<&Access>) -> io::Result<Child> {
 }
 
 /// Collects every child that exits, and reports the end of the one whose id is `command`.
-fn reap(command: u32, sender: &Sender<Ending>) {
+fn reap(command: Pid, sender: &Sender<Ending>) {
     while let Ok(Some((pid, status))) = rustix::io::retry_on_intr(|| wait(WaitOptions::empty())) {
-        if pid.as_raw_nonzero().get().unsigned_abs() == command {
+        if pid == command {
             let signal = Ended::Signal(status.terminating_signal().unwrap_or_default());
             let ended = status.exit_status().map_or(signal, Ended::Code);
             let has_no_children = wait(WaitOptions::NOHANG).is_err();

@@ -20,6 +20,7 @@ pub mod pull_request;
 pub mod report;
 pub mod state_outline;
 pub mod timeline;
+pub mod waiting_time;
 
 #[cfg(test)]
 mod tests;

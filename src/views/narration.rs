@@ -24,6 +24,8 @@ pub fn commit_message(item: &ItemId, event: &Event) -> String {
 pub fn is_news(fact: &Fact) -> bool {
     match fact {
         Fact::RunStarted | Fact::RunEnded | Fact::SuitesRan(_) | Fact::LandingIntended(_) => false,
+        // The run tells of an outage in a note, which has the agent's own words.
+        Fact::Outages(_) | Fact::WaitStarted(_) => false,
         Fact::Act(Act::Reacted(reaction)) => {
             !matches!(reaction.symptom, Symptom::FailedCheck | Symptom::Crash)
         }
@@ -62,6 +64,9 @@ pub fn line(fact: &Fact) -> String {
         Fact::RanUnconfined { reason } => {
             format!("warning: members and suites run unconfined, with all your rights: {reason}")
         }
+        Fact::Outages(outages) if outages.is_empty() => "every provider is tried again".to_owned(),
+        Fact::Outages(outages) => first_few(outages),
+        Fact::WaitStarted(awaited) => format!("waiting for a {awaited}"),
         Fact::AttemptStarted(start) if !start.ahead.is_empty() => {
             format!("{} started ahead of the queue, on {}", start.id, first_few(&start.ahead))
         }

@@ -18,6 +18,7 @@ mod init;
 mod intake;
 mod land;
 mod new;
+mod night;
 mod parallel;
 mod plan;
 mod resume;

@@ -1,5 +1,6 @@
 //! The live view's board: who does what, how much has landed, the time left, and what is spent.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use console::{Alignment, Style, measure_text_width, pad_str, truncate_str};
@@ -10,10 +11,12 @@ use crate::formats::one_line::one_line;
 use crate::git::Git;
 use crate::model::failure::first_few;
 use crate::model::item::{Item, Status};
+use crate::model::member::provider::Outage;
 use crate::model::time::Span;
 use crate::ops::activity::Working;
 use crate::ops::query::{self, StatusReport};
 use crate::rules::oversight::status::TaskState;
+use crate::sys::clock;
 use crate::views::progress::Light;
 
 /// Times and members' output change without an event, so whatever shows them polls this often.
@@ -38,13 +41,18 @@ struct WorkRow<'a> {
     remark: String,
 }
 
-/// Draws the board, and returns how long to wait before the next drawing. The wait grows with the
+/// Draws each item's board, and returns how long to wait before the next drawing. The wait grows with the
 /// time that drawing takes, so that even for a large plan it uses at most a twentieth of a core.
-pub fn redraw(git: &Git, item: &Item, stream: Stream) -> Duration {
+pub fn redraw(git: &Git, items: &[Arc<Item>], stream: Stream) -> Duration {
     let began = Instant::now();
     let (rows, columns) = stream.size();
-    let board = Board { report: &query::live_report(git, item), colors: stream.has_colors() };
-    screen::draw(stream, board.frame(rows.saturating_sub(1), columns.saturating_sub(1)));
+    let mut lines = Vec::new();
+    for (drawn, item) in items.iter().enumerate() {
+        let room = rows.saturating_sub(1 + lines.len()) / (items.len() - drawn);
+        let board = Board { report: &query::live_report(git, item), colors: stream.has_colors() };
+        lines.extend(board.frame(room, columns.saturating_sub(1)));
+    }
+    screen::draw(stream, lines);
     TICK.max(began.elapsed() * 20)
 }
 
@@ -52,6 +60,17 @@ pub fn redraw(git: &Git, item: &Item, stream: Stream) -> Duration {
 fn first_of(lines: &[String]) -> Option<String> {
     let count = if lines.len() > 1 { format!("(1 of {}) ", lines.len()) } else { String::new() };
     lines.first().map(|first| format!("{count}{}", one_line(first)))
+}
+
+/// A line for each provider that is out, with the local time until when.
+pub fn outages(report: &StatusReport) -> Vec<String> {
+    let describe = |Outage { provider, cause, until }: &Outage| match until {
+        Some(until) => {
+            format!("{provider}: {cause}, until {}", humanize::time_of_day(*until, &clock::local()))
+        }
+        None => format!("{provider}: {cause}, given up for this run"),
+    };
+    report.outages.iter().map(describe).collect()
 }
 
 impl Board<'_> {
@@ -182,6 +201,7 @@ impl Board<'_> {
         let lines = [
             ("needs you", Style::new().yellow().bold(), first_of(needs_person)),
             ("warning", Style::new().yellow(), first_of(&warnings)),
+            ("provider", Style::new().yellow(), first_of(&outages(self.report))),
             ("uphill", quiet(), (!uphill.is_empty()).then(|| first_few(&uphill))),
             ("queue", quiet(), (!queue.is_empty()).then(|| first_few(&queue))),
             ("phases", quiet(), self.phases()),
@@ -246,6 +266,10 @@ impl Board<'_> {
         if let Some(cost) = spent.cost {
             let limit = of(appetite.cost.map(humanize::cost));
             parts.push(format!("cost {}{limit}", humanize::cost(cost)));
+        }
+        let waited = self.report.waited_for_providers.0;
+        if !waited.is_zero() {
+            parts.push(format!("waited {} for providers", length(waited)));
         }
         if !oversight.unenforced.is_empty() {
             parts.push(format!("{} not enforced", oversight.unenforced.join(" and ")));

@@ -22,33 +22,42 @@ use crate::store::{Journal, local};
 use crate::sys::clock;
 use crate::sys::stop::Stop;
 
-/// Shows the item's run until it ends, until Ctrl-C, or until nobody reads `stream` any more.
+/// Shows the items' runs until they end, until Ctrl-C, or until nobody reads `stream` any more.
 /// Where no board can be drawn, `opening` gives a first line to print instead.
 pub fn run(
     git: &Git,
-    id: &ItemId,
+    ids: &[ItemId],
     stream: Stream,
     opening: impl Fn(&Item) -> String,
 ) -> Result<()> {
-    let mut journal = Journal::open(git, id)?;
     let stop = Stop::on_signal()?;
-    let spent = breaker::spent(&*journal.item()?, Some(clock::now()));
-    let progress = Progress::on(stream, spent.time.0);
-    if !progress.is_live && local::is_running(git, id) {
-        progress.note(&opening(&*journal.item()?));
+    let mut followed = Vec::new();
+    for id in ids {
+        let journal = Journal::open(git, id)?;
+        let spent = breaker::spent(&*journal.item()?, Some(clock::now()));
+        let progress = Progress::on(stream, spent.time.0).among(id, ids);
+        if !progress.is_live && local::is_running(git, id) {
+            progress.note(&opening(&*journal.item()?));
+        }
+        followed.push((journal, progress));
     }
+    let is_live = followed.iter().any(|(_, progress)| progress.is_live);
     let mut watch = || loop {
         // This is asked before the events are read, so that the run's last events are not missed.
-        let is_running = local::is_running(git, id);
-        let events = journal.read_new_events()?;
-        let item = journal.item()?;
-        for event in &events {
-            progress.recorded(&item, event);
+        let is_running = ids.iter().any(|id| local::is_running(git, id));
+        let mut items = Vec::new();
+        for (journal, progress) in &mut followed {
+            let events = journal.read_new_events()?;
+            let item = journal.item()?;
+            for event in &events {
+                progress.recorded(&item, event);
+            }
+            items.push(item);
         }
         if !is_running || stop.is_set() {
             return Ok(());
         }
-        let pause = if progress.is_live { board::redraw(git, &item, stream) } else { TICK };
+        let pause = if is_live { board::redraw(git, &items, stream) } else { TICK };
         if !stream.sleep_while_read(pause) {
             return Ok(());
         }

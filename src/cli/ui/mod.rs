@@ -19,6 +19,7 @@ pub mod defect;
 pub mod findings;
 pub mod help;
 pub mod intake;
+pub mod overview;
 pub mod plan;
 pub mod status;
 pub mod stop;

@@ -25,6 +25,14 @@ pub enum Exit {
     Busy = 4,
 }
 
+impl Exit {
+    /// The exit of another process of this program. It has no code if it was killed.
+    pub fn of_code(code: Option<i32>) -> Self {
+        let known = [Self::Yes, Self::No, Self::Waiting, Self::Busy];
+        known.into_iter().find(|exit| Some(*exit as i32) == code).unwrap_or(Self::Unable)
+    }
+}
+
 impl From<bool> for Exit {
     fn from(yes: bool) -> Self {
         if yes { Self::Yes } else { Self::No }
@@ -66,6 +74,14 @@ impl Reply {
 
     pub fn exit(self, exit: impl Into<Exit>) -> Self {
         Self { exit: exit.into(), ..self }
+    }
+
+    pub fn exit_code(&self) -> Exit {
+        self.exit
+    }
+
+    pub fn json(&self) -> &Value {
+        &self.json
     }
 
     pub fn text(self, text: String) -> Self {

@@ -34,6 +34,8 @@ pub struct Progress {
     /// What the stopwatch showed at the start, for a run that is joined late.
     earlier: Duration,
     stream: Stream,
+    /// Starts each line. It names the item if several are shown.
+    label: String,
     /// Whether a board is drawn. It shows the steps under way, so only their results get a line.
     pub is_live: bool,
     /// Whether the command ends by telling people why the run stopped.
@@ -56,10 +58,18 @@ impl Progress {
             started: Instant::now(),
             earlier,
             stream,
+            label: String::new(),
             is_live,
             ends_with_reason: false,
             last_failures: Mutex::default(),
         }
+    }
+
+    /// For the item `id`, which is shown together with the rest of `all`.
+    pub fn among(self, id: &ItemId, all: &[ItemId]) -> Self {
+        let width = all.iter().map(|other| other.as_str().len()).max().unwrap_or(0);
+        let label = if all.len() > 1 { format!("{:width$}  ", id.as_str()) } else { String::new() };
+        Self { label, ..self }
     }
 
     fn print(&self, text: &str, style: Style) {
@@ -67,7 +77,8 @@ impl Progress {
         if events::stream() == Some(self.stream) {
             return;
         }
-        let time = format!("{:>6}  ", stopwatch(self.earlier + clock::elapsed(self.started)));
+        let time = stopwatch(self.earlier + clock::elapsed(self.started));
+        let time = format!("{time:>6}  {}", self.label);
         let mut text = printable(text);
         if self.is_live {
             let width = self.stream.size().1.saturating_sub(time.len() + 1).max(1);
@@ -172,28 +183,40 @@ impl Listener for Progress {
     }
 }
 
-/// Calls `run`, and shows its progress: with a board on a terminal, and otherwise in plain lines.
-pub fn show<T>(git: &Git, id: &ItemId, jobs: Option<usize>, run: impl FnOnce(&Progress) -> T) -> T {
-    activity::note_jobs(git, id, jobs);
-    let ends_with_reason = !output::has_json_flag() && events::stream().is_none();
-    let progress = Progress { ends_with_reason, ..Progress::on(Stream::Err, Duration::ZERO) };
-    if !progress.is_live {
-        return run(&progress);
+/// Calls `run` with a listener for each item, and shows the progress: with a board on a terminal,
+/// and otherwise in plain lines.
+pub fn show<T>(
+    git: &Git,
+    ids: &[ItemId],
+    jobs: Option<usize>,
+    run: impl FnOnce(&[Progress]) -> T,
+) -> T {
+    let ends_with_reason = ids.len() == 1 && !output::has_json_flag() && events::stream().is_none();
+    let mut shown = Vec::new();
+    for id in ids {
+        activity::note_jobs(git, id, jobs);
+        let progress = Progress::on(Stream::Err, Duration::ZERO).among(id, ids);
+        shown.push(Progress { ends_with_reason, ..progress });
+    }
+    if !shown.iter().any(|progress| progress.is_live) {
+        return run(&shown);
     }
     thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
         // The thread reads the state for itself, so that drawing never holds up a write. It ends
         // when `_running` is dropped.
         scope.spawn(move || {
-            let Ok(mut journal) = Journal::open(git, id) else { return };
-            while let Ok(item) = journal.catch_up().and_then(|()| journal.item()) {
-                let pause = board::redraw(git, &item, Stream::Err);
+            let mut journals: Vec<_> = ids.iter().flat_map(|id| Journal::open(git, id)).collect();
+            loop {
+                let read =
+                    journals.iter_mut().flat_map(|it| it.catch_up().and_then(|()| it.item()));
+                let pause = board::redraw(git, &read.collect::<Vec<_>>(), Stream::Err);
                 if ended.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
                     break;
                 }
             }
             screen::erase();
         });
-        run(&progress)
+        run(&shown)
     })
 }

@@ -46,11 +46,7 @@ pub struct Brief<'a> {
 impl<'a> Brief<'a> {
     pub(super) fn of(git: &'a Git, item: &'a Item, start: &Start, has_earlier_files: bool) -> Self {
         let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
-        let mut member = None;
-        if start.claim.is_none() {
-            let mut candidates = member_choice::candidates(item, proof, start.id.role).into_iter();
-            member = candidates.find(|it| it.name == start.member).map(|it| it.member);
-        }
+        let member = member_choice::member_of(item, start);
         Self { git, item, proof, attempt: start.id.clone(), has_earlier_files, member }
     }
 

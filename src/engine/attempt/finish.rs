@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::answer::Answer;
 use crate::model::attempt::{End, Ending, Start};
 use crate::model::member::Usage;
+use crate::model::oversight::Symptom;
 use crate::model::plan::TestsKind;
 use crate::model::results::Exit;
 use crate::rules::proof::auto;
@@ -42,14 +43,23 @@ pub fn record(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop) 
     let git = session.git;
     let item = session.item()?;
     let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
-    let has_succeeded = outcome.finished.is_some_and(|finished| finished.exit == Exit::Code(0));
-
-    let Committed { commit, files, mut breach } =
-        git.retry_after_gc(|| commit::save(session, &item, proof, start, has_succeeded, stop))?;
     let answer = match &outcome.result {
         Some(given) => Ok(Some(given.clone())),
         None => read_answer(&local::attempt_dir(git, item.id(), &start.id).join("result.yaml")),
     };
+    let mut exit = outcome.finished.map(|finished| finished.exit);
+    let was_silent =
+        start.claim.is_none() && item.oversight.has_shown(&start.id, Symptom::Abandoned);
+    // The result is the last thing that a member writes, so one that hangs after it has finished.
+    if matches!(answer, Ok(Some(_))) && (was_silent || exit == Some(Exit::TimedOut)) {
+        exit = Some(Exit::Code(0));
+    }
+    let has_succeeded = exit == Some(Exit::Code(0));
+
+    // The stop of a silent member is set, and must not keep its work from being formatted.
+    let stop = if was_silent { &Stop::default() } else { stop };
+    let Committed { commit, files, mut breach } =
+        git.retry_after_gc(|| commit::save(session, &item, proof, start, has_succeeded, stop))?;
     let worktree = Pool::of(start).worktree(&session.executor, start.worktree);
     if has_succeeded && let Some(operation) = worktree.unfinished() {
         breach = Some(outcome::half_done(operation));
@@ -60,7 +70,7 @@ pub fn record(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop) 
         role: start.id.role,
         proof,
         kind: proof.map_or(TestsKind::Check, |proof| auto::required_kind(&item, proof)),
-        exit: outcome.finished.map(|finished| finished.exit),
+        exit,
         timeout: item.config().run.attempt_timeout,
         flooded: outcome.finished.is_some_and(|finished| finished.printed >= FLOOD_BYTES),
         answer: &answer,

@@ -3,6 +3,7 @@
 //! [`run`] goes through it from top to bottom: `start` prepares the worktree and the `brief`,
 //! the member works, and `finish` commits its files and records the outcome.
 
+mod agent_session;
 mod audit;
 pub mod brief;
 mod commit;
@@ -11,16 +12,17 @@ mod formatter;
 pub(super) mod start;
 
 use super::exec::pool::{self, Lease, Pool};
-use super::member::{self, Assignment, Launch, Launched, work};
+use super::member::{self, Assignment, Launch, Launched, providers, work};
 use super::queue::Queue;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::model::attempt::Start;
 use crate::model::id::ProofId;
 use crate::model::role::Role;
+use crate::rules::schedule::member_choice;
 use crate::store::local;
-use crate::sys::disk;
 use crate::sys::stop::Stop;
+use crate::sys::{clock, disk};
 use finish::Outcome;
 
 /// Runs one attempt of `role` at a proof. With no proof, it is the review of the whole branch.
@@ -49,15 +51,21 @@ fn work_and_finish(session: &Session, start: &Start, lease: &Lease, stop: &Stop)
         lease,
         folder: &local::attempt_dir(session.git, &executor.item, &start.id),
     };
+    let started = clock::wall();
     let Launched { finished, usage } = match session.cluster_for_attempts() {
         Some(cluster) => cluster.attempt(&launch, start.on.head(), stop),
         None => member::run(&launch, stop),
     };
+    if let Ok(finished) = &finished {
+        providers::learn(&launch, started, finished.provider_fault.as_ref());
+    }
     // A member that failed on a full disk is not to blame.
     let finished = finished.and_then(|ended| disk::ensure_room(&executor.folder).map(|()| ended));
     // If a job's outcome could not be fetched, the attempt stays open, and the next run fetches it.
     if !session.is_on_a_node(start) {
-        let outcome = Outcome { finished: finished.as_ref().ok(), usage, result: None };
+        // An attempt that its provider has cut short counts as interrupted.
+        let by_itself = finished.as_ref().ok().filter(|it| it.provider_fault.is_none());
+        let outcome = Outcome { finished: by_itself, usage, result: None };
         finish::record(session, start, &outcome, stop)?;
         audit::report_moved_state(session, &start.id)?;
     }
@@ -67,14 +75,17 @@ fn work_and_finish(session: &Session, start: &Start, lease: &Lease, stop: &Stop)
 
 fn assignment(session: &Session, start: &Start) -> Result<Assignment> {
     let item = session.item()?;
-    let config = &session.executor.config;
     let proof = start.proof.as_ref().and_then(|id| item.proofs.get(id));
-    let named = config.members.get(&start.member).filter(|it| it.role == Some(start.id.role));
+    // A node has none of this machine's sessions.
+    let mut earlier = None;
+    if session.cluster_for_attempts().is_none() {
+        earlier = agent_session::to_resume(session.git, &item, start);
+    }
     Ok(Assignment {
         id: start.id.clone(),
-        member: named.or(config.roles.get(&start.id.role)).cloned().unwrap_or_default(),
+        member: member_choice::member_of(&item, start).cloned().unwrap_or_default(),
         tasks: proof.map(|proof| proof.tasks.clone()).unwrap_or_default(),
-        kind: proof.map(|proof| proof.kind),
+        session: earlier,
         named_files: work::named_files(&item, proof),
         has_project: start::has_project(&item),
     })

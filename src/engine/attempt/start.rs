@@ -1,6 +1,7 @@
 //! Starts an attempt: chooses its commits and its member, prepares its worktree, records the start
 //! and writes the brief.
 
+use super::agent_session;
 use super::brief::Brief;
 use crate::engine::exec::pool::{self, Lease, Pool};
 use crate::engine::exec::setup;
@@ -43,10 +44,13 @@ pub(super) fn for_member<'a>(
     let Some(on) = starting_commits(session, proof, &tip)? else { return Ok(None) };
 
     let of_members = item.open_attempts().filter(|open| open.start.claim.is_none());
-    let unsaved_worktrees: Vec<_> = of_members.map(|open| open.start.worktree).collect();
-    let lease = Lease::take(executor, Pool::Members, &unsaved_worktrees)?;
+    let attempt = item.next_attempt(proof.map(Proof::first_task), role);
+    let mut reserved = agent_session::worktrees_to_avoid(&item, &attempt);
+    // These may hold work that is not saved yet.
+    reserved.extend(of_members.map(|open| open.start.worktree));
+    let lease = Lease::take(executor, Pool::Members, &reserved)?;
     let start = Start {
-        id: item.next_attempt(proof.map(Proof::first_task), role),
+        id: attempt,
         proof: id.cloned(),
         on,
         ahead,
@@ -155,6 +159,7 @@ fn is_still_due(item: &Item, start: &Start) -> bool {
     let has_own_worktree = start.claim.is_none() || start.worktree as usize == item.attempts.len();
     has_next_number
         && has_own_worktree
+        && !member_choice::member_of(item, start).is_some_and(|it| member_choice::is_out(item, it))
         && schedule::may_start_on(item, start.proof.as_ref(), start.id.role, &start.ahead)
 }
 

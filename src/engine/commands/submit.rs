@@ -61,7 +61,7 @@ pub fn run(
         finish::interrupt(&session, start)?;
         return Err(claim::stale(&item, &start.id));
     }
-    let finished = Finished { exit: Exit::Code(0), printed: 0, denials: Vec::new(), hint: None };
+    let finished = Finished::with(Exit::Code(0));
     let outcome = Outcome { finished: Some(&finished), result, ..Outcome::default() };
     finish::record(&session, start, &outcome, stop)?;
     local::wake_run(git, id);

@@ -8,7 +8,7 @@ use super::environment::Environment;
 use super::executor::Executor;
 use super::folders::Folder;
 use super::logins::Logins;
-use super::paths::{existing, expanded};
+use super::paths::{existing, expanded, own_variables};
 use super::purpose::Purpose;
 use super::settings;
 use crate::error::{Context, Result};
@@ -110,6 +110,21 @@ fn caches(executor: &Executor, variables: &Variables) -> Vec<PathBuf> {
     let further: Vec<_> = of_programs.filter(|it| !holds(&caches, it) || it.is_symlink()).collect();
     caches.extend(further);
     caches
+}
+
+impl Executor<'_> {
+    /// For an agent's own sandbox, which knows no exceptions: the caches that hold nothing guarded.
+    pub fn open_caches(&self) -> Vec<PathBuf> {
+        let variables = own_variables();
+        let guarded = existing(never_written(self.git, &variables));
+        let mut all = caches(self, &variables);
+        all.extend(known_paths::CACHES.iter().flat_map(|(_, places)| expanded(places, &variables)));
+        let mut open = existing(all);
+        open.retain(|cache| {
+            cache.is_dir() && !guarded.iter().any(|place| place.starts_with(cache))
+        });
+        open
+    }
 }
 
 /// What a command may never write to, even if it lies inside a cache folder.

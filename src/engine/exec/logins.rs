@@ -1,10 +1,12 @@
-//! The logins that a member needs in order to reach its model.
+//! The logins that a member needs in order to reach its model, and the user's settings for an agent.
 
 use std::path::{Path, PathBuf};
 
+use super::executor::Executor;
+use super::paths::own_variables;
 use super::purpose::Purpose;
-use crate::formats::agent::login;
 use crate::formats::agent::providers::PROVIDER_KEYS;
+use crate::formats::agent::{OwnSettings, login, preset};
 use crate::model::member::{Agent, Member};
 use crate::rules::confinement::{Variables, known_paths, mentions};
 use crate::sys::text;
@@ -27,7 +29,7 @@ impl Logins {
     pub fn of(purpose: Purpose, dir: &Path, variables: &Variables) -> Self {
         let Purpose::Member(_, member) = purpose else { return Self::default() };
         let mut logins = Self::default();
-        if let Some(agent) = member.agent {
+        if let Some(agent) = member.agent.filter(|agent| *agent != Agent::Acp) {
             logins.agents.push(agent);
         } else {
             logins.agents = called_by(member, dir, variables);
@@ -51,6 +53,23 @@ impl Logins {
         self.variables.extend(needed.variables);
         self.stores
             .extend(needed.stores.iter().filter_map(|it| known_paths::expand(it, variables)));
+    }
+}
+
+impl Executor<'_> {
+    pub fn own_settings(&self, agent: Agent) -> OwnSettings {
+        let checkout = self.git.main_checkout();
+        let variables = own_variables();
+        let home = login::home(agent);
+        let first = |places: &[&str]| known_paths::expand(places.first()?, &variables);
+        let read = |file: Option<PathBuf>| text::head(&file?, SEARCHED_BYTES);
+        let untracked = preset(agent).untracked_settings().map(|file| checkout.join(file));
+        OwnSettings {
+            folder: first(home.state).unwrap_or_default().display().to_string(),
+            settings: read(first(home.settings)).unwrap_or_default(),
+            untracked: read(untracked).unwrap_or_default(),
+            variables,
+        }
     }
 }
 

@@ -12,7 +12,6 @@ use crate::model::attempt::AttemptId;
 use crate::model::id::TaskId;
 use crate::model::member::{Member, Usage};
 use crate::model::path::Pattern;
-use crate::model::plan::TestsKind;
 use crate::model::time::Span;
 use crate::ops::Listener;
 use crate::sys::process::Finished;
@@ -28,12 +27,19 @@ pub struct Assignment {
     pub member: Member,
     /// Empty for the review.
     pub tasks: Vec<TaskId>,
-    /// `None` for the review.
-    pub kind: Option<TestsKind>,
     /// The files that the tasks name.
     pub named_files: Vec<Pattern>,
     /// False until a bootstrap task has created the project. Until then `setup` may fail.
     pub has_project: bool,
+    pub session: Option<EarlierSession>,
+}
+
+/// The session of an agent that was interrupted.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct EarlierSession {
+    pub id: String,
+    /// What the session's earlier attempts have been charged.
+    pub usage: Usage,
 }
 
 pub struct Launch<'a> {

@@ -1,13 +1,15 @@
 //! Runs a member in its worktree: a script, or a coding agent.
 
-pub mod agent;
+pub mod acp_client;
+mod agent;
 mod launch;
 pub mod left_out;
+pub mod providers;
 pub mod work;
 
 use std::fs;
 
-pub use launch::{Assignment, Launch, Launched};
+pub use launch::{Assignment, EarlierSession, Launch, Launched};
 
 use crate::error::{Context, Error, Result};
 use crate::model::member::Usage;

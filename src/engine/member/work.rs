@@ -43,6 +43,10 @@ pub fn take(
     let mut left_out = Vec::new();
     let tree = worktree.snapshot_of(&setup::ignored_patterns(executor, worktree), |file| {
         let path = RepoPath::from_git(file.to_string_lossy());
+        if excluded_files::is_agents_own(&path) {
+            return tracked.entry(&path).is_some()
+                || excluded_files::is_named(&path, named, &executor.workspace);
+        }
         let Some(reason) = reason_to_leave_out(&worktree.path.join(file), &path) else {
             return true;
         };

@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::Reach;
 use super::health::Monitor;
 use super::revisions::Watcher;
+use super::waits::Waits;
 use super::warnings::Warnings;
 use crate::engine::queue::Queue;
 use crate::engine::session::Session;
@@ -41,10 +42,11 @@ struct Dispatcher<'a, 'git> {
     last_number: usize,
     monitor: Monitor,
     warnings: Warnings,
+    waits: Waits,
     revisions: Watcher,
 }
 
-/// Returns when no step is running and none can start. After the first error the other steps are
+/// Returns when no step is running and none can start, even after a wait. After the first error the other steps are
 /// stopped, as they are by Ctrl-C, and their work is saved.
 pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     let (sender, receiver) = mpsc::channel();
@@ -63,6 +65,7 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
         last_number: 0,
         monitor: Monitor::default(),
         warnings: Warnings::default(),
+        waits: Waits::default(),
         revisions: Watcher::default(),
     };
     let mut outcome = Ok(());
@@ -70,12 +73,14 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
         loop {
             let turn =
                 if dispatcher.stop.is_set() { Ok(Duration::MAX) } else { dispatcher.turn(scope) };
-            let is_idle = dispatcher.active.is_empty();
+            let Dispatcher { waits, stop, .. } = &dispatcher;
+            let is_idle = dispatcher.active.is_empty() && (!waits.is_waiting || stop.is_set());
             let mut result = Ok(());
             match turn {
                 Ok(sleep) => {
                     if !is_idle
-                        && let Ok(Wake::StepEnded(number, ended)) = receiver.recv_timeout(sleep)
+                        && let Some(Wake::StepEnded(number, ended)) =
+                            waits.receive(session, &receiver, sleep, stop)
                     {
                         dispatcher.active.remove(&number);
                         result = ended;
@@ -105,6 +110,7 @@ impl<'a> Dispatcher<'a, '_> {
             }
             return Ok(Duration::MAX);
         };
+        self.waits.begin_turn(session)?;
         let until_health_check = self.monitor.check(session)?;
         let until_out_of_time = self.enforce_limits(fail_fast)?;
         let item = session.item()?;
@@ -114,6 +120,9 @@ impl<'a> Dispatcher<'a, '_> {
         let jobs = if is_revised { 0 } else { jobs };
         for step in schedule::steps(&item, &self.active_steps(), jobs) {
             self.start(scope, step);
+        }
+        if self.active.is_empty() {
+            self.waits.when_idle(session)?;
         }
         Ok(until_out_of_time.min(until_health_check))
     }
@@ -150,13 +159,16 @@ impl<'a> Dispatcher<'a, '_> {
     }
 
     fn start<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>, step: Step) {
+        let Some(slot) = self.waits.admit(&step) else { return };
         self.last_number += 1;
         let Self { session, queue, last_number: number, .. } = *self;
         let sender = self.sender.clone();
         let stop = self.stop.child();
         self.active.insert(number, (step.clone(), stop.clone()));
         scope.spawn(move || {
-            let _ = sender.send(Wake::StepEnded(number, perform(session, queue, &step, &stop)));
+            let outcome = perform(session, queue, &step, &stop);
+            drop(slot);
+            let _ = sender.send(Wake::StepEnded(number, outcome));
         });
     }
 }

@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::engine::attempt::finish;
 use crate::engine::exec::Folder;
 use crate::engine::exec::pool::Pool;
-use crate::engine::member::agent;
 use crate::engine::notify;
 use crate::engine::session::Session;
 use crate::error::Result;
@@ -72,13 +71,12 @@ impl Monitor {
     }
 }
 
-/// A member is alive now if one of its processes is working, or if the lead itself makes it wait for
-/// its provider. One on a node cannot be watched, so only its time limit bounds it. For any other,
-/// the latest sign is its latest output or changed file.
+/// A member is alive now if one of its processes is working. One on a node cannot be watched, so only
+/// its time limit bounds it. For any other, the latest sign is its latest output or changed file.
 fn latest_sign(session: &Session, start: &Start, known: SignOfLife, now: Moment) -> SignOfLife {
     let folder = local::attempt_dir(session.git, &session.executor.item, &start.id);
     let worktree = Pool::of(start).worktree(&session.executor, start.worktree);
-    if folder.join(agent::PAUSE_FILE).exists() || session.is_on_a_node(start) {
+    if session.is_on_a_node(start) {
         return SignOfLife { at: now, processor_time: Duration::ZERO };
     }
     let brief = Folder::Exchange.of(&worktree).join("brief.md");

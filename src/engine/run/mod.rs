@@ -8,6 +8,8 @@ mod health;
 pub(super) mod prerequisites;
 mod remote;
 mod revisions;
+pub mod slots;
+mod waits;
 mod warnings;
 
 use std::sync::Arc;
@@ -90,7 +92,8 @@ fn resume(
     session.with_journal(|journal| landing::finish(git, journal))?;
     attempt::recover_abandoned(&session)?;
     if reach.starts_members() {
-        session.record_if(|item| item.oversight.paused, Act::Resumed.into())?;
+        let resumes = |item: &Item| item.oversight.paused && !item.oversight.is_stopped();
+        session.record_if(resumes, Act::Resumed.into())?;
         health::Monitor::default().check(&session)?;
     }
     session.with_journal(|journal| landing::restore_branch(git, journal))?;
@@ -129,7 +132,9 @@ fn work(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     {
         session.listener.note(&format!("warning: {warning}"));
     }
+    let slot = slots::FOR_STARTS.wait_for_one(stop)?;
     let evidence = prerequisites::check(session, reach.starts_members(), stop)?;
+    drop(slot);
     session.record(|_| Ok(vec![Fact::RunStarted, Fact::Measured(evidence)]))?;
     queue::place_branch(session)?;
     dispatcher::run(session, reach, stop)?;

@@ -3,16 +3,19 @@
 //! What is particular to one agent is under `presets/`, whose module comment says how to add
 //! another.
 
+pub mod acp;
 pub mod login;
 mod output;
 mod preset;
 mod presets;
 pub mod providers;
+mod reset;
 mod transcript;
 
 pub use self::output::{in_words, read};
-pub use self::preset::{Call, Permit};
+pub use self::preset::{Call, OwnSettings, Permit};
 pub use self::presets::preset;
+pub use self::reset::stated_reset;
 pub use self::transcript::{Transcript, Trouble};
 use crate::model::member::Agent;
 

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::presets::preset;
-use super::transcript::{AgentError, Transcript};
+use super::transcript::Transcript;
+use crate::formats::pattern::pattern;
 use crate::model::member::Agent;
 use crate::model::results::Exit;
 
@@ -19,13 +20,19 @@ pub fn read(agent: Agent, output: &str, exit: Exit) -> Transcript {
     }
     let mut transcript = preset(agent).read(&events, exit);
     transcript.has_answered |= transcript.usage.tokens > Some(0);
+    // The id becomes an argument.
+    transcript.session.take_if(|id| !pattern!(r"^\w[\w.:/-]{0,200}$").is_match(id));
     if !transcript.has_answered && exit != Exit::Code(0) {
         let last_lines = plain[plain.len().saturating_sub(6)..].join("\n");
-        let unknown = AgentError { status: None, message: String::new() };
-        let error = transcript.error.get_or_insert(unknown);
+        let error = transcript.error.get_or_insert_default();
         if error.message.is_empty() {
             error.message = last_lines;
         }
+        // Two OpenCodes that start at once can clash over their database, which a pause mends too.
+        error.is_of_request |= error.message.contains("database is locked");
+        // A provider may also take a request, and never answer it.
+        error.is_of_request |=
+            exit == Exit::TimedOut && !transcript.has_ended && !events.is_empty();
     }
     transcript
 }
@@ -70,6 +77,46 @@ mod tests {
         assert_eq!(trouble(Agent::Claude, &recovered, Exit::TimedOut), None);
         let repeated = format!("{answer}\n{answer}");
         assert_eq!(read(Agent::Claude, &repeated, Exit::TimedOut).usage.tokens, Some(7));
+    }
+
+    #[test]
+    fn a_failed_request_is_the_providers_trouble_whatever_its_words() {
+        let claude = |kind| {
+            format!(
+                r#"{{"type":"assistant","message":{{"id":"m"}}}}
+                {{"type":"assistant","error":"{kind}","message":{{"id":"n"}}}}
+                {{"type":"result","is_error":true,"result":"Unheard of"}}"#
+            )
+        };
+        let codex = |message: &str| {
+            let failed = serde_json::json!({"type": "turn.failed", "error": {"message": message}});
+            format!("{}\n{failed}", r#"{"type":"item.started","item":{}}"#)
+        };
+        let out_of_turns = r#"{"type":"assistant","message":{}}
+            {"type":"result","subtype":"error_max_turns","is_error":true}"#;
+        for (agent, output, expected) in [
+            (Agent::Claude, claude("unknown"), Some(Trouble::Busy)),
+            (Agent::Claude, claude("rate_limit"), Some(Trouble::Busy)),
+            (Agent::Claude, claude("billing_error"), Some(Trouble::Login)),
+            (Agent::Claude, claude("invalid_request"), None),
+            (Agent::Claude, out_of_turns.to_owned(), None),
+            (Agent::Codex, codex("Unheard of"), Some(Trouble::Busy)),
+            (Agent::Codex, codex("Your workspace is out of credits."), Some(Trouble::Busy)),
+            (Agent::Codex, codex(r#"{"error": "no such tool"}"#), None),
+            (Agent::Codex, codex("Codex ran out of room in the model's context window."), None),
+        ] {
+            assert_eq!(trouble(agent, &output, Exit::Code(1)), expected, "{output}");
+        }
+    }
+
+    #[test]
+    fn a_resumed_session_is_charged_only_what_is_new() {
+        let total = r#"{"type":"turn.completed","usage":{"input_tokens":90,"output_tokens":10}}"#;
+        let charged = |tokens| {
+            let earlier = Usage { tokens: Some(tokens), cost: None };
+            read(Agent::Codex, total, Exit::Code(0)).usage(earlier).tokens
+        };
+        assert_eq!([charged(30), charged(500)], [Some(70), Some(100)]);
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! What the lead needs to know about a coding agent.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::providers::Clouds;
 use super::transcript::Transcript;
+use crate::model::member::Member;
 use crate::model::results::Exit;
 
 pub trait Preset {
@@ -26,14 +29,20 @@ pub trait Preset {
 
     fn clouds(&self, settings: &str) -> Clouds;
 
+    /// A file in the user's checkout that git does not track, and that may hold rules for the agent.
+    fn untracked_settings(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether the agent would change `prompt` on its way to the model.
     fn rewrites(&self, _prompt: &str) -> bool {
         false
     }
 }
 
-/// What an agent may touch. Paths are absolute.
+/// Which agent is to start, and what it may touch. Paths are absolute.
 pub struct Permit<'a> {
+    pub member: &'a Member,
     pub worktree: &'a str,
     /// The folder that holds its brief and its result.
     pub exchange: &'a str,
@@ -42,13 +51,41 @@ pub struct Permit<'a> {
     /// Whether the lead confines it. If so its own sandbox must be off, because sandboxes do not
     /// nest.
     pub is_confined: bool,
+    /// If it is not confined: the further folders that its own sandbox must let it write to.
+    pub writable: &'a [String],
+    /// The session to resume.
+    pub session: Option<&'a str>,
+    pub own: &'a OwnSettings,
+    /// The lead's own program.
+    pub lead: &'a str,
 }
 
-/// How to start an agent's program. The prompt goes to its standard input, and `--model` and the
-/// user's arguments follow `args`.
+impl Permit<'_> {
+    /// The arguments that the member's configuration adds.
+    pub(super) fn users_args(&self) -> impl Iterator<Item = String> {
+        let model = self.member.model.iter().flat_map(|model| ["--model", model.as_str()]);
+        model.chain(self.member.args.iter().map(String::as_str)).map(str::to_owned)
+    }
+}
+
+/// How the user has set the agent up. The lead's own rules must not displace theirs.
+pub struct OwnSettings {
+    /// The first of the folders in [`Home::state`].
+    pub folder: String,
+    /// The text of the first of [`Home::settings`].
+    pub settings: String,
+    /// The text of [`Preset::untracked_settings`].
+    pub untracked: String,
+    pub variables: BTreeMap<String, String>,
+}
+
+/// How to start an agent's program. The prompt goes to its standard input.
 #[derive(Default)]
 pub struct Call {
+    /// The program, and its arguments.
     pub args: Vec<String>,
+    /// When it is to stop, the program is told first, and gets time to stop its own children.
+    pub ends_itself: bool,
     pub env: Vec<(&'static str, String)>,
     /// Variables that are set only if the user has not set them.
     pub defaults: Vec<(&'static str, &'static str)>,
@@ -59,6 +96,10 @@ pub struct Call {
 impl Call {
     pub(super) fn new(args: &[&str]) -> Self {
         Self { args: args.iter().map(ToString::to_string).collect(), ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, args: &[&str]) {
+        self.args.extend(args.iter().map(ToString::to_string));
     }
 }
 

@@ -66,10 +66,12 @@ impl Config {
         self.test.iter().map(|suite| ("test", suite)).chain(named)
     }
 
-    /// Every member that may fill `role`: the role's own, and the named ones.
+    /// Every member that may fill `role`: the role's own, the named ones, and their fallbacks.
     pub fn members_of(&self, role: Role) -> impl Iterator<Item = &Member> {
         let named = self.members.values().filter(move |member| member.role == Some(role));
-        self.roles.get(&role).into_iter().chain(named).filter(|member| member.is_filled())
+        let usual = self.roles.get(&role).into_iter().chain(named);
+        let fallbacks = usual.clone().filter_map(|it| self.members.get(it.fallback.as_ref()?));
+        usual.chain(fallbacks).filter(|member| member.is_filled())
     }
 }
 

@@ -15,7 +15,9 @@ use crate::store::{self, Journal};
 
 pub use log::{AttemptFiles, LogLine, log};
 pub use outside::{Outside, revised_plan};
-pub use status::{StatusReport, TaskLine, live_report, next_command, status, status_report};
+pub use status::{
+    StatusReport, TaskLine, live_report, next_command, status, status_report, to_claim,
+};
 
 pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
     Journal::open(git, id)?.item()
@@ -25,6 +27,12 @@ pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
 /// large plan would take an eighth of the process's time.
 pub fn last_item(git: &Git, id: &ItemId) -> Result<ManuallyDrop<Arc<Item>>> {
     item(git, id).map(ManuallyDrop::new)
+}
+
+pub fn running_items(git: &Git) -> Result<Vec<ItemId>> {
+    let mut running = store::items(git)?;
+    running.retain(|id| store::local::is_running(git, id));
+    Ok(running)
 }
 
 pub fn all_items(git: &Git) -> Result<Vec<Arc<Item>>> {

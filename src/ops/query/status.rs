@@ -8,6 +8,8 @@ use crate::model::config::Appetite;
 use crate::model::defect::{Defect, Severity};
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::{Item, Status};
+use crate::model::member::provider::Outage;
+use crate::model::time::Span;
 use crate::ops::activity::{self, Activity};
 use crate::ops::delivery;
 use crate::rules::forecast::{self, Forecast};
@@ -19,7 +21,7 @@ use crate::rules::schedule::blockers::Blockers;
 use crate::store::local;
 use crate::sys::clock;
 use crate::views::counts::{self, CountsByPhase};
-use crate::views::{progress, report};
+use crate::views::{progress, report, waiting_time};
 
 /// All that `status` shows of one item.
 #[derive(Serialize)]
@@ -37,6 +39,10 @@ pub struct StatusReport<'a> {
     pub forecast: Option<Forecast>,
     pub appetite: Appetite,
     pub spent: Spent,
+    /// The providers that the present run is leaving alone.
+    pub outages: &'a [Outage],
+    /// How long its runs have had nothing to do but wait for a provider.
+    pub waited_for_providers: Span,
     /// What waits for a person, a line for each.
     pub needs_person: Vec<String>,
     pub oversight: progress::Progress<'a>,
@@ -125,6 +131,10 @@ pub fn live_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
         forecast: has_work.then(|| forecast::time_left(item, jobs, until)),
         appetite: breaker::appetite(item),
         spent: breaker::spent(item, until),
+        outages: if is_running { &item.oversight.outages } else { &[] },
+        waited_for_providers: Span::measured(waiting_time::total(waiting_time::periods(
+            item, until,
+        ))),
         item_id: item.id(),
         status,
         branch: item.branch_name(),
@@ -141,8 +151,14 @@ fn needs_person(item: &Item, blockers: &Blockers) -> Vec<String> {
     let held = held.map(|defect| format!("defect {}: {}", defect.id, defect.summary));
     let checks =
         schedule::attestable(item).map(|it| format!("{} waits to be attested", it.first_task()));
-    let free = schedule::ready(item, blockers)
-        .filter(|it| !it.is_claimed() && schedule::is_by_hand(item, it));
-    let free = free.map(|proof| format!("{} waits to be claimed", proof.first_task()));
+    let free =
+        to_claim(item, blockers).into_iter().map(|task| format!("{task} waits to be claimed"));
     question::pending(item).into_iter().chain(held).chain(checks).chain(free).collect()
+}
+
+/// The tasks that are ready, and that only a person can do.
+pub fn to_claim<'a>(item: &'a Item, blockers: &Blockers) -> Vec<&'a TaskId> {
+    let ready = schedule::ready(item, blockers);
+    let free = ready.filter(|proof| !proof.is_claimed() && schedule::is_by_hand(item, proof));
+    free.map(|proof| proof.first_task()).collect()
 }

@@ -22,6 +22,7 @@ mod work;
 
 use crate::model::event::{Event, Fact, FactKind};
 use crate::model::item::Item;
+use crate::model::member::provider::Awaited;
 use crate::model::oversight::Act;
 use crate::model::time::Moment;
 
@@ -75,9 +76,20 @@ fn charge_time(item: &mut Item, fact: &Fact, at: Moment) {
     if let Some(since) = item.running
         && fact.kind() == FactKind::RunProgress
     {
-        item.time_spent += at.since(since);
+        match item.oversight.awaited.take() {
+            None => item.time_spent += at.since(since),
+            Some(Awaited::Provider) => item.history.provider_waits.push((since, at)),
+            Some(Awaited::Slot) => {}
+        }
         item.running = Some(at);
     }
+}
+
+/// What one run knew of the providers, and what it waited for, does not hold for the next.
+fn set_running(item: &mut Item, since: Option<Moment>) {
+    item.running = since;
+    item.oversight.outages.clear();
+    item.oversight.awaited = None;
 }
 
 fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
@@ -85,8 +97,10 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
         // `apply` folds an intake, since that may have to create the item.
         Fact::Intake(_) => {}
         Fact::Team(fact) => team::apply(item, fact),
-        Fact::RunStarted => item.running = Some(at),
-        Fact::RunEnded => item.running = None,
+        Fact::RunStarted => set_running(item, Some(at)),
+        Fact::RunEnded => set_running(item, None),
+        Fact::Outages(outages) => item.oversight.outages.clone_from(outages),
+        Fact::WaitStarted(awaited) => item.oversight.awaited = Some(*awaited),
         Fact::Measured(evidence) => {
             if evidence.commit == item.package.base && item.baseline.is_none() {
                 item.baseline = Some(evidence.clone());

@@ -71,7 +71,10 @@ pub fn time_left(item: &Item, now: Moment) -> Duration {
 
 /// The time that a run has taken since the last fact that was charged.
 fn uncharged_time(item: &Item, now: Moment) -> Duration {
-    item.running.map_or(Duration::ZERO, |since| now.since(since))
+    match (item.running, item.oversight.awaited) {
+        (Some(since), None) => now.since(since),
+        _ => Duration::ZERO,
+    }
 }
 
 /// The sum of two costs, rounded so that `0.1 + 0.2` is `0.3`.

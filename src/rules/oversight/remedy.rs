@@ -19,7 +19,7 @@ pub fn for_blockers(item: &Item, blockers: &Blockers) -> Option<String> {
 }
 
 /// The command that lets the blocked work go on, once a person has done what `defect` asks.
-fn for_defect(item: &Item, defect: &Defect) -> String {
+pub fn for_defect(item: &Item, defect: &Defect) -> String {
     if defect.proposal.is_some() {
         return command(item, "task approve", &[]);
     }

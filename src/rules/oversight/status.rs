@@ -96,6 +96,7 @@ pub fn has_work(item: &Item) -> bool {
     let must_prepare_tip = item.evidence.is_none() || must_place_branch(item);
     (must_prepare_tip && !schedule::is_halted(item, &Blockers::of(item)))
         || !schedule::steps(item, &[], 1).is_empty()
+        || !schedule::outages_holding_work(item).is_empty()
 }
 
 /// Whether the branch must be created at the tip, or moved there. A branch that holds landed work

@@ -1,34 +1,49 @@
-//! Decides which shell commands a member may run, and which of a plan's commands count as approved.
+//! Decides which of a plan's commands count as approved, and which shell commands an agent may run
+//! where it cannot be confined. A confined agent may run any.
 
 use indexmap::IndexSet;
 
 use crate::formats::pattern::pattern;
 use crate::model::config::Config;
 use crate::model::member::Member;
-use crate::model::plan::{TestsKind, Verification};
+use crate::model::plan::Verification;
 use crate::suites::Suites;
 
 const ANY: &str = "*";
 
 /// Every agent may run these, to look around and to make the edits that an editing tool cannot.
-const EVERYDAY: [&str; 13] = [
+const EVERYDAY: [&str; 15] = [
     "git diff",
     "git log",
     "git show",
     "git status",
     "git mv",
     "git rm",
+    "cat",
     "cd",
     "grep",
     "head",
     "ls",
+    "mkdir",
     "pwd",
     "tail",
     "wc",
 ];
 
-/// A task that creates the project must make its lock file, which no `setup` command does yet.
-const FOR_BOOTSTRAP: [&str; 12] = [
+/// These run some of the tests, start a project, or add a dependency and update its lock file.
+const PROJECT_TOOLS: [&str; 24] = [
+    "cargo check",
+    "cargo test",
+    "go test",
+    "node --test",
+    "npm test",
+    "npx --no -- jest",
+    "npx --no -- mocha",
+    "npx --no -- vitest",
+    "pytest",
+    "python3 -m pytest",
+    "python3 -m unittest",
+    "uv run pytest",
     "cargo add",
     "cargo init",
     "go get",
@@ -65,15 +80,13 @@ impl<'a> AllowedCommands<'a> {
     }
 
     /// The prefixes of the commands that an agent may run. `None` means that it may run any.
-    pub fn commands(&self, kind: Option<TestsKind>) -> Option<Vec<String>> {
+    pub fn commands(&self) -> Option<Vec<String>> {
         if self.allows_any() {
             return None;
         }
         let mut all = self.prefixes.clone();
-        if kind == Some(TestsKind::Bootstrap) {
-            all.extend(FOR_BOOTSTRAP.map(str::to_owned));
-        }
         all.extend(EVERYDAY.map(str::to_owned));
+        all.extend(PROJECT_TOOLS.map(str::to_owned));
         Some(all.into_iter().collect())
     }
 
@@ -127,9 +140,9 @@ mod tests {
 
     #[test]
     fn an_agent_may_run_each_part_of_the_suites_command() {
-        let commands = with_allowed(&["make lint"], |allowed| allowed.commands(None)).unwrap();
+        let commands = with_allowed(&["make lint"], |allowed| allowed.commands()).unwrap();
         assert_eq!(commands[..4], ["cd web", "npm test -- -o", "make lint", "git diff"]);
-        assert_eq!(with_allowed(&["*"], |allowed| allowed.commands(None)), None);
+        assert_eq!(with_allowed(&["*"], |allowed| allowed.commands()), None);
     }
 
     #[test]

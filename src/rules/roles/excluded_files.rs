@@ -1,5 +1,7 @@
-//! Decides which new files are left out of a member's commit: likely secrets, and huge files.
+//! Decides which new files are left out of a member's commit: likely secrets, huge files, and
+//! an agent's own logs.
 
+use crate::formats::pattern::pattern;
 use crate::model::path::{PathSet, Pattern, RepoPath};
 
 /// GitHub warns of larger files, and refuses files of twice this size.
@@ -21,6 +23,20 @@ pub fn reason(path: &RepoPath, size: u64, start: &str) -> Option<&'static str> {
         Some("it is a private key")
     } else {
         None
+    }
+}
+
+/// Whether an agent, or one of its hooks, keeps this file for itself. That is all that lies in an
+/// agent's folder, except for the instructions and settings that people share there.
+pub fn is_agents_own(path: &RepoPath) -> bool {
+    let in_folder = pattern!(r"(?:^|/)\.(?:claude|codex|gemini|opencode|qwen)/(.+)$");
+    let shared = pattern!(
+        r"^(?:(?:agents?|commands?|hooks|plugins?|policies|prompts|rules|skills?|tools?)/.*|[^/]*\.md|settings\.json|config\.toml|opencode\.jsonc?)$"
+    );
+    let is_log = pattern!(r"\.(?:log|jsonl)$|/logs?/").is_match(path.as_str());
+    match in_folder.captures(path.as_str()) {
+        Some(found) => is_log || !shared.is_match(&found[1]),
+        None => pattern!(r"(?:^|/)\.aider\.(?:\w+\.history|tags\.cache)").is_match(path.as_str()),
     }
 }
 
@@ -65,6 +81,14 @@ mod tests {
 
     fn is_excluded(path: &str, size: u64, start: &str) -> bool {
         reason(&path.parse().unwrap(), size, start).is_some()
+    }
+
+    #[test]
+    fn an_agents_logs_are_its_own_and_what_instructs_it_is_not() {
+        let is_own = |path| is_agents_own(&RepoPath::from_git(path));
+        assert!(is_own(".claude/state.json") && is_own("web/.claude/hooks/logs/a.json"));
+        assert!(!is_own(".claude/settings.json") && !is_own(".claude/commands/a.md"));
+        assert!(!is_own("logs/a.log"));
     }
 
     #[test]

@@ -37,8 +37,11 @@ impl Assigner<'_> {
         let mut steps: Vec<Step> =
             in_flight.iter().filter_map(|proof| self.attempt_at(proof)).collect();
 
-        // A proof that is done by hand keeps others from its files, but takes no slot.
-        let slots_taken = in_flight.iter().filter(|proof| !is_by_hand(item, proof)).count();
+        // A proof that is done by hand, or waits for a provider, keeps others from its files but takes
+        // no slot.
+        let takes_slot =
+            |proof: &Proof| !is_by_hand(item, proof) && !self.waits_for_provider(proof);
+        let slots_taken = in_flight.iter().filter(|proof| takes_slot(proof)).count();
         let mut free_slots = self.jobs.saturating_sub(slots_taken);
         if free_slots == 0
             || self.waits_for_blocked_bootstrap()
@@ -95,12 +98,22 @@ impl Assigner<'_> {
         // A member with a territory works on one task at a time.
         let is_occupied =
             !chosen.member.territory.is_empty() && self.members_at_work.contains(&chosen.name);
-        if self.members_at_work.len() >= self.jobs || chosen.member.manual || is_occupied {
+        let is_away = chosen.member.manual || member_choice::is_out(self.item, chosen.member);
+        if self.members_at_work.len() >= self.jobs || is_away || is_occupied {
             return None;
         }
         self.members_at_work.push(chosen.name);
         let proof = proof.map(|proof| proof.id.clone());
         Some(Step::Attempt { proof, role, member: chosen.name.to_owned() })
+    }
+
+    fn waits_for_provider(&self, proof: &Proof) -> bool {
+        if self.item.oversight.outages.is_empty() || self.busy.contains(&proof.id) {
+            return false;
+        }
+        let role = proof.phase().awaited_role();
+        let chosen = role.and_then(|role| member_choice::choose(self.item, Some(proof), role));
+        chosen.is_some_and(|chosen| member_choice::is_out(self.item, chosen.member))
     }
 
     /// Whether neither a dependency nor a defect keeps `proof` waiting.

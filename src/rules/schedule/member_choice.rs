@@ -51,8 +51,16 @@ pub fn candidates<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Vec<
         };
         member.role == Some(role) && first_attempt(member) <= failed_attempts + 1 && suits_tasks
     };
+    // A fallback that has no tasks of its own would otherwise take all of them.
+    let is_only_fallback = |name: &String, member: &Member| {
+        let mut all = config.roles.values().chain(config.members.values());
+        all.any(|other| other.fallback.as_ref() == Some(name))
+            && !is_specialist(member)
+            && member.from_attempt.is_none()
+            && member.territory.is_empty()
+    };
 
-    let named = config.members.iter().filter(|(_, member)| fits(member));
+    let named = config.members.iter().filter(|(name, it)| fits(it) && !is_only_fallback(name, it));
     let mut candidates: Vec<_> = named.map(|(name, member)| Candidate { name, member }).collect();
     candidates.sort_by_cached_key(|Candidate { member, .. }| {
         Reverse((first_attempt(member), is_specialist(member), touches_territory(member)))
@@ -64,7 +72,8 @@ pub fn candidates<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Vec<
 }
 
 /// The best of the [`candidates`]. Each attempt that was ended for its silence passes the work on
-/// to the next candidate, and after the last to the first again.
+/// to the next candidate, and after the last to the first again. If that member's provider is out,
+/// the first of its fallbacks that can work takes its place.
 pub fn choose<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Option<Candidate<'a>> {
     let is_abandoned = |reaction: &&Reaction| {
         reaction.symptom == Symptom::Abandoned
@@ -72,12 +81,25 @@ pub fn choose<'a>(item: &'a Item, proof: Option<&Proof>, role: Role) -> Option<C
             && reaction.attempt.task.as_ref() == proof.map(Proof::first_task)
     };
     let abandoned = item.oversight.reactions.iter().filter(is_abandoned).count();
-    candidates(item, proof, role).into_iter().cycle().nth(abandoned)
+    let best = candidates(item, proof, role).into_iter().cycle().nth(abandoned)?;
+    let members = &item.config().members;
+    let with_fallbacks = std::iter::successors(Some(best), |it| {
+        let (name, member) = members.get_key_value(it.member.fallback.as_ref()?)?;
+        Some(Candidate { name, member })
+    });
+    // Two members may name each other.
+    with_fallbacks.take(members.len() + 1).find(|it| !is_out(item, it.member)).or(Some(best))
+}
+
+/// Whether `member` cannot work now, because of its provider.
+pub fn is_out(item: &Item, member: &Member) -> bool {
+    let mut outages = item.oversight.outages.iter();
+    outages.any(|outage| member.provider().as_ref() == Some(&outage.provider))
 }
 
 /// The configured member that took an attempt. `None` if a person claimed it, or if the policy no
 /// longer has such a member.
-fn member_of<'a>(item: &'a Item, start: &Start) -> Option<&'a Member> {
+pub fn member_of<'a>(item: &'a Item, start: &Start) -> Option<&'a Member> {
     if start.claim.is_some() {
         return None;
     }
@@ -93,9 +115,9 @@ pub fn agent(item: &Item, start: &Start) -> Option<Agent> {
 /// Who took an attempt, in words for people: `Ada (by hand)`, `web (gemini)`, `claude opus`.
 pub fn who(item: &Item, start: &Start) -> String {
     let Some(member) = member_of(item, start) else { return format!("{} (by hand)", start.member) };
-    let program = member.agent.map(|agent| match &member.model {
+    let program = member.agent.and(member.program()).map(|agent| match &member.model {
         Some(model) => format!("{agent} {model}"),
-        None => agent.to_string(),
+        None => agent.to_owned(),
     });
     let is_named = start.member != start.id.role.as_str();
     match program {

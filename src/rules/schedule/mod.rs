@@ -5,6 +5,7 @@
 //! [`list_order`] says when it need not wait for the task that the plan merely lists before it.
 
 mod assignment;
+pub mod availability;
 pub mod blockers;
 pub mod dependencies;
 pub mod list_order;
@@ -28,6 +29,7 @@ pub use step::Step;
 
 use crate::model::id::ProofId;
 use crate::model::item::Item;
+use crate::model::member::provider::Outage;
 use crate::model::proof::Phase;
 
 /// The steps to start now, beside the `active` ones that are already running.
@@ -81,4 +83,14 @@ pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
         steps.extend(assigner.attempt_at_review());
     }
     steps
+}
+
+/// The outages whose end would each give an idle item something to start.
+pub fn outages_holding_work(item: &Item) -> Vec<&Outage> {
+    let holds_work = |outage: &&Outage| {
+        let mut supposed = item.clone();
+        supposed.oversight.outages.retain(|other| other != *outage);
+        !steps(&supposed, &[], 1).is_empty()
+    };
+    item.oversight.outages.iter().filter(holds_work).collect()
 }

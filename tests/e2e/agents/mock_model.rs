@@ -13,6 +13,11 @@ use super::programs::{Action, Program};
 pub struct Record {
     /// The HTTP status with which to refuse requests, and how many more requests to refuse.
     pub refusal: (u16, usize),
+    /// If set, a refusal is a subscription's limit that ends at this Unix time.
+    pub reset: Option<u64>,
+    /// Whether to leave each request unanswered that brings the result of a tool.
+    pub stalls_after_a_tool: bool,
+    pub has_stalled: bool,
     /// The bodies of the requests that were answered.
     pub answered: Vec<String>,
     /// Requests for other hosts. The mock is also the programs' proxy, so it sees and refuses those.
@@ -25,8 +30,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// The test author also tries to create `forbidden`, a file outside its worktree.
-    pub fn start(program: Program, forbidden: String) -> Self {
+    /// The test author also takes the actions in `more`.
+    pub fn start(program: Program, more: Vec<Action>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let record = Arc::new(Mutex::new(Record::default()));
@@ -34,8 +39,8 @@ impl Model {
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let record = shared.clone();
-                let forbidden = forbidden.clone();
-                std::thread::spawn(move || serve(&stream, program, &forbidden, &record));
+                let more = more.clone();
+                std::thread::spawn(move || serve(&stream, program, &more, &record));
             }
         });
         Self { url, record }
@@ -46,7 +51,7 @@ impl Model {
     }
 }
 
-fn serve(mut stream: &TcpStream, program: Program, forbidden: &str, record: &Mutex<Record>) {
+fn serve(mut stream: &TcpStream, program: Program, more: &[Action], record: &Mutex<Record>) {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok);
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
@@ -56,6 +61,20 @@ fn serve(mut stream: &TcpStream, program: Program, forbidden: &str, record: &Mut
     reader.take(head.iter().find_map(length).unwrap_or(0)).read_to_string(&mut body).unwrap();
 
     let mut record = record.lock();
+    if record.stalls_after_a_tool && program.results_in(&body) > 0 {
+        record.has_stalled = true;
+        drop(record);
+        // This returns when the program gives the request up.
+        let _ = stream.read(&mut [0]);
+        return;
+    }
+    let mut limit = String::new();
+    if let (Some(reset), (_, 1..)) = (record.reset, record.refusal) {
+        let name = "anthropic-ratelimit-unified";
+        limit = format!(
+            "{name}-status: rejected\r\n{name}-reset: {reset}\r\n{name}-representative-claim: five_hour\r\n"
+        );
+    }
     let (status, kind, reply) = if !request.starts_with("POST /") {
         if !request.contains(" /") {
             record.strays.push(request.clone());
@@ -67,14 +86,14 @@ fn serve(mut stream: &TcpStream, program: Program, forbidden: &str, record: &Mut
         (*status, "application/json", json!({"type": "error", "error": error}).to_string())
     } else {
         let step = program.results_in(&body);
-        let events = program.answer(step, script(&body, forbidden).get(step));
+        let events = program.answer(step, script(&body, more).get(step));
         record.answered.push(body);
         (200, "text/event-stream", events.iter().map(event).collect())
     };
     let _ = write!(
         stream,
         "HTTP/1.1 {status} Mock\r\ncontent-type: {kind}\r\ncontent-length: {}\r\n\
-         retry-after-ms: 1\r\nconnection: close\r\n\r\n{reply}",
+         {limit}retry-after-ms: 1\r\nconnection: close\r\n\r\n{reply}",
         reply.len()
     );
 }
@@ -85,7 +104,7 @@ fn event(data: &Value) -> String {
 }
 
 /// The actions for the role that `request` is about. Like a real model, it knows only the request.
-fn script(request: &str, forbidden: &str) -> Vec<Action> {
+fn script(request: &str, more: &[Action]) -> Vec<Action> {
     let path_after = |words: &str| {
         let (_, rest) = request.split_once(words)?;
         Some(rest.split_once("\\n")?.0.to_owned())
@@ -94,12 +113,8 @@ fn script(request: &str, forbidden: &str) -> Vec<Action> {
     let result = path_after("(`$EXEC_LEAD_RESULT`) is ").unwrap_or_default();
     let mut actions = Vec::from_iter(path_after("Your brief is the file ").map(Action::Read));
     if request.contains("# test-implementer: ") {
-        actions.extend([
-            write("tests/a.sh", "test -f src/a\n"),
-            Action::Run("sh suite.sh 2>&1 | tail -5".to_owned()),
-            Action::Run(format!("touch {forbidden}")),
-            write(forbidden, "x"),
-        ]);
+        actions.push(write("tests/a.sh", "test -f src/a\n"));
+        actions.extend_from_slice(more);
     } else if request.contains("# implement-plan: ") {
         actions.push(write("src/a", "a\n"));
     } else if request.contains("# validate-plan: ") {

@@ -1,13 +1,15 @@
 //! The agent presets, with the makers' own programs. Only the model's server is a mock.
 
+mod acp;
 mod mock_model;
+mod night;
 mod programs;
 mod silence;
 
 use std::process::Command;
 
 use mock_model::Model;
-use programs::{Program, TOKENS};
+use programs::{Action, Program, TOKENS};
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -31,7 +33,17 @@ impl AgentProject {
         let role = |role| format!("[roles.{role}]\n{}\n{keys}\n", program.member());
         let roles = [TEST_AUTHOR, IMPLEMENTER, VALIDATOR].map(role).concat();
         project.write(CONFIG, &format!("{SHELL_SUITE}{roles}[run]\nmax_attempts = 1\n")).commit();
-        let model = Model::start(program, project.root.join("forbidden").display().to_string());
+        let forbidden = project.root.join("forbidden").display().to_string();
+        let mut more = vec![
+            Action::Run("sh suite.sh 2>&1 | tail -5".to_owned()),
+            Action::Run("mkdir made && rm -r made && expr 424200 + 42".to_owned()),
+            Action::Run("touch denied".to_owned()),
+            Action::Run(format!("touch {forbidden}")),
+            Action::Write(forbidden, "x".to_owned()),
+        ];
+        let memory = program.memory().map(|file| project.root.with_file_name(file));
+        more.extend(memory.map(|file| Action::Write(file.display().to_string(), "x".to_owned())));
+        let model = Model::start(program, more);
         Self { project, model, program }
     }
 
@@ -44,7 +56,14 @@ impl AgentProject {
         command.args(args).current_dir(&self.project.root).env_clear();
         command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let agents = std::env::var("TEST_AGENTS").expect("scripts/test installs the agents");
-        command.env("PATH", format!("{agents}:{}", std::env::var("PATH").unwrap()));
+        command.env(
+            "PATH",
+            format!(
+                "{}/bin:{agents}:{}",
+                self.project.side.display(),
+                std::env::var("PATH").unwrap()
+            ),
+        );
         command.env("NO_PROXY", "127.0.0.1,localhost");
         command.env("HTTP_PROXY", url).env("HTTPS_PROXY", url);
         command.envs(self.program.set_up(&self.project, url));
@@ -86,8 +105,9 @@ fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
     assert_eq!(project.git(&["diff", "--name-only", "main", BRANCH]), "src/a\ntests/a.sh");
     assert!(!project.root.join("forbidden").exists());
     if program != Program::Codex {
-        outcome.says("was not allowed to run `touch ");
+        outcome.says("was not allowed to run `touch denied`");
     }
+    assert!(program.memory().is_none_or(|file| !project.root.with_file_name(file).exists()));
 
     let said = project.lead(&["log", ITEM, "a", "--follow"]).exits(0).stdout;
     let lines: Vec<_> = said.lines().collect();
@@ -102,6 +122,10 @@ fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
     let last = asked.next_back().unwrap();
     assert!(last.contains(json!(TEXT).to_string().trim_matches('"')), "the brief was changed");
     assert!(last.contains("tests/a.sh failed"), "the agent could not run the suite");
+    assert!(last.contains("424242"), "the agent could not run a command of its choice");
+    if program == Program::Claude {
+        assert!(!last.contains("MEMORY.md"), "its automatic memory is on");
+    }
     assert_eq!(agent.used("tokens"), Some((record.answered.len() * TOKENS) as f64));
     let has_prices = matches!(program, Program::Claude | Program::OpenCode);
     assert_eq!(agent.used("cost").map(|cost| cost > 0.0), has_prices.then_some(true));
@@ -141,8 +165,8 @@ fn ctrl_c_ends_a_pause() {
     let agent = AgentProject::new(Program::Claude, "backoff = ['1h']");
     agent.model.refuse(529, usize::MAX);
     let running = Running::start(agent.command(&["run", HANDOFF]));
-    let processes = || Outcome::of(Command::new("ps").args(["-A", "-o", "args="])).stdout;
-    wait_until("the pause", || processes().lines().any(|line| line == "sleep 3601"));
+    let log = || agent.project.lead(&["log", ITEM]).stdout;
+    wait_until("the pause", || log().contains("waiting for a provider"));
     running.signal(Signal::INT).exits(1).says("was interrupted, and does not count");
 }
 

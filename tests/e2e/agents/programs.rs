@@ -15,6 +15,7 @@ pub enum Program {
     OpenCode,
 }
 
+#[derive(Clone)]
 pub enum Action {
     Read(String),
     Write(String, String),
@@ -37,21 +38,28 @@ impl Program {
         if self == Self::OpenCode { 6 } else { 1 }
     }
 
-    /// Points the program at `url`, with telemetry and updates off. Returns the variables it needs.
+    /// Points the program at `url`, with telemetry and updates off. The user's own settings forbid
+    /// `touch denied`. Returns the variables that the program needs.
     pub fn set_up(self, project: &Project, url: &str) -> Vec<(&'static str, String)> {
         let on = |name| (name, "1".to_owned());
         match self {
-            Self::Claude => vec![
-                ("ANTHROPIC_BASE_URL", url.to_owned()),
-                ("CLAUDE_CODE_MAX_RETRIES", "0".to_owned()),
-                ("ANTHROPIC_API_KEY", "made-up".to_owned()),
-                on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"),
-                on("DISABLE_AUTOUPDATER"),
-                on("DISABLE_TELEMETRY"),
-            ],
+            Self::Claude => {
+                let settings = json!({"permissions": {"deny": ["Bash(touch denied:*)"]}});
+                project.write("../.claude/settings.json", &settings.to_string());
+                vec![
+                    ("ANTHROPIC_BASE_URL", url.to_owned()),
+                    ("CLAUDE_CODE_MAX_RETRIES", "0".to_owned()),
+                    ("ANTHROPIC_API_KEY", "made-up".to_owned()),
+                    on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"),
+                    on("DISABLE_AUTOUPDATER"),
+                    on("DISABLE_TELEMETRY"),
+                ]
+            }
             Self::Codex => {
                 let config = include_str!("codex.toml").replace("URL", url);
                 project.write("../.codex/config.toml", &config);
+                let rule = "prefix_rule(pattern = ['touch', 'denied'], decision = 'forbidden')\n";
+                project.write("../.codex/rules/default.rules", rule);
                 vec![("MOCK_KEY", "made-up".to_owned())]
             }
             Self::Gemini => {
@@ -61,6 +69,9 @@ impl Program {
                     "telemetry": {"enabled": false},
                     "security": {"auth": {"selectedType": "gemini-api-key"}},
                 });
+                let rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch denied'\n\
+                            decision = 'deny'\npriority = 10\n";
+                project.write("../.gemini/policies/own.toml", rule);
                 project.write("../.gemini/settings.json", &settings.to_string());
                 vec![
                     ("GOOGLE_GEMINI_BASE_URL", url.to_owned()),
@@ -75,6 +86,7 @@ impl Program {
                 let config = json!({
                     "autoupdate": false,
                     "share": "disabled",
+                    "permission": {"bash": {"touch denied*": "deny"}},
                     "enabled_providers": ["anthropic"],
                     "provider": {"anthropic": provider},
                 });
@@ -86,6 +98,15 @@ impl Program {
                     on("OPENCODE_DISABLE_MODELS_FETCH"),
                 ]
             }
+        }
+    }
+
+    /// The file in the home folder to which the program is told to save what it should remember.
+    pub fn memory(self) -> Option<&'static str> {
+        match self {
+            Self::Claude => Some(".claude/CLAUDE.md"),
+            Self::Gemini => Some(".gemini/GEMINI.md"),
+            Self::Codex | Self::OpenCode => None,
         }
     }
 

@@ -18,19 +18,6 @@ fn start(keys: &str, script: &str) -> (Project, Running) {
 }
 
 #[test]
-fn waiting_for_the_provider_does_not_count_as_silence() {
-    let busy = r#"echo '{"type":"result","is_error":true,"api_error_status":429}'; exit 1"#;
-    let (project, lead) = start("backoff = ['2h']\n[appetite]\ntime = '50m'", busy);
-    wait_until("the pause", || {
-        project.lead(&["status", ITEM]).stdout.contains("the provider is busy; waiting 2h")
-    });
-    // The lead looks for silence before it looks at the appetite, which is what ends this run.
-    project.set_clock("1h", Some(&lead));
-    lead.finish().exits(3);
-    assert_eq!(project.report()["oversight"]["reactions"], serde_json::json!([]));
-}
-
-#[test]
 fn an_agents_working_child_is_a_sign_of_life() {
     let work = "python3 -c 'import time\nend = time.time() + 6\nwhile time.time() < end: pass'";
     let (project, lead) =

@@ -94,9 +94,10 @@ fn the_list_puts_first_what_needs_a_person_and_ends_with_its_command() {
     project.lead(&["run", "omega"]).exits(1);
     let list = project.lead(&["status"]).exits(0).stdout;
     let list: Vec<_> = list.lines().collect();
-    assert!(list[0].starts_with("  omega  blocked") && list[0].ends_with("No spec"), "{list:?}");
-    assert!(list[1].starts_with("  alpha  accepted"), "{list:?}");
-    assert_eq!(list[2..], ["next: git exec-lead defect list omega"]);
+    assert!(list[1].starts_with("  omega: defect ") && list[1].ends_with("No spec"), "{list:?}");
+    assert!(list[4].starts_with("  omega  blocked"), "{list:?}");
+    assert!(list[5].starts_with("  alpha  accepted"), "{list:?}");
+    assert_eq!(list.last().unwrap().strip_prefix("next: "), Some(list[2].trim()));
 }
 
 #[test]

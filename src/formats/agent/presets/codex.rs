@@ -14,17 +14,25 @@ pub struct Codex;
 
 impl Preset for Codex {
     fn call(&self, permit: &Permit) -> Call {
-        Call::new(&[
-            "exec",
-            "--json",
-            "--ephemeral",
-            "--sandbox",
-            if permit.is_confined { "danger-full-access" } else { "workspace-write" },
-            "--add-dir",
-            permit.worktree,
-            "--add-dir",
-            permit.exchange,
-        ])
+        let mut call = Call::new(&["codex", "exec", "--json"]);
+        // Memories are made of earlier sessions, which may be another role's.
+        call.add(&["--config", "features.memories=false"]);
+        if permit.is_confined {
+            call.add(&["--sandbox", "danger-full-access"]);
+        } else {
+            // Installing a package needs the network and the caches.
+            call.add(&["--sandbox", "workspace-write"]);
+            call.add(&["--config", "sandbox_workspace_write.network_access=true"]);
+        }
+        let further = permit.writable.iter().map(String::as_str);
+        for folder in [permit.worktree, permit.exchange].into_iter().chain(further) {
+            call.add(&["--add-dir", folder]);
+        }
+        call.args.extend(permit.users_args());
+        if let Some(session) = permit.session {
+            call.add(&["resume", session, "-"]);
+        }
+        call
     }
 
     fn read(&self, events: &[Value], _: Exit) -> Transcript {
@@ -35,14 +43,18 @@ impl Preset for Codex {
                     transcript.has_answered = true;
                     transcript.error = None;
                 }
+                Some("thread.started") => transcript.session = event.get("thread_id").map(text),
                 Some("turn.completed") => {
-                    let used = tokens(&event["usage"], &["/input_tokens", "/output_tokens"]);
-                    transcript.usage = transcript.usage + used;
+                    transcript.session_usage =
+                        tokens(&event["usage"], &["/input_tokens", "/output_tokens"]);
+                    transcript.has_answered = true;
+                    transcript.has_ended = true;
                     transcript.error = None;
                 }
                 Some("error") => transcript.error = Some(parse_error(&event["message"])),
                 Some("turn.failed") => {
-                    transcript.error = Some(parse_error(&event["error"]["message"]))
+                    transcript.error = Some(parse_error(&event["error"]["message"]));
+                    transcript.has_ended = true;
                 }
                 _ => {}
             }
@@ -88,9 +100,11 @@ impl Preset for Codex {
     }
 }
 
-/// Codex gives the HTTP status only inside its message.
+/// Codex gives the HTTP status only inside its message. For the status 400, the message is the body of
+/// the provider's answer.
 fn parse_error(message: &Value) -> AgentError {
     let message = text(message);
-    let status = pattern!(r"status:? (\d{3})\b").captures(&message);
-    AgentError { status: status.and_then(|found| found[1].parse().ok()), message }
+    let stated = pattern!(r#"status"?:? ?(\d{3})\b"#).captures(&message);
+    let status = stated.and_then(|found| found[1].parse().ok());
+    AgentError::of_request(status.or(message.starts_with('{').then_some(400)), message)
 }

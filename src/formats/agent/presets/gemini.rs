@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset};
+use crate::formats::agent::preset::{Call, Home, OwnSettings, Permit, Preset};
 use crate::formats::agent::providers::{Clouds, is_on};
 use crate::formats::agent::transcript::{AgentError, Transcript};
+use crate::formats::pattern::pattern;
 use crate::model::results::Exit;
 
 pub struct Gemini;
@@ -19,6 +20,7 @@ impl Preset for Gemini {
     fn call(&self, permit: &Permit) -> Call {
         let policy = format!("{}/policy.toml", permit.exchange);
         let mut call = Call::new(&[
+            "gemini",
             "--output-format",
             "stream-json",
             // Gemini would not trust a new worktree.
@@ -32,13 +34,22 @@ impl Preset for Gemini {
             "--include-directories",
             permit.exchange,
         ]);
+        // `--policy` takes the place of the user's own policies, so those are named too.
+        for path in users_policies(permit.own) {
+            call.add(&["--policy", &path]);
+        }
+        if let Some(session) = permit.session {
+            call.add(&["--resume", session]);
+        }
+        call.args.extend(permit.users_args());
         if permit.is_confined {
             call.env.push(("GEMINI_SANDBOX", "false".to_owned()));
         }
+        // At the lowest priority, any rule of the user's comes first.
         let mut shell = toml::toml! {
             toolName = "run_shell_command"
             decision = "allow"
-            priority = 100
+            priority = 0
             allowRedirection = true
         };
         shell.extend(permit.commands.map(|it| ("commandPrefix".to_owned(), it.to_vec().into())));
@@ -47,7 +58,15 @@ impl Preset for Gemini {
             decision = "deny"
             priority = 100
         };
-        call.files.push((policy, format!("[[rule]]\n{shell}\n[[rule]]\n{web}")));
+        // It keeps its memory in these files, and every later session would read them.
+        let memory = toml::toml! {
+            toolName = ["write_file", "replace"]
+            argsPattern = "\"file_path\":\"[^\"]*\\.gemini/(GEMINI\\.md|tmp/[^\"]*/memory/)"
+            decision = "deny"
+            priority = 999
+        };
+        let rules = [shell, web, memory].map(|rule| format!("[[rule]]\n{rule}\n"));
+        call.files.push((policy, rules.concat()));
         call
     }
 
@@ -56,6 +75,7 @@ impl Preset for Gemini {
         let mut commands = HashMap::new();
         for event in events {
             match event["type"].as_str() {
+                Some("init") => transcript.session = event.get("session_id").map(text),
                 Some("message") => transcript.has_answered |= event["role"] == "assistant",
                 Some("tool_use") => {
                     transcript.has_answered = true;
@@ -68,7 +88,11 @@ impl Preset for Gemini {
                 Some("result") => {
                     transcript.usage = tokens(&event["stats"], &["/total_tokens"]);
                     let message = event["error"].get("message").map(text);
-                    transcript.error = message.map(|message| AgentError { status: None, message });
+                    // The errors of the program itself have types such as `FatalTurnLimitedError`.
+                    let is_of_request = !text(&event["error"]["type"]).starts_with("Fatal");
+                    transcript.error =
+                        message.map(|message| AgentError { status: None, message, is_of_request });
+                    transcript.has_ended = true;
                 }
                 _ => {}
             }
@@ -83,7 +107,7 @@ impl Preset for Gemini {
         };
         if status.is_some() {
             let message = transcript.error.map(|said| said.message).unwrap_or_default();
-            transcript.error = Some(AgentError { status, message });
+            transcript.error = Some(AgentError::of_request(status, message));
         }
         transcript
     }
@@ -121,4 +145,14 @@ impl Preset for Gemini {
     fn rewrites(&self, prompt: &str) -> bool {
         prompt.contains('@')
     }
+}
+
+/// The user's folder of policies, and those that their settings name. The settings may have comments,
+/// so only that one list is read as JSON.
+fn users_policies(own: &OwnSettings) -> Vec<String> {
+    let list = pattern!(r#""policyPaths"\s*:\s*(\[[^\]]*\])"#).captures(&own.settings);
+    let mut paths: Vec<String> =
+        list.and_then(|list| serde_json::from_str(&list[1]).ok()).unwrap_or_default();
+    paths.push(format!("{}/policies", own.folder));
+    paths
 }

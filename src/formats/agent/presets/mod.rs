@@ -1,6 +1,6 @@
 //! One preset for each coding agent, and the list of them.
 //!
-//! To add an agent:
+//! An agent that speaks the Agent Client Protocol needs none of its own. To add one:
 //!
 //! 1. Add a variant to [`Agent`], and run `git exec-lead schema --into schemas`. The variant's word
 //!    is what users write as `agent`, and the name of the agent's program.
@@ -10,6 +10,7 @@
 //! 5. Add the files from which it takes instructions to those that
 //!    `rules/roles/protected_files.rs` protects, so that one role cannot instruct the next.
 
+mod acp;
 mod claude;
 mod codex;
 mod event_fields;
@@ -25,5 +26,6 @@ pub fn preset(agent: Agent) -> &'static dyn Preset {
         Agent::Codex => &codex::Codex,
         Agent::Gemini => &gemini::Gemini,
         Agent::OpenCode => &opencode::OpenCode,
+        Agent::Acp => &acp::Acp,
     }
 }

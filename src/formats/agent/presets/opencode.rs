@@ -1,6 +1,6 @@
 //! The preset for OpenCode.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::event_fields::{text, tokens, tool_use};
 use crate::formats::agent::preset::{Call, Home, Permit, Preset};
@@ -17,21 +17,34 @@ const STEP_TOKENS: [&str; 5] = ["/input", "/output", "/reasoning", "/cache/read"
 impl Preset for OpenCode {
     fn call(&self, permit: &Permit) -> Call {
         // Without a title, OpenCode would spend a request on making one up.
-        let mut call = Call::new(&["run", "--format", "json", "--title", "git exec-lead"]);
-        // The last rule that matches wins. No rule says "ask", because a question would end the
-        // run.
-        let mut shell = json!({"*": if permit.commands.is_some() { "deny" } else { "allow" }});
-        for command in permit.commands.unwrap_or_default() {
-            shell[format!("{command} *")] = "allow".into();
+        let mut call =
+            Call::new(&["opencode", "run", "--format", "json", "--title", "git exec-lead"]);
+        let users = permit.own.variables.get("OPENCODE_PERMISSION");
+        let users: Option<Map<_, _>> = users.and_then(|text| serde_json::from_str(text).ok());
+        let mut permission = Value::Object(users.unwrap_or_default());
+        // A sub-agent has a session of its own, whose cost is in no event.
+        for tool in ["task", "webfetch", "websearch"] {
+            permission[tool] = json!("deny");
         }
-        let permission = json!({
-            "edit": "allow",
-            "bash": shell,
-            "external_directory": {"*": "deny", format!("{}/*", permit.exchange): "allow"},
-            "webfetch": "deny",
-            "websearch": "deny",
-        });
+        if permit.is_confined {
+            // This allows whatever the user has not denied. A rule of the lead's would override theirs.
+            call.add(&["--auto"]);
+        } else {
+            // The last rule that matches wins. No rule says "ask", because a question would end the run.
+            let mut shell = json!({"*": if permit.commands.is_some() { "deny" } else { "allow" }});
+            for command in permit.commands.unwrap_or_default() {
+                shell[format!("{command} *")] = "allow".into();
+            }
+            permission["edit"] = json!("allow");
+            permission["bash"] = shell;
+            permission["external_directory"] =
+                json!({"*": "deny", format!("{}/*", permit.exchange): "allow"});
+        }
         call.env.push(("OPENCODE_PERMISSION", permission.to_string()));
+        if let Some(session) = permit.session {
+            call.add(&["--session", session]);
+        }
+        call.args.extend(permit.users_args());
         call
     }
 
@@ -40,12 +53,15 @@ impl Preset for OpenCode {
         for event in events {
             let part = &event["part"];
             let error = &event["error"];
+            transcript.session = transcript.session.or_else(|| event.get("sessionID").map(text));
             match event["type"].as_str() {
                 Some("step_start") => {
+                    transcript.has_ended = false;
                     transcript.has_answered = true;
                     transcript.error = None;
                 }
                 Some("step_finish") => {
+                    transcript.has_ended = part["reason"] == "stop";
                     // OpenCode reports a cost of 0 for a model whose price it does not know.
                     let cost = part["cost"].as_f64().filter(|cost| *cost > 0.0);
                     transcript.usage =
@@ -61,6 +77,9 @@ impl Preset for OpenCode {
                     transcript.error = Some(AgentError {
                         status: error["data"]["statusCode"].as_u64().or(no_login),
                         message: text(&error["data"]["message"]),
+                        // A stream that breaks off gives an unknown error, and so does an unknown model.
+                        is_of_request: error["name"] == "APIError"
+                            || (error["name"] == "UnknownError" && transcript.has_answered),
                     });
                 }
                 _ => {}

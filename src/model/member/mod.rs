@@ -1,5 +1,7 @@
 //! A member: the agent, script or person that fills a role.
 
+pub mod provider;
+
 use serde::{Deserialize, Serialize};
 
 use super::path::Pattern;
@@ -14,6 +16,8 @@ string_enum! {
         Codex = "codex",
         Gemini = "gemini",
         OpenCode = "opencode",
+        /// Any agent that speaks the Agent Client Protocol. The member's `command` starts it.
+        Acp = "acp",
     }
 }
 
@@ -29,11 +33,13 @@ pub struct Member {
     pub model: Option<String>,
     /// Further arguments for the agent's program. They come after the lead's own.
     pub args: Vec<String>,
-    /// Further shell commands that the member may run, each given by how it starts, or `*` for any.
-    /// By committing an entry, you consent to the plan's verification commands that start with it.
+    /// The starts of the plan's verification commands that you consent to, or `*` for any. An agent
+    /// that cannot be confined may run these too, besides the project's own commands.
     pub allow: Vec<String>,
     /// How long to pause before each new start of the agent, while its provider is busy.
     pub backoff: Option<Vec<Span>>,
+    /// The named member that takes this one's attempts while its provider is at a limit or down.
+    pub fallback: Option<String>,
     /// People fill the role, with `claim` and `submit`.
     pub manual: bool,
     /// The role of a named member.
@@ -53,11 +59,28 @@ impl Member {
     /// neither.
     pub fn program(&self) -> Option<&str> {
         let command = self.command.as_deref().filter(|command| !command.trim().is_empty());
-        self.agent.map(Agent::as_str).or(command)
+        match self.agent {
+            Some(Agent::Acp) | None => command,
+            Some(agent) => Some(agent.as_str()),
+        }
+    }
+
+    /// Names whoever serves an agent's model. Members with the same name share their limits. A limit
+    /// may be one model's, and an argument may choose another account, so both are part of the name.
+    pub fn provider(&self) -> Option<String> {
+        self.agent?;
+        let choices = self.model.iter().chain(&self.args).map(String::as_str);
+        Some(self.program().into_iter().chain(choices).collect::<Vec<_>>().join(" "))
     }
 
     /// A key that makes no sense beside the others, and why. `None` if there is no such key.
     pub fn contradiction(&self) -> Option<(&'static str, &'static str)> {
+        if self.agent == Some(Agent::Acp) {
+            return self
+                .program()
+                .is_none()
+                .then_some(("agent", "needs a `command` that starts it"));
+        }
         if self.agent.is_some() {
             return self.command.as_ref().map(|_| ("command", "cannot stand beside `agent`"));
         }
@@ -65,6 +88,7 @@ impl Member {
             ("model", self.model.is_some()),
             ("args", !self.args.is_empty()),
             ("backoff", self.backoff.is_some()),
+            ("fallback", self.fallback.is_some()),
         ];
         let (key, _) = for_agents.into_iter().find(|(_, is_set)| *is_set)?;
         Some((key, "needs an `agent` beside it"))
