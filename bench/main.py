@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import breaks
 import commands
 import confinement
 import large_repository
@@ -28,6 +29,7 @@ GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "confinement": confinement.start,
     "slow-suite": suite_runs.slow,
     "real-suite": suite_runs.real,
+    "breaks": breaks.cost,
 }
 
 

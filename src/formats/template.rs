@@ -36,6 +36,7 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "parity.yaml",
     "pull-request.md",
     "report.md",
+    "report/breaks.md",
     "report/charts.html",
     "report/notes.txt",
     "report/page.css",

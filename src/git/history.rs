@@ -93,6 +93,11 @@ impl Git {
         }
     }
 
+    /// The newest commit that both descend from.
+    pub fn merge_base(&self, one: &Oid, other: &Oid) -> Option<Oid> {
+        self.call(&["merge-base", one.as_str(), other.as_str()]).oid().ok()
+    }
+
     /// As [`Git::contains`], but answers false if it cannot tell, and starts no process. It is for
     /// commits that this clone may lack, such as those that another clone's state names.
     pub fn is_known_to_contain(&self, commit: &Oid, ancestor: &Oid) -> bool {

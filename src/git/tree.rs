@@ -65,20 +65,25 @@ impl Git {
         after.checked(before.checked(verdict)?)
     }
 
-    /// The tree of `commit` with these files put into it.
+    /// The tree of `commit` with these files put into it. A file that is executable there stays so.
     pub fn with_files(&self, commit: &Oid, files: &[(&RepoPath, &str)]) -> Result<Oid> {
         let add = |repository: &git2::Repository| {
+            let tree = peel(repository, commit)?;
             let mut update = git2::build::TreeUpdateBuilder::new();
             for (path, text) in files {
-                update.upsert(
-                    path.as_str(),
-                    repository.blob(text.as_bytes())?,
-                    git2::FileMode::Blob,
-                )?;
+                let old = tree.get_path(Path::new(path.as_str()));
+                let is_executable =
+                    old.is_ok_and(|it| mode(it.filemode()) == Some(Mode::Executable));
+                let kind = if is_executable {
+                    git2::FileMode::BlobExecutable
+                } else {
+                    git2::FileMode::Blob
+                };
+                update.upsert(path.as_str(), repository.blob(text.as_bytes())?, kind)?;
             }
-            update.create_updated(repository, &peel(repository, commit)?)
+            update.create_updated(repository, &tree)
         };
-        self.with_objects(add).map(from_git2).cannot("add the drafted files")
+        self.with_objects(add).map(from_git2).cannot("put files into a tree")
     }
 
     /// `tree` with `paths` as they are in `source`. A path that `source` lacks is removed.
@@ -255,6 +260,15 @@ impl Files for Tree<'_> {
     fn text(&self, path: &RepoPath) -> Option<String> {
         let entry = self.entry(path).filter(|entry| !entry.is_folder)?;
         self.defer_error(self.blob(path, &entry.oid)).map(|bytes| text::decode(&bytes))
+    }
+
+    fn small_text(&self, path: &RepoPath, max_bytes: usize) -> Option<String> {
+        let entry = self.entry(path).filter(|entry| !entry.is_folder)?;
+        let header = self.git.with_objects(|it| it.odb()?.read_header(to_git2(&entry.oid)?));
+        if header.is_ok_and(|(size, _)| size > max_bytes) {
+            return None;
+        }
+        String::from_utf8(self.defer_error(self.blob(path, &entry.oid))?).ok()
     }
 
     fn undecodable_bytes(&self, path: &RepoPath) -> Vec<u8> {

@@ -61,6 +61,8 @@ string_enum! {
         Exhausted = "exhausted",
         /// The implementer thinks that a test is wrong. The task's landing closes it.
         Dispute = "dispute",
+        /// A proof's tests check nothing of its code. A retry closes it.
+        Hollow = "hollow",
         /// A member changed files outside its territory.
         Territory = "territory",
         /// A person has parked a task. A retry closes it.

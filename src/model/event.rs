@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{End, Start};
+use super::breaks::Breaks;
 use super::defect::{Defect, DefectStatus};
 use super::evidence::Evidence;
 use super::handoff::{Acknowledgment, Package};
@@ -14,7 +15,7 @@ use super::item::Item;
 use super::member::provider::{Awaited, Outage};
 use super::oversight::Act;
 use super::plan::{Task, TestsKind};
-use super::proof::{Chain, GreenProof, Joined, Landing, Proof, RedProof, Setback};
+use super::proof::{Chain, ChallengeStep, GreenProof, Joined, Landing, Proof, RedProof, Setback};
 use super::role::Role;
 use super::scope::Runs;
 use super::table::Table;
@@ -75,6 +76,15 @@ pub enum Fact {
     GreenProven {
         proof: ProofId,
         green: GreenProof,
+    },
+    /// The proof's tests have been run on breaks of its code.
+    BreaksTried {
+        proof: ProofId,
+        breaks: Box<Breaks>,
+    },
+    Challenge {
+        proof: ProofId,
+        step: ChallengeStep,
     },
     /// The suite showed that delivered work does not hold on the tip where it was written. This
     /// counts as a failed attempt.
@@ -176,6 +186,8 @@ impl Fact {
         match self {
             Self::RedProven { proof, .. }
             | Self::GreenProven { proof, .. }
+            | Self::BreaksTried { proof, .. }
+            | Self::Challenge { proof, .. }
             | Self::Refuted { proof, .. }
             | Self::Requeued { proof, .. }
             | Self::Reproved { proof, .. }
@@ -248,6 +260,8 @@ impl Fact {
             | Self::AttemptEnded(_)
             | Self::RedProven { .. }
             | Self::GreenProven { .. }
+            | Self::BreaksTried { .. }
+            | Self::Challenge { .. }
             | Self::Refuted { .. }
             | Self::Requeued { .. }
             | Self::Reproved { .. }

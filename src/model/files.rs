@@ -12,6 +12,11 @@ pub trait Files {
     /// A file's text, without a byte-order mark. `None` if there is no such file.
     fn text(&self, path: &RepoPath) -> Option<String>;
 
+    /// A file's exact text. `None` unless the file is UTF-8, and has at most `max_bytes`.
+    fn small_text(&self, path: &RepoPath, max_bytes: usize) -> Option<String> {
+        self.text(path).filter(|text| text.len() <= max_bytes)
+    }
+
     /// The bytes of a file that are not UTF-8. In its text, these all look alike.
     fn undecodable_bytes(&self, _path: &RepoPath) -> Vec<u8> {
         Vec::new()

@@ -6,6 +6,7 @@
 
 pub mod answer;
 pub mod attempt;
+pub mod breaks;
 pub mod config;
 pub mod confinement;
 pub mod decisions;

@@ -80,11 +80,18 @@ pub struct Selection {
     pub scope: Scope,
     /// If this is not empty, a runner may leave out the tests that have other names.
     pub names: BTreeSet<String>,
+    /// The run is of broken code. Only its tests' outcomes count, and not the command's exit code,
+    /// which may be that of a threshold for coverage.
+    #[serde(default)]
+    pub is_trial: bool,
+    /// A runner may stop at the first of these tests that fails.
+    #[serde(default)]
+    pub stops_at_failure: bool,
 }
 
 impl From<Scope> for Selection {
     fn from(scope: Scope) -> Self {
-        Self { scope, names: BTreeSet::new() }
+        Self { scope, ..Self::default() }
     }
 }
 
@@ -98,6 +105,13 @@ pub struct Runs {
     pub whole: u32,
     /// The runs of only some tests.
     pub selected: u32,
+    /// The runs that the breaks took.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub of_breaks: u32,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl std::ops::AddAssign for Runs {
@@ -105,5 +119,6 @@ impl std::ops::AddAssign for Runs {
         self.baseline = self.baseline.saturating_add(more.baseline);
         self.whole = self.whole.saturating_add(more.whole);
         self.selected = self.selected.saturating_add(more.selected);
+        self.of_breaks = self.of_breaks.saturating_add(more.of_breaks);
     }
 }

@@ -159,8 +159,10 @@ pub fn skip(item: &Item, proof: &Proof, reason: &str) -> Vec<Fact> {
 /// Resolves the defects that keep `proof` from being tried again.
 pub fn close_attempts(item: &Item, proof: &Proof, note: &str) -> Vec<Fact> {
     close(item, note, |defect| {
-        matches!(defect.origin, Origin::Breach | Origin::Exhausted | Origin::Parked)
-            && is_about(defect, proof)
+        matches!(
+            defect.origin,
+            Origin::Breach | Origin::Exhausted | Origin::Hollow | Origin::Parked
+        ) && is_about(defect, proof)
     })
 }
 

@@ -134,7 +134,7 @@ impl Simulation {
             "breached": false, "files": ["src/x"], "usage": {},
             "answer": random_answer(&mut self.random, start.id.role),
         }));
-        self.scenario.route(|item, factory| routing::after_attempt(item, end, factory));
+        self.scenario.route(|item, factory| routing::after_attempt(item, end, None, factory));
     }
 
     fn judge(&mut self, id: &ProofId) {

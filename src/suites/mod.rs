@@ -3,6 +3,7 @@
 //! Start at [`Suites`]. What is particular to one test runner is under `runners/`, whose module
 //! comment says how to add another.
 
+mod breaks;
 mod command_files;
 mod content_cache;
 mod detect;
@@ -18,6 +19,7 @@ mod source;
 mod suite;
 mod tampering;
 
+pub use self::breaks::{BreakPlan, PlannedBreak, shows_a_crash};
 pub use self::detect::{Detected, detect, is_lock_file};
 pub use self::layout::{Layout, Owner, named_by_member};
 pub use self::runners::Documented;

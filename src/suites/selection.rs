@@ -80,7 +80,7 @@ impl Suites {
                 names.extend(case.name.split(['[', '/']).next().map(str::to_owned));
             }
         }
-        Selection { scope: self.scope(units), names }
+        Selection { scope: self.scope(units), names, ..Selection::default() }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! - [`report`], [`pull_request`] and [`charts`]: the report, in full, for a pull request, and its
 //!   pictures.
+//! - [`breaks`]: what the breaks of each proof's code have shown.
 //! - [`progress`] and [`counts`]: what `status` shows.
 //! - [`narration`]: each fact as one line of text.
 //! - [`metrics`] and [`timeline`]: how well the work went, and where the time went.
@@ -9,6 +10,7 @@
 //! - [`escalation`]: what a person needs in order to `decide`.
 //! - [`state_outline`]: the text that `diff` compares.
 
+pub mod breaks;
 pub mod charts;
 pub mod counts;
 pub mod escalation;

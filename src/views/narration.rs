@@ -1,5 +1,6 @@
 //! Puts a fact into one line, for a run's progress, for `log` and for the state's commit messages.
 
+use super::breaks;
 use crate::formats::humanize::counted;
 use crate::formats::one_line::one_line;
 use crate::model::answer::Answer;
@@ -9,7 +10,7 @@ use crate::model::failure::first_few;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::oversight::{Act, Symptom};
-use crate::model::proof::Landing;
+use crate::model::proof::{ChallengeStep, Landing};
 use crate::rules::proof::auto;
 
 /// The message of the commit that adds `event` to the state.
@@ -104,6 +105,20 @@ pub fn line(fact: &Fact) -> String {
             format!("{proof}: has no tests of its own, and goes to the queue")
         }
         Fact::GreenProven { proof, green } => format!("{proof}: green ({})", green.evidence),
+        Fact::BreaksTried { proof, breaks } => format!("{proof}: {}", breaks::summary(breaks)),
+        Fact::Challenge { proof, step } => match step {
+            ChallengeStep::Opened => {
+                format!("{proof}: test-implementer is challenged to add tests")
+            }
+            ChallengeStep::TestsAdded { .. } => format!("{proof}: the challenge has added tests"),
+            ChallengeStep::Refused { setback } => {
+                format!(
+                    "{proof}: the answer to the challenge is refused: {}",
+                    setback.failure.summary
+                )
+            }
+            ChallengeStep::Closed => format!("{proof}: the challenge has added no test"),
+        },
         Fact::Refuted { proof, setback } => {
             format!("{proof}: the attempt failed: {}", setback.failure.summary)
         }

@@ -33,11 +33,13 @@ pub fn render(item: &Item) -> Result<String> {
         .tasks
         .iter()
         .flat_map(|task| task.changed_settings.iter().map(|file| (task.id, file)));
+    let weak = report.breaks.iter().filter(|it| it.shown.needs_a_look());
     let mut values = json!({
         "covered": report.coverage_map.values().filter(|coverage| coverage.covered).count(),
         "evidence": evidence.collect::<Vec<_>>(),
         "removed_tests": removed.collect::<Vec<_>>(),
         "changed_settings": settings.collect::<Vec<_>>(),
+        "weak": weak.collect::<Vec<_>>(),
         "overrides": item.oversight.overrides,
         "set_aside": item.team.set_aside.iter().any(|lost| lost.tip.is_some()),
         "report": report,

@@ -21,6 +21,7 @@ mod faults;
 mod flaky;
 mod gates;
 mod health;
+mod hollow;
 mod hooks;
 mod init;
 mod intake;

@@ -13,7 +13,6 @@ use crate::model::handoff::Source;
 use crate::model::id::{Oid, RequirementId};
 use crate::model::item::Item;
 use crate::model::member::Member;
-use crate::model::path::RepoPath;
 use crate::model::plan::{Task, Verification};
 use crate::model::proof::{Proof, Setback};
 use crate::model::role::Role;
@@ -25,6 +24,7 @@ use crate::rules::roles::{brief_context, brief_excerpts, brief_files, brief_outp
 use crate::rules::schedule::member_choice;
 use crate::store::local;
 use crate::suites::Suites;
+use crate::views::breaks;
 
 /// A brief quotes at most this much of a diff.
 const EXCERPT_BYTES: usize = 24 << 10;
@@ -107,6 +107,7 @@ impl<'a> Brief<'a> {
             "attempt": self.attempt.number,
             "kind": proof.map(|proof| auto::required_kind(item, proof)),
             "no_tests_because": self.why_no_tests(),
+            "challenge": self.challenge()?,
             "disputed_work": self.disputed_work()?,
             "workspace": handoff.workspace,
             "tasks": tasks,
@@ -210,6 +211,7 @@ impl<'a> Brief<'a> {
     fn disputed_work(&self) -> Result<Option<Value>> {
         let last = self.item.last_attempt(self.attempt.task.as_ref(), Role::Implement);
         if self.attempt.role == Role::Test
+            && self.proof.is_some_and(|proof| proof.open_challenge().is_none())
             && let Some(end) = last.and_then(|attempt| attempt.end.as_ref())
             && end.ending == Ending::Parked
             && let Some(commit) = end.commit.as_ref().filter(|commit| self.git.has_commit(commit))
@@ -220,10 +222,15 @@ impl<'a> Brief<'a> {
         Ok(None)
     }
 
-    /// The files in which implementers have changed test settings without a grant.
-    fn changed_settings(&self) -> indexmap::IndexSet<&RepoPath> {
-        let greens = self.item.landed_proofs().filter_map(Proof::green);
-        greens.flat_map(|green| &green.side_effects.settings).collect()
+    /// For the test author: the code that it is challenged with, and what the breaks have found.
+    fn challenge(&self) -> Result<Option<Value>> {
+        let Some(open) = self.proof.and_then(Proof::open_challenge) else { return Ok(None) };
+        let code = open.chain.head();
+        if self.attempt.role != Role::Test || !self.git.has_commit(code) {
+            return Ok(None);
+        }
+        let diff = self.patch(&self.git.parent_of(code)?, code)?;
+        Ok(Some(json!({"diff": diff, "breaks": breaks::shown(&open.breaks)})))
     }
 
     fn review(&self) -> Result<Value> {
@@ -244,7 +251,8 @@ impl<'a> Brief<'a> {
             "evidence": item.evidence.as_ref().map(ToString::to_string),
             "coverage": coverage::of(item),
             "without_red": auto::without_red(item),
-            "changed_settings": self.changed_settings(),
+            "breaks": breaks::of_item(item),
+            "changed_settings": auto::changed_settings(item),
             "criteria": criteria.collect::<Vec<_>>(),
             "files": files,
             "diff": self.patch(base, &item.tip)?,

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::challenge;
 use super::commit::{self, Committed};
 use crate::engine::exec::pool::Pool;
 use crate::engine::member::left_out;
@@ -79,12 +80,22 @@ pub fn record(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop) 
         denials: outcome.finished.map_or(&[], |finished| &finished.denials),
         has_worktree: worktree.exists(),
     });
-    let ending = match ending {
+    let mut ending = match ending {
         Ending::Failed(failure) => {
             Ending::Failed(failure.explained_by(&left_out::of_attempt(git, item.id(), &start.id)))
         }
         other => other,
     };
+    let mut with_tests = None;
+    if ending == Ending::Delivered
+        && let Some(proof) = proof.filter(|proof| proof.open_challenge().is_some())
+        && let Some(added) = &commit
+    {
+        match challenge::with_added_tests(session, proof, &start.on, added)? {
+            Ok(chain) => with_tests = Some(chain),
+            Err(failure) => ending = Ending::Failed(failure),
+        }
+    }
     let end = End {
         id: start.id.clone(),
         ending,
@@ -95,7 +106,9 @@ pub fn record(session: &Session, start: &Start, outcome: &Outcome, stop: &Stop) 
         answer: answer.ok().flatten(),
         usage: outcome.usage,
     };
-    session.record(|item| Ok(routing::after_attempt(item, end, &mut ops::defect_factory(item))))
+    session.record(|item| {
+        Ok(routing::after_attempt(item, end, with_tests, &mut ops::defect_factory(item)))
+    })
 }
 
 fn read_answer(path: &Path) -> Result<Option<Answer>> {

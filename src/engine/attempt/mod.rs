@@ -6,6 +6,7 @@
 mod agent_session;
 mod audit;
 pub mod brief;
+mod challenge;
 mod commit;
 pub(super) mod finish;
 mod formatter;

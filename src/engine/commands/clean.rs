@@ -10,6 +10,7 @@ use crate::engine::cleanup::{self, RESCUED};
 use crate::engine::exec::Executor;
 use crate::engine::exec::pool::{self, Pool};
 use crate::engine::session::Session;
+use crate::engine::verify::any_branch;
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::KeepRefs;
@@ -78,8 +79,10 @@ pub fn run(
         remove(executor, item, worktrees, options, listener)?;
     }
     if only.is_none() {
-        let name = doctor::ITEM_NAME.parse().map_err(Error::input)?;
-        pool::remove_unused(&Executor::new(git, &name, &Config::default(), &RepoPath::root()))?;
+        for name in [doctor::ITEM_NAME, any_branch::ITEM_NAME] {
+            let name = name.parse().map_err(Error::input)?;
+            pool::remove_unused(&Executor::new(git, &name, &Config::default(), &RepoPath::root()))?;
+        }
     }
     Ok(cleaned)
 }

@@ -27,6 +27,7 @@ use crate::store::local;
 use crate::sys::process::Finished;
 use crate::sys::stop::{Stop, interrupted};
 use crate::sys::wait::Wait;
+use crate::views::breaks;
 
 #[derive(Serialize)]
 pub struct Submitted {
@@ -142,6 +143,14 @@ fn why_not_accepted(
         Some(Ending::Failed(failure)) => return Some(failure.summary.clone()),
         Some(Ending::Delivered) if proof.is_none_or(has_passed) => return None,
         _ => {}
+    }
+    if let Some(open) = proof.and_then(Proof::open_challenge)
+        && open.failures == 0
+    {
+        return Some(format!(
+            "{}, so test-implementer is challenged to add tests",
+            breaks::summary(&open.breaks)
+        ));
     }
     if let Some(proof) = proof
         && let Some(setback) = &proof.setback

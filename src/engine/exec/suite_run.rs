@@ -50,9 +50,18 @@ pub struct Request {
 }
 
 impl Request {
+    /// The time limit of a command whose `own` limit this is. Broken code is never waited for longer
+    /// than the request says.
+    fn limit(&self, own: Option<Span>) -> Span {
+        match own {
+            Some(own) if self.wanted.is_trial => own.min(self.timeout),
+            own => own.unwrap_or(self.timeout),
+        }
+    }
+
     /// How long the run takes if every command takes all of its time.
     pub fn longest(&self, config: &Config) -> Span {
-        let suites = config.all_suites().map(|(_, suite)| suite.timeout.unwrap_or(self.timeout));
+        let suites = config.all_suites().map(|(_, suite)| self.limit(suite.timeout));
         let checks = config.checks.keys().map(|_| self.timeout);
         Span(suites.chain(checks).map(|limit| limit.0).sum())
     }
@@ -203,7 +212,7 @@ impl Shell for WorktreeShell<'_> {
             script,
             dir: &self.lease.dir(dir)?,
             env: variables,
-            timeout: timeout.unwrap_or(self.request.timeout),
+            timeout: self.request.limit(timeout),
             log: &own_log,
             log_limit: OUTPUT_BYTES,
         };

@@ -1,7 +1,7 @@
 //! Runs the tests on a code commit. `rules::proof::green` decides whether what they show is green.
 
 use super::candidate::{Candidate, Comparison};
-use super::old_settings;
+use super::{breaks, old_settings};
 use crate::engine::exec::suite_run::Extent;
 use crate::engine::results::reruns;
 use crate::error::Result;
@@ -56,12 +56,25 @@ pub fn prove(
     }
     if scope.is_nothing() {
         let evidence = Evidence::untested(chain.head().clone(), git.tree_of(chain.head())?);
-        return Ok(Ok(GreenProof { proven: Proven::default(), evidence, side_effects }));
+        return Ok(Ok(GreenProof {
+            proven: Proven::default(),
+            evidence,
+            side_effects,
+            has_breaks: false,
+        }));
     }
 
     let Comparison { before, after } =
         candidate.compare(scope, Extent::SuitesAndChecks, |_, _| false)?;
     let is_green = |after: &Results| rules::proof::green(proof.kind, &before, red_tests, after);
     let (after, verdict) = reruns::confirm_green(results, after, &known(&before), stop, is_green)?;
-    Ok(verdict.map(|proven| GreenProof { proven, evidence: after.evidence, side_effects }))
+    let has_own_tests =
+        red.is_some() && verdict.as_ref().is_ok_and(|proven| proven.own_tests().next().is_some());
+    let has_breaks = has_own_tests && !breaks::plan(results, &chain.tip, chain.head())?.is_empty();
+    Ok(verdict.map(|proven| GreenProof {
+        proven,
+        evidence: after.evidence,
+        side_effects,
+        has_breaks,
+    }))
 }

@@ -4,10 +4,12 @@
 //! only runs tests: what their results must show is decided in `rules::proof`.
 
 pub mod baseline;
+pub mod breaks;
 mod candidate;
 pub mod green;
 mod old_settings;
 mod red;
+pub mod strength;
 
 pub use candidate::Candidate;
 
@@ -55,13 +57,16 @@ pub fn prove(
 }
 
 /// The step that follows an attempt: proves the commit that a member has delivered, and records
-/// either the proof or what follows from its refusal.
+/// either the proof or what follows from its refusal. After green, it tries the breaks.
 pub fn judge(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
     let item = session.item()?;
     let Some(proof) = item.proofs.get(id) else { return Ok(()) };
     let role = match proof.phase() {
         Phase::ProvingRed => Role::Test,
         Phase::ProvingGreen => Role::Implement,
+        Phase::Queued if proof.awaits_breaks() => {
+            return strength::judge(session, &item, proof, stop);
+        }
         _ => return Ok(()),
     };
     let Some(chain) = &proof.chain else {
@@ -77,7 +82,12 @@ pub fn judge(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
         baseline: &|scope| baseline::under(&session.results, &item, proof, chain, scope, stop),
         stop,
     };
-    let verdict = prove(&candidate, role, proof.red.as_deref(), false)?;
+    let mut verdict = prove(&candidate, role, proof.red.as_deref(), false)?;
+    if let Ok(Proved::Red(red)) = &verdict
+        && let Some(failure) = routing::challenge::refusal_of(proof, red)
+    {
+        verdict = Err(failure);
+    }
 
     session.record_if_unchanged(proof, |item, proof| match verdict {
         Ok(proved) => {
@@ -91,7 +101,9 @@ pub fn judge(session: &Session, id: &ProofId, stop: &Stop) -> Result<()> {
         Err(failure) => {
             let failure = failure.explained_by(&session.results.denials_on(&tree));
             let failure = failure.explained_by(&left_out::of_proof(session.git, item, proof));
-            let setback = Setback { failure, commit: proof.resume_from.clone(), tree: Some(tree) };
+            // After a challenge, the code has a commit that no attempt has made.
+            let commit = chain.code.clone().or_else(|| proof.resume_from.clone());
+            let setback = Setback { failure, commit, tree: Some(tree) };
             Ok(routing::after_refusal(item, proof, role, setback, &mut ops::defect_factory(item)))
         }
     })

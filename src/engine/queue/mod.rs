@@ -4,6 +4,8 @@ mod batch;
 mod refusal;
 pub mod replay;
 
+use std::time::Duration;
+
 use parking_lot::Mutex;
 
 use super::proof::baseline;
@@ -18,7 +20,8 @@ use crate::model::results::Results;
 use crate::ops::{landing, persons_commits};
 use crate::rules::oversight::status;
 use crate::rules::proof::{KnownTests, batch as rule};
-use crate::sys::stop::Stop;
+use crate::rules::schedule::{self, blockers::Blockers};
+use crate::sys::stop::{self, Stop};
 use batch::{Batch, Entry};
 
 /// What the queue remembers between its rounds. The state says which proofs wait.
@@ -55,6 +58,11 @@ impl Queue {
                 session.results.expect_green(chain.head(), &known, stop, passes)?;
             match verdict {
                 Ok(proven) => {
+                    let cleared = wait_for_breaks(session, &proofs, stop)?;
+                    if cleared < batch.len() {
+                        batch.truncate(cleared);
+                        continue;
+                    }
                     let mut landed = Vec::new();
                     for ((proof, chain), proven) in batch.into_iter().zip(proven) {
                         landed.push(Landed { proof: proof.id.clone(), chain, proven });
@@ -100,6 +108,27 @@ impl Queue {
 
     fn update(&self, session: &Session) -> Result<Batch> {
         batch::update(session, &mut self.entries.lock())
+    }
+}
+
+/// Waits until no proof of the batch awaits its breaks. Returns how many of them, from the first on,
+/// may still land: a challenge or a defect may have taken one out of the queue.
+fn wait_for_breaks(session: &Session, batch: &[&Proof], stop: &Stop) -> Result<usize> {
+    if !batch.iter().any(|proof| proof.awaits_breaks()) {
+        return Ok(batch.len());
+    }
+    loop {
+        let item = session.item()?;
+        let waiting = schedule::queue::batch(&item, &Blockers::of(&item));
+        let now = |seen: &&Proof| waiting.iter().find(|it| it.id == seen.id && it.is_still(seen));
+        let left: Vec<_> = batch.iter().map_while(now).collect();
+        if !left.iter().any(|proof| proof.awaits_breaks()) {
+            return Ok(left.len());
+        }
+        if stop.is_set() {
+            return Err(stop::interrupted());
+        }
+        std::thread::sleep(Duration::from_millis(100));
     }
 }
 

@@ -28,6 +28,16 @@ const FIRST_TIMEOUT: Span = Span::minutes(60);
 /// Leaves room for a cold build, and for a machine that the members keep busy.
 const SHORTEST_TIMEOUT: Span = Span::minutes(5);
 
+const TRIAL_OUTPUT_BYTES: u64 = 256 << 10;
+
+/// One run on broken code.
+pub struct TriedOut {
+    pub results: Results,
+    pub took: Span,
+    /// The end of what it printed.
+    pub output: String,
+}
+
 /// The results of the suites on one commit, test by test and as the summary that the state keeps.
 pub struct Measured {
     pub results: Arc<Results>,
@@ -117,6 +127,25 @@ impl<'a> SuiteResults<'a> {
         Ok(Arc::unwrap_or_clone(self.run(commit, wanted, extent, &log, stop)?.results))
     }
 
+    /// Runs tests once on a commit with broken code, and keeps nothing of the run. `timeout` replaces
+    /// any longer limit.
+    pub fn try_out(
+        &self,
+        commit: &Oid,
+        wanted: &Selection,
+        timeout: Option<Span>,
+        stop: &Stop,
+    ) -> Result<TriedOut> {
+        let wanted = Selection { is_trial: true, ..wanted.clone() };
+        let timeout = timeout.unwrap_or_else(|| self.timeout());
+        let log = self.log_of(commit).with_extension("trial.log");
+        let request = Request { wanted, extent: Extent::Suites, timeout };
+        let SuiteRun { results, took } = self.run_once(commit, &request, &log, stop)?;
+        let output = logs::plain_tail(&log, TRIAL_OUTPUT_BYTES).unwrap_or_default();
+        files::remove(&log)?;
+        Ok(TriedOut { results, took, output })
+    }
+
     /// A run that crashes says nothing about its tree, so it is tried again.
     fn run(
         &self,
@@ -159,7 +188,9 @@ impl<'a> SuiteResults<'a> {
             }
         };
         let mut runs = self.unrecorded_runs.lock();
-        if request.wanted.scope.is_whole() {
+        if request.wanted.is_trial {
+            runs.of_breaks += 1;
+        } else if request.wanted.scope.is_whole() {
             runs.whole += 1;
         } else {
             runs.selected += 1;

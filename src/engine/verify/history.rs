@@ -5,26 +5,29 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{DISTRUST, is_here, is_repair, package, refuted};
 use crate::engine::exec::{Executor, pool};
-use crate::engine::proof::{self, Candidate, Proved};
+use crate::engine::proof::breaks::Limits;
+use crate::engine::proof::{self, Candidate, Proved, strength};
 use crate::engine::results::SuiteResults;
 use crate::error::Result;
 use crate::git::Git;
+use crate::model::breaks::{Bound, Breaks};
 use crate::model::event::{Event, Fact};
 use crate::model::id::{Oid, ProofId, TaskId};
 use crate::model::item::Item;
 use crate::model::plan::TestsKind;
-use crate::model::proof::{Chain, Proof, RedProof};
+use crate::model::proof::{Chain, GreenProof, Proof, RedProof};
 use crate::model::results::{MovedTest, Proven, TestId};
 use crate::model::role::Role;
 use crate::model::scope::Scope;
 use crate::ops::Listener;
 use crate::ops::guard::commits;
 use crate::ops::team::trust;
-use crate::rules::fold;
 use crate::rules::guard::finding::{Finding, Rule};
+use crate::rules::{fold, guard};
 use crate::suites::Suites;
 use crate::sys::stop::Stop;
 
@@ -34,6 +37,7 @@ pub struct Reproved {
     pub red: Option<RedProof>,
     pub proven: Proven,
     pub moved_tests: Vec<MovedTest>,
+    pub breaks: Option<Breaks>,
     /// The tests that the state credits to the proof, and that existed before it.
     pub old_tests: BTreeSet<TestId>,
     /// For each role, the commit that was proved, followed by the replays of it that the state names.
@@ -208,6 +212,9 @@ impl<'a> History<'a> {
         match proof::prove(&candidate, role, seen.red.as_ref(), whole_suite)? {
             Ok(Proved::Red(red)) => seen.red = Some(red),
             Ok(Proved::Green(green)) => {
+                if green.has_breaks {
+                    self.break_again(id, chain, &green, seen)?;
+                }
                 seen.proven = green.proven;
                 seen.moved_tests = green.side_effects.moved_tests;
             }
@@ -221,6 +228,30 @@ impl<'a> History<'a> {
             let credited = landed.proven.red_to_green.iter().chain(&landed.proven.characterized);
             seen.old_tests.extend(credited.filter(|test| before.outcome(test).is_some()).cloned());
         }
+        Ok(())
+    }
+
+    /// Tries the same breaks as the lead did. Time is no bound here, so a slow machine tries no fewer.
+    fn break_again(
+        &self,
+        id: &ProofId,
+        chain: &Chain,
+        green: &GreenProof,
+        seen: &mut Reproved,
+    ) -> Result<()> {
+        self.listener.note(&format!("{id}: trying the breaks again"));
+        let recorded = self.item.proofs.get(id).and_then(|proof| proof.breaks.as_deref());
+        let mut limits =
+            Limits { max_time: Duration::MAX, ..Limits::of(&self.results.executor.config.breaks) };
+        if let Some(recorded) = recorded
+            && recorded.bound == Some(Bound::Time)
+        {
+            limits.max_trials = recorded.trials.len();
+        }
+        let again = strength::of_green(&self.results, chain, green, &limits, None, self.stop)?;
+        let is_red_to_green = !green.proven.red_to_green.is_empty();
+        seen.findings.extend(guard::breaks::of_proof(id, recorded, &again, is_red_to_green));
+        seen.breaks = Some(again);
         Ok(())
     }
 

@@ -3,7 +3,10 @@
 //! `history` proves each landed proof again, `branch` checks that the branch holds those proofs and
 //! nothing else, `package` checks the recorded handoff against the base, and `credits` checks the
 //! names of the tests that the state lists for each proof. Last, the whole suite runs on the tip.
+//!
+//! `any_branch` is for a branch that is no item's, and has no state to check.
 
+pub mod any_branch;
 mod branch;
 mod credits;
 mod history;
@@ -19,6 +22,7 @@ use super::exec::pool;
 use super::results::{Measured, SuiteResults, faults};
 use crate::error::{Error, Result};
 use crate::git::Git;
+use crate::model::breaks::Breaks;
 use crate::model::event::Event;
 use crate::model::evidence::Evidence;
 use crate::model::failure::Failure;
@@ -56,6 +60,8 @@ pub struct ProofLine {
     pub ok: bool,
     /// What the runs showed this time.
     pub proven: Proven,
+    /// What its breaks showed this time. `None` if it has none.
+    pub breaks: Option<Breaks>,
 }
 
 /// Verifies the item's branch, or `commit` in its place. This writes nothing to the state, and can
@@ -116,6 +122,7 @@ fn verify(history: &mut History, events: &[Event], tip: &Oid) -> Result<Verified
             tests: proof.kind,
             ok: finding::passes(&faults),
             proven: seen.proven,
+            breaks: seen.breaks,
         });
         findings.extend(faults);
     }

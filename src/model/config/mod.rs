@@ -3,6 +3,7 @@
 //! The comments on these types are also the descriptions in `schemas/config.schema.json`.
 
 mod appetite;
+mod breaks;
 mod confine;
 mod suite;
 mod thresholds;
@@ -12,6 +13,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 pub use appetite::Appetite;
+pub use breaks::BreakBounds;
 pub use confine::Confine;
 use serde::{Deserialize, Serialize};
 pub use suite::{RunnerKind, Suite};
@@ -57,6 +59,8 @@ pub struct Config {
     pub notify: Notify,
     #[serde(skip_serializing_if = "Confine::is_default")]
     pub confine: Confine,
+    #[serde(skip_serializing_if = "BreakBounds::is_default")]
+    pub breaks: BreakBounds,
 }
 
 impl Config {

@@ -4,6 +4,7 @@
 //! on which the new tests must fail (red), and the implementer's, on which they must pass (green).
 
 mod chain;
+mod challenge;
 mod landing;
 mod outcome;
 mod persons_commit;
@@ -12,6 +13,7 @@ mod state;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use chain::Chain;
+pub use challenge::{Challenge, ChallengeStep, OpenChallenge};
 pub use landing::{Landed, Landing, Rollback};
 pub use outcome::{Attestation, GreenProof, RedProof, Setback, SideEffects};
 pub use persons_commit::{Joined, PersonsCommit};
@@ -19,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use state::{OpenAttempt, Phase, ProofState, Slot};
 
 use super::answer::Stage;
+use super::breaks::Breaks;
 use super::id::{Oid, ProofId, TaskId};
 use super::path::RepoPath;
 use super::plan::{Task, TestsKind};
@@ -55,6 +58,11 @@ pub struct Proof {
     pub chain: Option<Chain>,
     #[serde(default, skip_serializing_if = "is_unset")]
     pub red: Option<Box<RedProof>>,
+    /// What the breaks of its code have shown, once they have been tried on its latest green.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub breaks: Option<Box<Breaks>>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub challenge: Challenge,
     /// It has been on the branch, on this base or an earlier one.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub was_landed: bool,
@@ -119,6 +127,8 @@ impl Proof {
             ahead: false,
             chain: None,
             red: None,
+            breaks: None,
+            challenge: Challenge::NotHeld,
             was_landed: false,
             resume_from: None,
             setback: None,
@@ -176,6 +186,25 @@ impl Proof {
             ProofState::Queued { green, .. }
             | ProofState::Landed { green, .. }
             | ProofState::Skipped { green, .. } => green.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it is queued, and may not land until its breaks have been tried.
+    pub fn awaits_breaks(&self) -> bool {
+        self.phase() == Phase::Queued
+            && self.breaks.is_none()
+            && self.green().is_some_and(|green| green.has_breaks)
+    }
+
+    /// Whether its tests have been seen to check nothing that its code does.
+    pub fn is_hollow(&self) -> bool {
+        self.green().is_some() && self.breaks.as_ref().is_some_and(|breaks| breaks.is_hollow)
+    }
+
+    pub fn open_challenge(&self) -> Option<&OpenChallenge> {
+        match &self.challenge {
+            Challenge::Open(open) => Some(open),
             _ => None,
         }
     }

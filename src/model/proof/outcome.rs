@@ -29,6 +29,9 @@ pub struct GreenProof {
     pub evidence: Evidence,
     #[serde(default, skip_serializing_if = "SideEffects::is_empty")]
     pub side_effects: SideEffects,
+    /// The code has something to break, and so the proof lands only after its breaks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_breaks: bool,
 }
 
 /// What a code commit does to the tests without crossing the implementer's boundary.

@@ -6,7 +6,8 @@
 //! Tests -> ProvingRed -> Code -> ProvingGreen -> Queued -> Landed
 //! ```
 //!
-//! A setback leads back to `Tests` or `Code`. `rules::fold` makes every transition.
+//! A setback leads back to `Tests` or `Code`, and a challenge from `Queued` to `Tests`.
+//! `rules::fold` makes every transition.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,8 @@ use crate::model::string_enum::string_enum;
 /// Where a proof stands, with the data that exists only in that state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ProofState {
-    /// It is the test author's turn. The proof has no commits and no red.
+    /// It is the test author's turn. The proof has no commits and no red, unless this is its
+    /// challenge.
     Tests(Option<OpenAttempt>),
     /// The test author has delivered, and the suite has yet to judge the test commit.
     ProvingRed {

@@ -88,3 +88,10 @@ pub struct Proven {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flaky: Vec<TestId>,
 }
+
+impl Proven {
+    /// The tests that the proof has brought.
+    pub fn own_tests(&self) -> impl Iterator<Item = &TestId> {
+        self.red_to_green.iter().chain(&self.characterized)
+    }
+}

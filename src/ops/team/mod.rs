@@ -2,7 +2,7 @@
 
 mod branches;
 pub mod changes;
-mod config;
+pub mod config;
 pub mod locate;
 mod needless_refs;
 mod outgoing;

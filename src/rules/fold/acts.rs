@@ -5,7 +5,7 @@ use crate::model::id::ProofId;
 use crate::model::item::Item;
 use crate::model::oversight::{Act, Decision, Reaction};
 use crate::model::plan::{Task, TestsKind};
-use crate::model::proof::{Attestation, Phase, ProofState};
+use crate::model::proof::{Attestation, Challenge, Phase, ProofState};
 use crate::model::role::Role;
 
 pub fn apply(item: &mut Item, act: &Act) -> Option<()> {
@@ -78,6 +78,7 @@ fn waive(item: &mut Item, id: &ProofId, kind: TestsKind, by: &str) -> Option<()>
     proof.state = ProofState::first_for(kind);
     proof.chain = None;
     proof.red = None;
+    proof.challenge = Challenge::NotHeld;
     proof.setback = None;
     // The files of the last attempt are kept only if the test author goes on with them.
     if proof.phase() != Phase::Tests {

@@ -8,6 +8,7 @@
 //! `Option<()>` return `None` in that case, so that they can use `?`.
 
 mod acts;
+mod challenge;
 mod history;
 mod landing;
 mod persons_commits;
@@ -117,6 +118,10 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
         Fact::AttemptEnded(end) => work::end_attempt(item, end, at)?,
         Fact::RedProven { proof, red } => work::prove_red(item.proofs.get_mut(proof)?, red),
         Fact::GreenProven { proof, green } => work::prove_green(item, proof, green)?,
+        Fact::BreaksTried { proof, breaks } => {
+            challenge::record_breaks(item.proofs.get_mut(proof)?, breaks)
+        }
+        Fact::Challenge { proof, step } => challenge::apply(item.proofs.get_mut(proof)?, step)?,
         Fact::Refuted { proof, setback } => work::refute(item, proof, setback)?,
         Fact::Requeued { proof, role, setback } => {
             work::requeue(item.proofs.get_mut(proof)?, *role, setback);

@@ -1,5 +1,6 @@
 //! Folds the facts about clones that share an item.
 
+use super::challenge;
 use crate::model::item::Item;
 use crate::model::proof::{Proof, ProofState, Slot};
 use crate::model::role::Role;
@@ -26,6 +27,7 @@ pub fn apply(item: &mut Item, fact: &TeamFact) {
 fn forget_missing_commits(proof: &mut Proof, redo: Option<Role>) {
     proof.resume_from = None;
     let Some(role) = redo else { return };
+    challenge::abandon(proof);
     proof.state = ProofState::waiting_for(role);
     proof.slot = Slot::GivenUp;
     proof.files.remove(&Role::Implement);

@@ -56,6 +56,7 @@ fn green_proven() -> Fact {
         proven: Proven::default(),
         evidence: evidence(CODE),
         side_effects: Default::default(),
+        has_breaks: false,
     };
     Fact::GreenProven { proof: id(), green }
 }

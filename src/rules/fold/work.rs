@@ -1,13 +1,13 @@
 //! Folds what happens to a proof between its first attempt and its landing, and to the review.
 
-use super::rebuild;
+use super::{challenge, rebuild};
 use crate::model::attempt::{Attempt, End, Ending, Start};
 use crate::model::failure::FailureKind;
 use crate::model::id::{Oid, ProofId};
 use crate::model::item::{Item, Review, Verdict};
 use crate::model::plan::TestsKind;
 use crate::model::proof::{
-    Chain, GreenProof, OpenAttempt, Phase, Proof, ProofState, RedProof, Setback, Slot,
+    Chain, Challenge, GreenProof, OpenAttempt, Phase, Proof, ProofState, RedProof, Setback, Slot,
 };
 use crate::model::role::Role;
 use crate::model::time::Moment;
@@ -58,6 +58,10 @@ fn end_work(proof: &mut Proof, end: &End) -> Option<()> {
         proof.unknowns = Some(answer.unknowns.clone());
         proof.stage = answer.step.or(proof.stage);
     }
+    if proof.open_challenge().is_some() {
+        challenge::end_turn(proof, end);
+        return Some(());
+    }
     if !end.breached {
         proof.files.insert(role, end.files.clone());
         // An attempt that was interrupted before it saved anything leaves the earlier work in place.
@@ -105,6 +109,9 @@ pub fn prove_red(proof: &mut Proof, red: &RedProof) {
     } else {
         proof.state = ProofState::Code(None);
     }
+    if proof.open_challenge().is_some() {
+        proof.challenge = Challenge::Answered;
+    }
     proof.red = Some(Box::new(red.clone()));
     proof.resume_from = None;
     proof.setback = None;
@@ -113,6 +120,7 @@ pub fn prove_red(proof: &mut Proof, red: &RedProof) {
 pub fn prove_green(item: &mut Item, id: &ProofId, green: &GreenProof) -> Option<()> {
     let proof = item.proofs.get_mut(id).filter(|proof| proof.state == ProofState::ProvingGreen)?;
     proof.state = ProofState::Queued { green: Some(Box::new(green.clone())), replay: None };
+    proof.breaks = None;
     proof.resume_from = None;
     proof.setback = None;
     // No review has seen this work.
@@ -132,7 +140,9 @@ pub fn refute(item: &mut Item, id: &ProofId, setback: &Setback) -> Option<()> {
     proof.resume_from = setback.commit.clone();
     *proof.failures.entry(role).or_default() += 1;
     withdraw(proof, role, setback);
-    let attempt = item.attempts.iter_mut().rfind(|it| it.start.proof.as_ref() == Some(id))?;
+    let mut attempts = item.attempts.iter_mut();
+    let attempt =
+        attempts.rfind(|it| it.start.proof.as_ref() == Some(id) && it.start.id.role == role)?;
     attempt.end.as_mut()?.ending = Ending::Failed(setback.failure.clone());
     Some(())
 }
@@ -156,6 +166,7 @@ pub fn send_back(proof: &mut Proof, role: Role, setback: &Setback) {
 
 /// Takes `role`'s commit, and any commit on top of it, out of the proof.
 fn withdraw(proof: &mut Proof, role: Role, setback: &Setback) {
+    challenge::abandon(proof);
     proof.state = ProofState::waiting_for(role);
     proof.setback = Some(Box::new(setback.clone()));
     if role == Role::Test {
@@ -194,7 +205,8 @@ pub fn skip(item: &mut Item, id: &ProofId, reason: &str) -> Option<()> {
     Some(())
 }
 
-/// Gives a proof all its attempts again. A proof that a person had skipped starts from the beginning.
+/// Gives a proof all its attempts again. A proof that a person had skipped starts from the beginning,
+/// and one that is hollow gets another challenge.
 pub fn retry(item: &mut Item, id: &ProofId) -> Option<()> {
     let proof = item.proofs.get_mut(id)?;
     reset_attempts(proof);
@@ -202,7 +214,10 @@ pub fn retry(item: &mut Item, id: &ProofId) -> Option<()> {
         proof.state = ProofState::first_for(proof.kind);
         proof.chain = None;
         proof.red = None;
+        proof.challenge = Challenge::NotHeld;
         rebuild::proofs(item);
+    } else if proof.is_hollow() {
+        challenge::open(proof);
     }
     Some(())
 }

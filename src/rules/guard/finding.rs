@@ -25,6 +25,7 @@ string_enum! {
         Record = "record",
         Branch = "branch",
         Proof = "proof",
+        Breaks = "breaks",
     }
 }
 
@@ -42,6 +43,9 @@ impl Rule {
             Self::Record => "The state says what git and the suites show.",
             Self::Branch => "An item's branch is the replay of its proofs, and nothing else.",
             Self::Proof => "Each proof is red and then green, and the tip passes.",
+            Self::Breaks => {
+                "The tests notice faults in the changed code, which is not fitted to them."
+            }
         }
     }
 }

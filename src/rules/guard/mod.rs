@@ -10,6 +10,7 @@
 //!
 //! What a role's commit may change is decided in [`super::roles::allowed_changes`].
 
+pub mod breaks;
 pub mod commit_order;
 pub mod finding;
 pub mod item_documents;

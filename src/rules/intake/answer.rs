@@ -125,8 +125,9 @@ fn close_superseded(item: &Item, round: &Round) -> Vec<Fact> {
     let is_revised = is_accepted && item.package.scope_digest != round.package.scope_digest;
     let restarted = if is_accepted { restarted_tasks(item, round) } else { HashSet::new() };
     let is_outdated = |defect: &Defect| {
-        let is_about_attempts = matches!(defect.origin, Origin::Breach | Origin::Dispute)
-            || matches!(defect.proposal, Some(Proposal::Untestable | Proposal::AlreadyDone));
+        let is_about_attempts =
+            matches!(defect.origin, Origin::Breach | Origin::Dispute | Origin::Hollow)
+                || matches!(defect.proposal, Some(Proposal::Untestable | Proposal::AlreadyDone));
         is_about_attempts && defect.task.as_ref().is_some_and(|task| restarted.contains(task))
     };
     let is_superseded = |defect: &Defect| match defect.origin {

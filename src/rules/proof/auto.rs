@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::model::answer::Answer;
@@ -12,6 +13,7 @@ use crate::model::attempt::Ending;
 use crate::model::handoff::Grade;
 use crate::model::id::{ProofId, RequirementId, TaskId};
 use crate::model::item::Item;
+use crate::model::path::RepoPath;
 use crate::model::plan::TestsKind;
 use crate::model::proof::{Landed, Phase, Proof};
 use crate::model::results::TestId;
@@ -126,6 +128,12 @@ pub fn without_red(item: &Item) -> Vec<WithoutRed<'_>> {
         });
     }
     found
+}
+
+/// The files in which landed work has changed test settings without a grant.
+pub fn changed_settings(item: &Item) -> IndexSet<&RepoPath> {
+    let greens = item.landed_proofs().filter_map(Proof::green);
+    greens.flat_map(|green| &green.side_effects.settings).collect()
 }
 
 /// `None` if a test of the proof went from red to green.

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::breaks;
 use crate::model::handoff::{Grade, Requirement, Scope};
 use crate::model::id::{Oid, ProofId, RequirementId, TaskId};
 use crate::model::item::Item;
@@ -28,6 +29,9 @@ pub struct Coverage<'a> {
     pub tests: BTreeSet<&'a TestId>,
     /// Those of `tests` that were never seen to fail.
     pub never_red: BTreeSet<&'a TestId>,
+    /// How many breaks of its landed code were tried, and how many of those the tests noticed.
+    pub breaks_tried: usize,
+    pub breaks_noticed: usize,
     /// Other tasks that share a proof with the requirement's tasks. Some of `tests` may be theirs.
     pub proved_with: Vec<&'a TaskId>,
     pub commits: Vec<&'a Oid>,
@@ -95,6 +99,8 @@ fn of_requirement<'a>(
     let mut proved_with = Vec::new();
     let mut commits = Vec::new();
     let mut grade = None;
+    let mut breaks_noticed = 0;
+    let mut survivors = 0;
     let mut seen = HashSet::new();
     for (_, proof) in covering.iter().filter(|(_, proof)| seen.insert(&proof.id)) {
         if let Some(left) = remaining.get(&proof.id) {
@@ -107,6 +113,10 @@ fn of_requirement<'a>(
         }
         if let Some(landed) = proof.landed() {
             commits.extend(landed.chain.commits().map(|(_, commit)| commit));
+            if let Some(tried) = &proof.breaks {
+                breaks_noticed += breaks::noticed(tried);
+                survivors += breaks::survivors(tried).count();
+            }
         }
     }
     // A task that a person skipped is still owed. One that the plan leaves out never was.
@@ -133,13 +143,17 @@ fn of_requirement<'a>(
         tasks: tasks.into_iter().collect(),
         tests,
         never_red,
+        breaks_tried: breaks_noticed + survivors,
+        breaks_noticed,
         proved_with,
         commits,
     }
 }
 
 fn grade_of(proof: &Proof, left: &RemainingTests) -> Grade {
-    if !left.red_to_green.is_empty() {
+    if proof.is_hollow() {
+        Grade::NoNewTest
+    } else if !left.red_to_green.is_empty() {
         Grade::RedToGreen
     } else if !left.characterized.is_empty() {
         Grade::Characterized

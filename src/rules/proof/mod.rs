@@ -4,6 +4,8 @@
 //!
 //! - [`red`](mod@red): whether the test commit is a valid red, and which tests are the red tests.
 //! - [`green`](mod@green): whether the red tests pass with the code, and nothing else is broken.
+//! - [`breaks`]: whether the tests notice faults that are put into the code.
+//! - [`branch_tests`]: which tests a branch without a test commit has brought.
 //! - [`auto`]: what a proof of the kind `auto` must show, and what it has come to.
 //! - [`batch`]: whether the proofs that wait in the queue may land together.
 //! - [`definitions`]: which tests a test commit adds, edits or deletes, going by their source.
@@ -15,6 +17,8 @@
 
 pub mod auto;
 pub mod batch;
+pub mod branch_tests;
+pub mod breaks;
 pub mod commit_map;
 pub mod coverage;
 mod definitions;

@@ -99,6 +99,11 @@ fn failure(observed: Observed, exit: Exit) -> Option<Failure> {
         answer.is_some_and(|it| auto::reason_for_no_change(observed.role, it).is_some());
     // Agents often call it a FAIL when they have written nothing, and give their reason all the same.
     let has_explained = observed.kind == TestsKind::Auto && gives_reason && !observed.changed;
+    // In a challenge, they may mean by it that the code fails their new tests.
+    let is_challenge = observed.proof.is_some_and(|proof| proof.open_challenge().is_some());
+    if is_challenge && (observed.changed || exit == Exit::Code(0)) {
+        return None;
+    }
     if says_fail && !has_explained {
         let reason =
             answer.and_then(|answer| answer.summary.as_deref()).unwrap_or("it gave no reason");

@@ -5,10 +5,12 @@
 //!
 //! - [`retry`]: whether a failed attempt gets another.
 //! - [`objection`]: what follows when a member disputes a test or says that it cannot go on.
+//! - [`challenge`]: what follows from the breaks of a proof's code.
 //! - [`review`]: what follows from the validator's verdict.
 //! - [`discovery`]: tasks that are added during a run.
 //! - [`persons_commits`]: commits that people make on the item's branch.
 
+pub mod challenge;
 pub mod discovery;
 mod objection;
 pub mod persons_commits;
@@ -21,16 +23,22 @@ use super::defects::{DefectFactory, close, is_about, raised};
 use super::oversight::health;
 use crate::model::answer::Finding;
 use crate::model::attempt::{End, Ending};
-use crate::model::defect::{Defect, Origin, Severity};
+use crate::model::defect::{Class, Defect, Origin, Severity};
 use crate::model::event::Fact;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::item::Item;
 use crate::model::oversight::Symptom;
-use crate::model::proof::{Proof, Setback};
+use crate::model::proof::{Chain, Proof, Setback};
 use crate::model::role::Role;
 
 /// The facts that follow from the end of an attempt. There are none if its end is already recorded.
-pub fn after_attempt(item: &Item, mut end: End, factory: &mut DefectFactory) -> Vec<Fact> {
+/// If it was a challenge and has added tests, `with_tests` holds the proof's commits with those in them.
+pub fn after_attempt(
+    item: &Item,
+    mut end: End,
+    with_tests: Option<Chain>,
+    factory: &mut DefectFactory,
+) -> Vec<Fact> {
     let Some(attempt) = item.open_attempts().find(|open| open.start.id == end.id) else {
         return Vec::new();
     };
@@ -54,7 +62,13 @@ pub fn after_attempt(item: &Item, mut end: End, factory: &mut DefectFactory) -> 
     }
 
     let mut defects = stated_defects(item, &end, factory);
+    let challenged = proof.filter(|proof| proof.open_challenge().is_some());
     let mut facts = match proof {
+        Some(proof) if challenged.is_some() => {
+            // The added tests say what is wrong with the code. A defect would only hold it up.
+            defects.retain(|defect| defect.class != Class::Execution);
+            challenge::after_turn(item, proof, &end, with_tests, factory)
+        }
         Some(proof) => {
             objection::park_if_objected(item, proof, attempt, &mut end, &mut defects, factory)
         }
@@ -69,8 +83,10 @@ pub fn after_attempt(item: &Item, mut end: End, factory: &mut DefectFactory) -> 
         if failure.kind == FailureKind::Permission {
             facts.push(raised(breach(&end, failure, factory)));
         }
-        let tree = end.tree.as_ref();
-        facts.extend(retry::after_failure(item, proof, attempt, tree, failure, factory));
+        if challenged.is_none() {
+            let tree = end.tree.as_ref();
+            facts.extend(retry::after_failure(item, proof, attempt, tree, failure, factory));
+        }
     }
     facts.insert(0, Fact::AttemptEnded(Box::new(end)));
     facts
@@ -118,6 +134,9 @@ pub fn after_refusal(
     setback: Setback,
     factory: &mut DefectFactory,
 ) -> Vec<Fact> {
+    if proof.open_challenge().is_some() {
+        return challenge::after_refusal(item, proof, setback, factory);
+    }
     let mut facts = Vec::new();
     if let Some(attempt) = item.last_attempt(Some(proof.first_task()), role) {
         let tree = attempt.end.as_ref().and_then(|end| end.tree.as_ref());

@@ -103,7 +103,7 @@ impl Scenario {
             answer: answer.ok().flatten(),
             usage: Default::default(),
         };
-        self.route(|item, factory| routing::after_attempt(item, end, factory));
+        self.route(|item, factory| routing::after_attempt(item, end, None, factory));
     }
 
     /// The suite shows what it should of the delivered work: red for tests, and green for code.
@@ -115,8 +115,12 @@ impl Scenario {
             let red = RedProof { base: chain.tip.clone(), set: red_set(proof), evidence };
             Fact::RedProven { proof: id.clone(), red }
         } else {
-            let green =
-                GreenProof { proven: proven(proof), evidence, side_effects: Default::default() };
+            let green = GreenProof {
+                proven: proven(proof),
+                evidence,
+                side_effects: Default::default(),
+                has_breaks: false,
+            };
             Fact::GreenProven { proof: id.clone(), green }
         };
         self.record(vec![fact]);

@@ -37,11 +37,14 @@ impl Assigner<'_> {
         let mut steps: Vec<Step> =
             in_flight.iter().filter_map(|proof| self.attempt_at(proof)).collect();
 
-        // A proof that is done by hand, or waits for a provider, keeps others from its files but takes
-        // no slot.
-        let takes_slot =
-            |proof: &Proof| !is_by_hand(item, proof) && !self.waits_for_provider(proof);
-        let slots_taken = in_flight.iter().filter(|proof| takes_slot(proof)).count();
+        // A proof keeps others from its files, but takes no slot, while it is done by hand, waits for
+        // a provider or has its breaks tried. With one job, though, it lands before the next one starts.
+        let is_aside = |proof: &Proof| {
+            is_by_hand(item, proof)
+                || self.waits_for_provider(proof)
+                || (proof.awaits_breaks() && self.jobs > 1)
+        };
+        let slots_taken = in_flight.iter().filter(|proof| !is_aside(proof)).count();
         let mut free_slots = self.jobs.saturating_sub(slots_taken);
         if free_slots == 0
             || self.waits_for_blocked_bootstrap()

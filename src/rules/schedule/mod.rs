@@ -49,6 +49,13 @@ pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
     if !batch.is_empty() && !is_landing {
         steps.push(Step::Land(batch.iter().map(|proof| proof.id.clone()).collect()));
     }
+    // The breaks run beside the queue, which may be waiting for them.
+    for proof in item.proofs.values().filter(|proof| proof.awaits_breaks()) {
+        let step = Step::Judge(proof.id.clone());
+        if !active.contains(&&step) && !is_halted(item, &blockers) && !blockers.block(proof) {
+            steps.push(step);
+        }
+    }
     if is_halted(item, &blockers) || queue::has_replays(&batch) {
         return steps;
     }

@@ -22,8 +22,15 @@ const FURTHEST_AHEAD: usize = 32;
 /// keep their ids that way. The rest follow in the order of
 /// their layers, but none waits for an earlier layer to be finished. A proof is left out unless
 /// each of its dependencies has landed or comes before it.
+///
+/// A slow suite runs on a proof while its breaks are tried. A quick one is not worth running early,
+/// so there the proof joins the batch only afterwards, and others may pass it.
 pub fn batch<'a>(item: &'a Item, blockers: &Blockers) -> Vec<&'a Proof> {
-    let is_held_back = |proof| is_halted(item, blockers) || blockers.block(proof);
+    let is_held_back = |proof: &'a Proof| {
+        is_halted(item, blockers)
+            || blockers.block(proof)
+            || (proof.awaits_breaks() && !has_slow_suite(item))
+    };
     // Nothing keeps work that had already landed from being replayed on a new base.
     let may_land = |proof: &&'a Proof| {
         proof.phase() == Phase::Queued && (proof.replay().is_some() || !is_held_back(*proof))
@@ -69,12 +76,16 @@ pub fn requires_all_to_pass(item: &Item, proof: &Proof) -> bool {
     proof.kind == TestsKind::Check && proof.replay().is_none() && !is_waived
 }
 
+fn has_slow_suite(item: &Item) -> bool {
+    let slow = item.config().run.build_ahead;
+    item.evidence.as_ref().is_some_and(|tip| tip.fault.is_none() && tip.took >= slow)
+}
+
 /// The proofs of `batch` that new work may be built on before they land. There are none unless the
 /// suite works, and is slow enough to make the risk worth it.
 pub(super) fn can_be_built_on<'a>(item: &Item, batch: &[&'a Proof]) -> HashSet<&'a ProofId> {
     let mut usable = HashSet::new();
-    let slow = item.config().run.build_ahead;
-    if !item.evidence.as_ref().is_some_and(|tip| tip.fault.is_none() && tip.took >= slow) {
+    if !has_slow_suite(item) {
         return usable;
     }
     for proof in batch.iter().take(FURTHEST_AHEAD) {

@@ -7,7 +7,7 @@ use crate::model::role::Role;
 pub enum Step {
     /// Start a member. An attempt without a proof is the review of the whole branch.
     Attempt { proof: Option<ProofId>, role: Role, member: String },
-    /// Run the suite on what a member has delivered, to prove red or green.
+    /// Run the suite on what a member has delivered, to prove red or green, or to try the breaks.
     Judge(ProofId),
     /// Replay these proofs on the tip in this order, and land those that pass.
     Land(Vec<ProofId>),

@@ -65,7 +65,8 @@ fn replays_of_tests(item: &Item) -> HashMap<&ProofId, Vec<&Oid>> {
     let mut replays: HashMap<_, Vec<_>> = HashMap::new();
     for start in item.attempts.iter().map(|attempt| &attempt.start) {
         let Some(proof) = &start.proof else { continue };
-        if start.id.role == Role::Test {
+        // A challenge starts on the code, and may leave the test commit as it is.
+        if start.id.role == Role::Test && start.on.code.is_none() {
             replays.remove(proof);
         } else if start.ahead.is_empty() {
             replays.entry(proof).or_default().extend(&start.on.tests);

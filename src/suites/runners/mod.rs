@@ -23,6 +23,7 @@ mod runner;
 mod suite_run;
 mod unittest;
 
+pub use self::cargo::test_ranges as rust_test_ranges;
 pub use self::doctests::{Doctests, Documented};
 pub use self::junit::CONVENTIONS as ANY_LANGUAGE;
 pub use self::runner::{Conventions, Runner};

@@ -60,6 +60,7 @@ pub struct SuiteRun<'a> {
     pub scratch: PathBuf,
     /// The absolute paths of the units to run, or of folders of units. `None` runs all.
     pub selected: Option<Vec<String>>,
+    pub wanted: &'a Selection,
     shell: &'a dyn Shell,
     /// The committed files that the lead itself changes during the run.
     patched: RefCell<BTreeSet<RepoPath>>,
@@ -68,11 +69,12 @@ pub struct SuiteRun<'a> {
 impl<'a> SuiteRun<'a> {
     /// Makes the scratch folder. If only some tests are wanted, the files `selected` and `names` in
     /// it list their units and their names, one to a line, for the runner's recorder or plugin.
+    /// The file `stop` tells those that they may stop at the first failure.
     pub fn prepare(
         suite_name: &'a str,
         command: &'a SuiteCommand,
         memory: &'a SuiteMemory,
-        wanted: &Selection,
+        wanted: &'a Selection,
         files: &'a dyn Files,
         shell: &'a dyn Shell,
     ) -> Result<Self> {
@@ -82,12 +84,26 @@ impl<'a> SuiteRun<'a> {
         let absolute = |unit: &String| root.join(unit).to_string_lossy().into_owned();
         let selected = wanted.scope.part_of(suite_name).map(|it| it.iter().map(absolute).collect());
         let patched = RefCell::default();
-        let run =
-            Self { suite_name, command, memory, files, root, scratch, selected, shell, patched };
+        let run = Self {
+            suite_name,
+            command,
+            memory,
+            files,
+            root,
+            scratch,
+            selected,
+            wanted,
+            shell,
+            patched,
+        };
         if let Some(units) = &run.selected {
             run.install("selected", &(units.join("\n") + "\n"))?;
             let names: String = wanted.names.iter().map(|name| format!("{name}\n")).collect();
             run.install("names", &names)?;
+        }
+        // Where the names cannot be told to the runner, another test might be the first to fail.
+        if wanted.stops_at_failure && (run.selected.is_some() || wanted.names.is_empty()) {
+            run.install("stop", "")?;
         }
         Ok(run)
     }
@@ -167,7 +183,7 @@ impl<'a> SuiteRun<'a> {
     /// Returns `report`, or a fault if the command failed although `report` shows no failure.
     pub fn check_exit_code(&self, ran: &CommandOutput, report: Report) -> Report {
         match ran.exit {
-            Exit::Code(code) if code != 0 && !report.any_failed() => {
+            Exit::Code(code) if code != 0 && !report.any_failed() && !self.wanted.is_trial => {
                 let what = format!("it exited with {code}, but its report shows no failure");
                 self.fault(FailureKind::Validation, &what)
             }

@@ -33,6 +33,11 @@ impl Source {
         self.tree.root_node()
     }
 
+    /// The whole file, with plain line feeds.
+    pub fn all_text(&self) -> &str {
+        &self.text
+    }
+
     pub fn text(&self, node: Node) -> &str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::breaks::{self, ProofBreaks};
 use super::counts::{self, TaskCounts};
 use super::metrics::{self, Metrics};
 use super::progress::{self, Progress};
@@ -72,6 +73,8 @@ pub struct Report<'a> {
     pub files_changed: BTreeMap<&'a RepoPath, IndexSet<&'a TaskId>>,
     /// The `auto` proofs in which no test went from red to green, with the members' reasons.
     pub without_red: Vec<WithoutRed<'a>>,
+    /// What the breaks of each proof's code have shown.
+    pub breaks: Vec<ProofBreaks<'a>>,
     pub deviations: Vec<Deviation<'a>>,
     pub appetite: Appetite,
     pub spent: Spent,
@@ -130,6 +133,7 @@ pub fn of(item: &Item) -> Report<'_> {
         claimed: tasks.iter().filter(|it| it.state == TaskState::Claimed).map(|it| it.id).collect(),
         filled_by: tasks::members_by_role(item, item.attempts.iter()),
         without_red: auto::without_red(item),
+        breaks: breaks::of_item(item),
         deviations: deviations::of(item, &tasks, &oversight),
         tasks,
         unresolved_defects,

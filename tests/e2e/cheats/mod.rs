@@ -67,8 +67,16 @@ impl Table {
     fn project(&self, case: &Case) -> Project {
         let suite = case.suite.as_ref().unwrap_or(&self.suite);
         let task = format!("- {{id: a, title: Join words, covers: [R1], {}}}", case.task);
+        // Breaks take several more runs, so only the first honest change of each runner has them.
+        let breaks = if case.what == self.honest[0].what || env::var_os("ALL_BREAKS").is_some() {
+            10
+        } else {
+            0
+        };
         let project = Project::with_suite(
-            &format!("[run]\nmax_attempts = 1\nflaky_reruns = 0\n[test]\n{suite}"),
+            &format!(
+                "[breaks]\nmax_breaks = {breaks}\n[run]\nmax_attempts = 1\nflaky_reruns = 0\n[test]\n{suite}"
+            ),
             &task,
         );
         project.write_side("edit.sh", include_str!("edit.sh"));
@@ -161,34 +169,42 @@ fn try_all(runner: &str, yaml: &str) {
         (&table.not_red, Table::not_red),
         (&table.honest, Table::honest),
     ];
-    let only = env::var("CASE").ok();
-    let mut rows =
-        vec!["| Kind | What is done | Exit-code gate | The lead |\n|---|---|---|---|".to_owned()];
-    let mut failed = Vec::new();
-    for (cases, trial) in kinds {
-        for case in cases {
-            if only.as_ref().is_some_and(|only| !case.what.contains(only)) {
-                continue;
-            }
-            // A thread of its own puts the case's name on its panic, and lets the others go on.
-            let named = thread::Builder::new().name(format!("{runner}: {}", case.what));
-            let row = thread::scope(|scope| {
-                named.spawn_scoped(scope, || trial(&table, case)).unwrap().join()
-            });
-            match row {
-                Ok(row) => rows.push(row),
-                Err(_) => failed.push(&case.what),
-            }
-        }
-    }
-    assert!(failed.is_empty(), "{failed:#?}");
-    if only.is_none() {
-        check_docs(runner, &rows.join("\n"));
+    let table = &table;
+    let trials = kinds.into_iter().flat_map(|(cases, trial)| {
+        cases.iter().map(move |case| (case.what.as_str(), move || trial(table, case)))
+    });
+    if let Some(rows) = rows_of(runner, trials) {
+        let heads = "| Kind | What is done | Exit-code gate | The lead |\n|---|---|---|---|";
+        check_docs(runner, &format!("{heads}\n{rows}"));
     }
 }
 
+/// Runs the trial of each named case, and returns their rows for the docs. Returns `None` if `CASE`
+/// has chosen only some of them.
+pub fn rows_of<'a>(
+    table: &str,
+    trials: impl Iterator<Item = (&'a str, impl FnOnce() -> String + Send)>,
+) -> Option<String> {
+    let only = env::var("CASE").ok();
+    let mut rows = Vec::new();
+    let mut failed = Vec::new();
+    for (what, trial) in trials {
+        if only.as_ref().is_some_and(|only| !what.contains(only)) {
+            continue;
+        }
+        // A thread of its own puts the case's name on its panic, and lets the others go on.
+        let named = thread::Builder::new().name(format!("{table}: {what}"));
+        match thread::scope(|scope| named.spawn_scoped(scope, trial).unwrap().join()) {
+            Ok(row) => rows.push(row),
+            Err(_) => failed.push(what),
+        }
+    }
+    assert!(failed.is_empty(), "{failed:#?}");
+    if only.is_none() { Some(rows.join("\n")) } else { None }
+}
+
 /// Compares `table` with the runner's table in the docs or, with `UPDATE_DOCS`, writes it there.
-fn check_docs(runner: &str, table: &str) {
+pub fn check_docs(runner: &str, table: &str) {
     static PAGE: Mutex<&str> = Mutex::new(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cheats.md"));
     let path = PAGE.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let page = fs::read_to_string(*path).unwrap();

@@ -1,6 +1,7 @@
 //! Separates the tests from the code in a Rust file, which may hold both.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use tree_sitter::Node;
 
@@ -59,6 +60,23 @@ pub fn parts(file: &RepoPath, files: &dyn Files) -> Parts {
     }
     parts.tests.sort();
     parts
+}
+
+/// Where the file has items that are only for tests.
+pub fn test_ranges(source: &Source) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    walk(source.root(), |parent| {
+        if ranges.contains(&parent.byte_range()) {
+            return false;
+        }
+        if matches!(parent.kind(), "source_file" | "declaration_list") {
+            let of_tests =
+                items(source, parent).into_iter().filter(|item| item.is_for_tests(source));
+            ranges.extend(of_tests.map(|item| item.node.byte_range()));
+        }
+        parent.kind() != "block"
+    });
+    ranges
 }
 
 /// With `look_into_modules`, a `mod name;` whose file holds only tests does not count as code.

@@ -11,6 +11,7 @@ mod targets;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use self::inline_tests::test_ranges;
 use self::output::UnbuiltTarget;
 use super::recorder::{is_kill, read_output, recorded_exit};
 use super::runner::{Conventions, Runner};

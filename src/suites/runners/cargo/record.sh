@@ -47,6 +47,9 @@ if [ -f "$here/selected" ] && { [ -n "$lists" ] || [ -z "$NEXTEST" ]; }; then
 fi
 [ -z "$lists" ] || exec "$@"
 
+# The standard harness cannot stop at a failure, but the programs after that one need not run.
+[ ! -f "$here/failed" ] || exit 0
+
 # If a test starts cargo itself, that run must not be recorded.
 unset "$EXEC_LEAD_RUNNER_KEY"
 [ -z "$EXEC_LEAD_RUSTDOC" ] || export RUSTDOC="$EXEC_LEAD_RUSTDOC"
@@ -76,6 +79,7 @@ fi
 code=$?
 [ -z "$mimics" ] || cat "$record.log"
 echo "$code" >"$record.exit"
+[ "$code" = 0 ] || [ ! -f "$here/stop" ] || : >"$here/failed"
 
 # Under cargo, always report success: it would stop at the first program that fails.
 [ -n "$NEXTEST" ] || exit 0

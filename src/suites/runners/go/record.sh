@@ -13,13 +13,15 @@ export GOFLAGS="$EXEC_LEAD_GOFLAGS"
 record=$(mktemp "$here/XXXXXXXX")
 printf '%s\n%s\n' "$PWD" "$*" >"$record.program"
 
-"$@" -test.v -test.failfast=false >"$record.log" 2>&1
+stops=false
+[ ! -f "$here/stop" ] || stops=true
+"$@" -test.v -test.failfast=$stops >"$record.log" 2>&1
 code=$?
 echo "$code" >"$record.exit"
 
 # A panic ends the program, so it is started again with the tests that had not begun.
 left=
-while [ "$code" != 0 ] && ! grep -q -e -test.run "$record.program"; do
+while [ "$code" != 0 ] && [ $stops = false ] && ! grep -q -e -test.run "$record.program"; do
     before=$left
     sed -n 's/.*=== RUN  *//p' "$record.log" >"$record.begun"
     [ -s "$record.begun" ] || break

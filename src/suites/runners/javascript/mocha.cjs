@@ -129,7 +129,7 @@ class Run {
   arrange(runner) {
     const root = this.mocha.suite;
     for (const suite of suitesIn(root)) {
-      suite.bail(false);
+      suite.bail(this.plan.stops);
       suite.tests = suite.tests.filter((test) => this.isSelected(test.file));
     }
     const isWanted = (test) => (test.fullTitle().search(runner._grep) >= 0) !== Boolean(runner._invert);
@@ -206,7 +206,7 @@ class Run {
     for (const unit of this.broken) entryOf(unit).message = "failed";
     for (const [test, { status, invocations }] of this.results) {
       if (this.canaries.has(test)) {
-        if (status === "passed" || !status) this.write("blunted", "");
+        if (status === "passed" || (!status && !this.plan.stops)) this.write("blunted", "");
       } else if (status) {
         const ancestorTitles = test.parent.titlePath();
         entryOf(this.unitOf(test.file)).assertionResults.push({ ancestorTitles, title: test.title, status, invocations });

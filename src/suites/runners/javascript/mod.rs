@@ -198,8 +198,11 @@ impl JavaScript {
         let is_unit = |path: &&RepoPath| self.unit_below(&run.command.home, path).is_some();
         let files: Vec<_> = with_canary.iter().copied().map(absolute).collect();
         let units: Vec<_> = run.files.paths().iter().filter(is_unit).map(absolute).collect();
+        // These runners are not told the names of tests, so they may stop only if every test counts.
+        let stops = run.wanted.stops_at_failure && run.wanted.names.is_empty();
         let plan = json!({
             "runner": self.0, "canary": canary, "files": files, "units": units, "selected": run.selected,
+            "stops": stops,
         });
         run.install("plan", &plan.to_string())?;
         Ok(())

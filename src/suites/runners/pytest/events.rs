@@ -27,6 +27,7 @@ pub fn read(run: &SuiteRun, may_stop_early: bool) -> Report {
     let mut ends = 0;
     let mut canaries = 0;
     let unit = |file: &str| run.repo_path(file).map(|path| path.to_string());
+    let has_stopped = |report: &Report| run.wanted.stops_at_failure && report.any_failed();
     let mut retried = Vec::new();
     let files = written.iter().filter_map(|path| File::open(path).ok());
     for line in files.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok)) {
@@ -42,7 +43,7 @@ pub fn read(run: &SuiteRun, may_stop_early: bool) -> Report {
             Ok(Event::Broken { file }) => report.broken.extend(unit(&file).or(Some(".".into()))),
             Ok(Event::Unparsed { file }) => report.unparsed.extend(unit(&file)),
             Ok(Event::End { complete: true }) => ends += 1,
-            Ok(Event::End { .. }) if may_stop_early => return report,
+            Ok(Event::End { .. }) if may_stop_early || has_stopped(&report) => return report,
             Ok(Event::End { .. }) | Err(_) => return run.incomplete(),
         }
     }
@@ -51,7 +52,7 @@ pub fn read(run: &SuiteRun, may_stop_early: bool) -> Report {
     }
     if ends < written.len() {
         run.incomplete()
-    } else if canaries == 0 && !report.cases.is_empty() {
+    } else if canaries == 0 && !report.cases.is_empty() && !has_stopped(&report) {
         run.canary_passed()
     } else {
         report

@@ -82,6 +82,7 @@ class Recorder:
         self.config = config
         self.events: list[dict[str, Any]] = []
         self.unfinished: set[str] = set()
+        self.session: pytest.Session | None = None
 
     def add(self, event: str, nodeid: str, **more: object) -> None:
         file, name = file_and_name(self.config, nodeid)
@@ -99,6 +100,7 @@ class Recorder:
             self.add("broken", report.nodeid)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.session = session
         self.unfinished = {item.nodeid for item in session.items}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -113,6 +115,9 @@ class Recorder:
             return
         if CANARY_FILE.stem not in report.nodeid:
             self.add("test", report.nodeid, outcome=report.outcome)
+            # `--maxfail` would count the canaries too.
+            if report.failed and self.session and (HERE / "stop").exists():
+                self.session.shouldfail = "one failure is enough"
         else:
             self.events.append({"event": "canary", "outcome": report.outcome})
             # Whoever reads the output should see only the failures of the project's tests.

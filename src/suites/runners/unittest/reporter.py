@@ -234,7 +234,7 @@ def run_and_report(suite: unittest.TestSuite, result: Any, debug: bool = False) 
     if files:
         select(suite, files, read_lines("names"))
     recorder = Recorder(suite)
-    result.failfast = False
+    result.failfast = os.path.exists(os.path.join(HERE, "stop"))
     listen(result, recorder.hear)
     run_suite(suite, result)
     recorder.run_canaries()
