@@ -166,7 +166,7 @@ impl Replay {
             answer: None,
             usage: Usage { tokens: tried.tokens, cost: tried.cost },
         };
-        let facts = routing::after_attempt(&self.item, end, &mut self.factory);
+        let facts = routing::after_attempt(&self.item, end, None, &mut self.factory);
         self.apply(facts);
         self.item.time_spent += tried.took.unwrap_or_default().0;
 
