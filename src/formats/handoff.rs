@@ -16,7 +16,8 @@ use crate::model::id::RequirementId;
 use crate::model::path::RepoPath;
 use crate::model::plan::TaskKeys;
 
-pub const OPTIONAL_KEYS: [&str; 5] = ["checklist", "select", "appetite", "convictions", "tasks"];
+pub const OPTIONAL_KEYS: [&str; 7] =
+    ["checklist", "select", "plan_sections", "side_by_side", "appetite", "convictions", "tasks"];
 
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -84,6 +85,10 @@ pub fn read(file: &str, text: &str) -> Result<Handoff> {
         select: (reader.items("select").iter())
             .map(|node| Ok(Selected { name: node.decode(file)?, line: node.line }))
             .collect::<Result<_>>()?,
+        plan_sections: (reader.items("plan_sections").iter())
+            .map(|node| node.decode(file))
+            .collect::<Result<_>>()?,
+        side_by_side: reader.filled("side_by_side").map_or(Ok(false), |node| node.decode(file))?,
         checklist: (reader.items("checklist").iter())
             .map(|node| node.decode(file))
             .collect::<Result<_>>()?,

@@ -93,6 +93,8 @@ fn handoff(types: &mut SchemaGenerator) -> Schema {
     for key in OPTIONAL_KEYS {
         let schema = match key {
             "appetite" => Appetite::json_schema(types),
+            "side_by_side" => bool::json_schema(types),
+            "plan_sections" => <Vec<String>>::json_schema(types),
             "tasks" => <MapOf<TaskKeys>>::json_schema(types),
             "checklist" => <Vec<ChecklistEntry>>::json_schema(types),
             _ => free_text(),

@@ -31,6 +31,8 @@ const TEMPLATES: &[(&str, &str)] = built_in![
     "config.toml",
     "escalation.md",
     "metrics.txt",
+    "new/convert.md",
+    "new/converted.yaml",
     "new/handoff.yaml",
     "new/plan.yaml",
     "parity.yaml",

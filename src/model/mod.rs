@@ -25,6 +25,7 @@ pub mod oversight;
 pub mod path;
 pub mod plan;
 pub mod proof;
+pub mod reading;
 pub mod results;
 pub mod role;
 pub mod scope;

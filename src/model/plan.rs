@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::id::{RequirementId, TaskId};
 use super::path::Pattern;
+use super::reading::Reading;
 use super::string_enum::string_enum;
 use super::time::Span;
 use crate::error::Place;
@@ -73,6 +74,10 @@ string_enum! {
         Ralph = "ralph",
         ClaudeTasks = "claude-tasks",
         AgentDispatch = "agent-dispatch",
+        Cursor = "cursor",
+        Gsd = "gsd",
+        Bmad = "bmad",
+        Backlog = "backlog",
         Checklist = "checklist",
     }
 }
@@ -83,7 +88,13 @@ impl Format {
     pub fn names_its_tasks(self) -> bool {
         matches!(
             self,
-            Self::Native | Self::TaskMaster | Self::Beads | Self::Ralph | Self::ClaudeTasks
+            Self::Native
+                | Self::TaskMaster
+                | Self::Beads
+                | Self::Ralph
+                | Self::ClaudeTasks
+                | Self::Cursor
+                | Self::Backlog
         )
     }
 }
@@ -350,6 +361,9 @@ pub struct Plan {
     pub tasks: Vec<Task>,
     #[serde(default)]
     pub warnings: Vec<Warning>,
+    /// It is empty for a native plan, and for one that the first release read.
+    #[serde(default, skip_serializing_if = "Reading::is_empty")]
+    pub reading: Reading,
     /// The plan's section on its goal. This and the next two are kept word for word.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub goal: String,
@@ -366,4 +380,11 @@ pub struct Plan {
     /// The commands with which the whole plan says that it is checked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub verify: Vec<Verification>,
+}
+
+impl Plan {
+    /// The first release stored no `reading` for an imported plan.
+    pub fn is_read_by_first_release(&self) -> bool {
+        self.format != Format::Native && self.reading.is_empty()
+    }
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde_json::json;
+
 use crate::error::Result;
 use crate::formats;
 use crate::git::Git;
@@ -15,13 +17,15 @@ use crate::model::item::Item;
 use crate::model::path::RepoPath;
 use crate::model::plan::Plan;
 use crate::rules::intake::{self, AtBase, Findings};
-use crate::rules::planning;
+use crate::rules::{planning, side_by_side};
 use crate::sys::text;
 
 /// A handoff as it was read from its file, before intake has examined it.
 pub struct HandoffFile {
     text: String,
     pub handoff: Handoff,
+    /// The package of an item whose plan the first release read.
+    earlier: Option<Package>,
 }
 
 impl HandoffFile {
@@ -38,17 +42,30 @@ impl HandoffFile {
 
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let text = text.replace("\r\n", "\n");
-        Ok(Self { handoff: formats::handoff::read(name, &text)?, text })
+        Ok(Self { handoff: formats::handoff::read(name, &text)?, text, earlier: None })
     }
 
     pub fn item_id(&self) -> &ItemId {
         &self.handoff.item_id
     }
 
+    /// The first release read some plans in another way. An item that it took in, with the package
+    /// `earlier`, keeps those tasks for as long as its plan stays the same.
+    pub fn continuing(mut self, earlier: &Package) -> Self {
+        if earlier.plan.is_read_by_first_release() {
+            self.earlier = Some(earlier.clone());
+        }
+        self
+    }
+
     /// Examines the handoff with `HEAD` as its base and the current branch as its target. `known`
     /// is the item if it has been handed over before. On that item's own branch, its base and
     /// target stay.
-    pub fn examine_at_head(self, git: &Git, known: Option<&Item>) -> Result<(Package, Findings)> {
+    pub fn examine_at_head(
+        mut self,
+        git: &Git,
+        known: Option<&Item>,
+    ) -> Result<(Package, Findings)> {
         let (mut base, mut target) = git.head()?;
         if let Some(item) = known {
             if target == Some(item.branch_name()) {
@@ -56,6 +73,7 @@ impl HandoffFile {
                 target = None;
             }
             target = target.or_else(|| item.package.target.clone());
+            self = self.continuing(&item.package);
         }
         let uncommitted = self.uncommitted(git)?;
         let (mut package, found) = self.examine(git, base, target, &uncommitted)?;
@@ -83,12 +101,13 @@ impl HandoffFile {
         target: Option<String>,
         uncommitted: &BTreeSet<RepoPath>,
     ) -> Result<(Package, Findings)> {
-        let Self { text, mut handoff } = self;
+        let Self { text, mut handoff, earlier } = self;
         let files = git.tree(&base);
         files.ensure_text(&RepoPath::from_git(CONFIG_PATH))?;
         let policy = files.text(&RepoPath::from_git(CONFIG_PATH));
         let config = policy.as_deref().map(formats::config::read).transpose()?.unwrap_or_default();
-        let plan = read_plan(&mut handoff, &files);
+        let kept = earlier.and_then(|earlier| unchanged_plan(git, earlier, &handoff, &files));
+        let plan = read_plan(&mut handoff, &files, kept);
         let plan = files.checked(plan)??;
         let has_plan = plan.is_some();
         let (plan, unselected) = plan.unwrap_or_default();
@@ -118,21 +137,52 @@ impl HandoffFile {
     }
 }
 
+/// The plan of `earlier`, if its file is the same among `files`, and `handoff` asks the same of it.
+fn unchanged_plan(git: &Git, earlier: Package, handoff: &Handoff, files: &Tree) -> Option<Plan> {
+    let asked = |handoff: &Handoff| {
+        let select: Vec<_> = handoff.select.iter().map(|it| &it.name).collect();
+        let overrides: Vec<_> = handoff.overrides.iter().map(|it| (&it.task, &it.keys)).collect();
+        json!([select, overrides, handoff.plan_sections, handoff.side_by_side])
+    };
+    let before = git.tree(&earlier.base).entry(&earlier.handoff.plan_source()?.path)?.oid;
+    if before != files.entry(&handoff.plan_source()?.path)?.oid
+        || asked(handoff) != asked(&earlier.handoff)
+    {
+        return None;
+    }
+    // Only the handoff grants files, so the stored grants need not be trusted.
+    let mut plan = earlier.plan;
+    for task in &mut plan.tasks {
+        task.may_change.clear();
+    }
+    Some(plan)
+}
+
 /// The plan as it would run, and the entries of `select` that match no task. Returns `None` if the
 /// plan is missing or empty, which intake reports as a gap.
-fn read_plan(handoff: &mut Handoff, files: &Tree) -> Result<Option<(Plan, Vec<Selected>)>> {
+fn read_plan(
+    handoff: &mut Handoff,
+    files: &Tree,
+    kept: Option<Plan>,
+) -> Result<Option<(Plan, Vec<Selected>)>> {
     let has_content = |path: &&RepoPath| {
         files.entry(path).is_some() && files.text(path).is_none_or(|text| !text.trim().is_empty())
     };
     let Some(path) = handoff.plan_source().map(|source| &source.path).filter(has_content) else {
         return Ok(None);
     };
-    let mut plan = formats::plan::read(files, path)?;
+    let mut plan = match kept {
+        Some(plan) => plan,
+        None => formats::plan::read_sections(files, path, &handoff.plan_sections)?,
+    };
     let task_files: BTreeSet<_> =
         plan.tasks.iter().filter_map(|it| Some(&it.place.as_ref()?.file)).collect();
     for file in task_files {
         files.ensure_text(&RepoPath::from_git(file))?;
     }
     let unselected = planning::prepare_for_handoff(&mut plan, handoff);
+    if handoff.side_by_side {
+        side_by_side::apply(&mut plan);
+    }
     Ok(Some((plan, unselected)))
 }

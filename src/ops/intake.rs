@@ -92,7 +92,12 @@ pub(super) fn examine_again(git: &Git, item: &Item, base: Oid) -> Result<(Packag
         return Err(Error::input(format!("{file} now describes another item, {other}"))
             .hint(format!("hand over a file with `item_id: {id}`: git exec-lead run FILE")));
     }
-    handoff_file.examine(git, base, item.package.target.clone(), &BTreeSet::new())
+    handoff_file.continuing(&item.package).examine(
+        git,
+        base,
+        item.package.target.clone(),
+        &BTreeSet::new(),
+    )
 }
 
 /// The item's target, and the commit that it is at.

@@ -13,7 +13,8 @@ use crate::model::files::{Files, MemoryFiles};
 use crate::model::id::ItemId;
 use crate::model::path::RepoPath;
 use crate::model::plan::TestsKind;
-use crate::rules::drafting::{self, Draft};
+use crate::rules::drafting::conversion::Conversion;
+use crate::rules::drafting::{self, Draft, Wishes};
 use crate::sys::plan_folder::PlanFolder;
 use crate::sys::{files, text};
 
@@ -59,10 +60,10 @@ pub fn from_text(item: &ItemId, request: &str, tests: TestsKind) -> Result<Draft
 
 /// An item drafted from the plan or the spec folder at `path`. Sources that lie outside the
 /// repository, or that git ignores, are copied into it.
-pub fn from_source(git: &Git, item: &ItemId, path: &Path, select: &[String]) -> Result<Drafted> {
+pub fn from_source(git: &Git, item: &ItemId, path: &Path, wishes: &Wishes) -> Result<Drafted> {
     let (folder, plan_path) = PlanFolder::around(path)?;
     let mut draft =
-        folder.checked(&plan_path, drafting::from_source(&folder, &plan_path, select))?;
+        folder.checked(&plan_path, drafting::from_source(&folder, &plan_path, wishes))?;
     let mut sources = Vec::new();
     if folder.root != git.root || git.ignores(draft.sources.all())? {
         let top = draft.sources.folder();
@@ -72,6 +73,7 @@ pub fn from_source(git: &Git, item: &ItemId, path: &Path, select: &[String]) -> 
             let in_plan = draft.sources.plan.as_ref().and_then(|plan| path.below(plan));
             draft.sources.all().any(|source| source == *path)
                 || in_plan.is_some_and(|name| name.ends_with(".json"))
+                || draft.plan.reading.other_files.contains(path)
         };
         let needed = folder.paths().iter().filter(is_needed);
         sources = needed.filter_map(|path| Some((copy_of(path), folder.text(path)?))).collect();
@@ -80,11 +82,50 @@ pub fn from_source(git: &Git, item: &ItemId, path: &Path, select: &[String]) -> 
             .plan
             .as_ref()
             .map_or_else(|| source_path(item, "").as_str().parse(), |plan| Ok(copy_of(plan)));
-        draft =
-            drafting::from_source(&in_memory(&sources), &copied.map_err(Error::input)?, select)?;
+        draft = drafting::from_source(
+            &in_memory(&sources),
+            &copied.map_err(Error::input)?,
+            &draft.wishes,
+        )?;
     }
     if let Ok(config) = text::read(&git.root.join(CONFIG_PATH), CONFIG_PATH, text::MAX_FILE_BYTES) {
         drafting::grant(&mut draft, &formats::config::read(&config)?);
+    }
+    render(item, draft, sources)
+}
+
+/// A document that is to be converted to a plan.
+pub struct Document {
+    /// Where the item has it: in the repository, or else among the copied sources.
+    pub path: RepoPath,
+    pub text: String,
+    is_copied: bool,
+}
+
+impl Document {
+    pub fn read(git: &Git, item: &ItemId, file: &Path) -> Result<Self> {
+        let text = text::read(file, &file.display().to_string(), text::MAX_FILE_BYTES)?;
+        let (folder, path) = PlanFolder::around(file)?;
+        let is_copied = folder.root != git.root || git.ignores([&path].into_iter())?;
+        let path = if is_copied { source_path(item, path.file_name()) } else { path };
+        Ok(Self { path, text, is_copied })
+    }
+}
+
+/// Fails if the checkout has a handoff for `item`.
+pub fn ensure_unused(git: &Git, item: &ItemId) -> Result<()> {
+    blank(item)?.ensure_no_conflict(git)
+}
+
+/// An item whose spec is `document`, and whose native `plan` an agent made of that.
+pub fn from_conversion(item: &ItemId, document: Document, made: Conversion) -> Result<Drafted> {
+    let plan_path = source_path(item, "converted.yaml");
+    let mut sources = vec![(plan_path.clone(), made.plan)];
+    let mut draft = drafting::from_conversion(&in_memory(&sources), &document.path, &plan_path)?;
+    draft.plan.reading.found = format!("those that the agent found in {}", document.path);
+    draft.plan.reading.left_out = made.left_out;
+    if document.is_copied {
+        sources.push((document.path, document.text));
     }
     render(item, draft, sources)
 }

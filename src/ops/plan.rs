@@ -5,15 +5,17 @@ use std::path::Path;
 use crate::error::Result;
 use crate::formats;
 use crate::model::plan::Plan;
-use crate::rules::{drafting, intake};
+use crate::rules::drafting::{self, Wishes};
+use crate::rules::intake;
 use crate::sys::plan_folder::PlanFolder;
 
 /// The plan's warnings include the faults in the order of its tasks for which intake would reject
 /// it.
-pub fn read(path: &Path, select: &[String]) -> Result<Plan> {
+pub fn read(path: &Path, wishes: &Wishes) -> Result<Plan> {
     let (folder, plan_path) = PlanFolder::around(path)?;
-    let mut plan = folder.checked(&plan_path, formats::plan::read(&folder, &plan_path))?;
-    drafting::apply_selection(&mut plan, select)?;
+    let read = formats::plan::read_sections(&folder, &plan_path, &wishes.plan_sections);
+    let mut plan = folder.checked(&plan_path, read)?;
+    drafting::prepare(&mut plan, wishes)?;
     plan.warnings.extend(intake::faults_of_order(&plan));
     let places =
         plan.tasks.iter_mut().flat_map(|task| &mut task.place).map(|place| &mut place.file);

@@ -15,6 +15,7 @@ pub mod proof;
 pub mod roles;
 pub mod routing;
 pub mod schedule;
+pub mod side_by_side;
 pub mod takeover;
 pub mod team;
 

@@ -11,8 +11,20 @@ use crate::model::files::Files;
 use crate::model::path::RepoPath;
 
 /// Where planning tools keep tasks and specifications, relative to the plan's own folder.
-const NEARBY: [&str; 8] =
-    ["specs", "contracts", "../docs", "../specs", ".taskmaster", ".kiro", "openspec", ".beads"];
+const NEARBY: [&str; 12] = [
+    "specs",
+    "contracts",
+    "../docs",
+    "../specs",
+    ".taskmaster",
+    "../state.json",
+    ".kiro",
+    "openspec",
+    ".beads",
+    "backlog",
+    "../config.yml",
+    "../completed",
+];
 /// How many levels of each of those folders are listed.
 const NEARBY_DEPTH: usize = 4;
 

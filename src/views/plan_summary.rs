@@ -11,9 +11,9 @@ use crate::model::id::TaskId;
 use crate::model::path::PathSet;
 use crate::model::plan::{Plan, Task, TestsKind};
 use crate::model::time::Span;
-use crate::rules::forecast;
 use crate::rules::planning::graph::{DEFAULT_ESTIMATE, Graph};
 use crate::rules::schedule::dependencies;
+use crate::rules::{forecast, side_by_side};
 
 #[derive(Serialize)]
 pub struct PlanSummary<'a> {
@@ -41,6 +41,8 @@ pub struct Estimate {
     pub jobs: NonZeroUsize,
     /// The time that the scheduler would take with `jobs` jobs, if no attempt fails.
     pub likely: Span,
+    /// That time if tasks with different files ran side by side. `None` if it is no shorter.
+    pub side_by_side: Option<Span>,
     /// Open tasks that state no estimate, and count as `assumed_each`.
     pub assumed: usize,
     pub assumed_each: Span,
@@ -85,6 +87,7 @@ pub fn of(plan: &Plan, jobs: NonZeroUsize) -> PlanSummary<'_> {
         std::iter::successors(first, |&unit| dependents[unit].iter().copied().max_by_key(rank));
     let longest = first.map_or(Duration::ZERO, |unit| remaining[unit]);
     let work: Duration = open().map(length).sum();
+    let likely = if has_order { forecast::of_plan(&plan.tasks, jobs.get()) } else { Span(work) };
     PlanSummary {
         waves: waves.into_values().collect(),
         critical_path: path.flat_map(open_tasks).map(|task| &task.id).collect(),
@@ -94,11 +97,21 @@ pub fn of(plan: &Plan, jobs: NonZeroUsize) -> PlanSummary<'_> {
             work: Span(work),
             critical_path: Span(longest),
             jobs,
-            likely: if has_order { forecast::of_plan(&plan.tasks, jobs.get()) } else { Span(work) },
+            likely,
+            side_by_side: if has_order { shorter_side_by_side(plan, jobs, likely) } else { None },
             assumed: open().flat_map(timed).filter(|task| task.estimate.is_none()).count(),
             assumed_each: DEFAULT_ESTIMATE,
         },
     }
+}
+
+fn shorter_side_by_side(plan: &Plan, jobs: NonZeroUsize, likely: Span) -> Option<Span> {
+    let mut loosened = plan.clone();
+    side_by_side::apply(&mut loosened);
+    if loosened.tasks == plan.tasks {
+        return None;
+    }
+    Some(forecast::of_plan(&loosened.tasks, jobs.get())).filter(|time| time.0 < likely.0)
 }
 
 /// The files that several open tasks declare. A task also declares a file by naming a folder above

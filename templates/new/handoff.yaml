@@ -45,6 +45,16 @@ checklist:
 # Only these run; the other open tasks are listed as skipped.
 select: [{{ select | map("yaml") | join(", ") }}]
 {% endif %}
+{% if plan_sections %}
+
+# The tasks are those in these sections of the plan.
+plan_sections: [{{ plan_sections | map("yaml") | join(", ") }}]
+{% endif %}
+{% if side_by_side %}
+
+# Tasks with different files need not wait for each other.
+side_by_side: true
+{% endif %}
 
 # Change a task without editing the plan, as in `ID: {tests: existing, group: none, mark: skipped}`.
 {% if grants %}

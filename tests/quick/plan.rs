@@ -64,3 +64,41 @@ fn a_path_with_no_plan_or_with_several_is_an_error() {
         .exits(2)
         .says("no task, phase or tag called `7`");
 }
+
+const TWO_LISTS: &str = "# Plan\n\n## Założenia\n\n1. Daty w UTC\n2. Jeden list\n\n## Kroki\n\n1. Termin w src/a.py\n2. List w src/b.py\n\n## Koniec\n\n1. Gotowe, bez zmian w src/c.py\n";
+
+#[test]
+fn a_plan_with_two_readings_is_refused_and_runs_side_by_side_from_the_section_that_is_named() {
+    let project = Project::without_handoff();
+    project.write("plan.md", TWO_LISTS);
+    project.lead(&["new", ITEM, "--from", "plan.md"]).exits(2).says("--section=Kroki takes");
+    project
+        .lead(&["plan", "plan.md", "--section=Kroki"])
+        .exits(0)
+        .says("tasks: 2 list items under \"Kroki\"")
+        .says("line 3: \"Założenia\", with 2 list items")
+        .says("about 20m with 5 jobs")
+        .says("about 10m with --side-by-side");
+    let new = ["new", ITEM, "--from", "plan.md", "--section=Kroki", "--side-by-side"];
+    project.lead(&new).exits(0).says("line 13: \"Koniec\"");
+    // Each test author waits for the other, which only ends if both work at once.
+    project.member(TEST_AUTHOR, "1", "signal one; await two; usual");
+    project.member(TEST_AUTHOR, "2", "signal two; await one; usual");
+    project.commit().lead(&["check", "--base=HEAD~"]).exits(0);
+    project.run().exits(0);
+    project.verify().exits(0);
+}
+
+#[test]
+fn an_item_keeps_to_the_task_master_tag_that_was_current_when_it_was_drafted() {
+    let project = Project::without_handoff();
+    project.write(".taskmaster/tasks/tasks.json", include_str!("../plans/tasks.json"));
+    project.write(".taskmaster/state.json", r#"{"currentTag": "later"}"#);
+    project.write(".gitignore", "state.json\n");
+    project.lead(&["new", ITEM, "--from", "."]).exits(0).says("the current tag, later");
+    project.commit().lead(&["intake", HANDOFF]).exits(0);
+    let status = project.status();
+    let tasks = status["tasks"].as_array().unwrap().iter();
+    let skipped: Vec<_> = tasks.filter(|it| it["state"] == "skipped").map(|it| &it["id"]).collect();
+    assert_eq!(skipped, ["2", "3"]);
+}

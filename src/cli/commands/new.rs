@@ -1,22 +1,27 @@
 //! `new`: drafts a handoff, and with `--run` starts it at once.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::run;
-use crate::cli::ui::output::Reply;
+use crate::cli::ui::output::{Reply, message};
 use crate::cli::ui::plan;
+use crate::cli::ui::progress::Progress;
+use crate::cli::ui::table::table;
+use crate::engine::commands::convert;
 use crate::error::Result;
 use crate::formats::humanize::counted;
 use crate::git::Git;
-use crate::model::id::ItemId;
-use crate::model::plan::TestsKind;
+use crate::model::id::{ItemId, TaskId};
+use crate::model::plan::{Format, Plan, Task, TestsKind};
 use crate::ops::handoff_file::HandoffFile;
 use crate::ops::intake::hand_over_drafted;
-use crate::ops::new::{self, Drafted};
+use crate::ops::new::{self, Document, Drafted};
+use crate::rules::drafting::{Wishes, conversion};
 use crate::store::local;
+use crate::sys::stop::Stop;
 
 /// Draft a handoff from a plan or from a paragraph of text
 ///
@@ -42,6 +47,15 @@ pub struct Args {
         conflicts_with = "text"
     )]
     only: Vec<String>,
+    /// Take the tasks from the section with this heading; may be repeated
+    #[arg(long, value_name = "HEADING", requires = "from", conflicts_with = "text")]
+    section: Vec<String>,
+    /// Let tasks with different files run side by side, where the plan gives no order
+    #[arg(long, requires = "from", conflicts_with = "text")]
+    side_by_side: bool,
+    /// Have the implementer's agent write the plan, from a document in any form
+    #[arg(long, requires = "from", conflicts_with_all = ["text", "section", "only", "side_by_side", "run"])]
+    convert: bool,
     /// The kind of tests that prove the task of --text [default: auto]
     #[arg(long, value_name = "KIND", requires = "text", conflicts_with = "from")]
     tests: Option<TestsKind>,
@@ -56,14 +70,24 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let git = Git::discover()?;
+        let wishes = Wishes {
+            select: self.only.clone(),
+            plan_sections: self.section.clone(),
+            side_by_side: self.side_by_side,
+        };
         let drafted = match (&self.from, &self.text) {
-            (Some(path), _) => new::from_source(&git, &self.item, path, &self.only)?,
+            (Some(path), _) if self.convert => converted(&git, &self.item, path)?,
+            (Some(path), _) => new::from_source(&git, &self.item, path, &wishes)?,
             (_, Some(text)) => {
                 new::from_text(&self.item, text, self.tests.unwrap_or(TestsKind::Auto))?
             }
             _ => new::blank(&self.item)?,
         };
         if self.run {
+            if !drafted.draft.plan.reading.is_empty() {
+                message(reading(&drafted.draft.plan).trim_end());
+                plan::print_warnings(&drafted.draft.plan);
+            }
             let running = local::take_run_lock(&git, &self.item)?;
             let answered = hand_over_drafted(&git, &drafted, &running)?;
             let next_if_rejected = "mend the gaps, and give the same command again";
@@ -83,6 +107,7 @@ impl Args {
         let json = json!({
             "item_id": self.item, "handoff": drafted.handoff, "files": files, "marked_gaps": gaps,
             "warnings": drafted.draft.plan.warnings, "next": next,
+            "found": drafted.draft.plan.reading.found, "left_out": drafted.draft.plan.reading.left_out,
         });
         let written: String = files.iter().map(|file| format!("wrote {file}\n")).collect();
         let gaps: String = gaps
@@ -93,6 +118,33 @@ impl Args {
     }
 }
 
+fn converted(git: &Git, item: &ItemId, path: &Path) -> Result<Drafted> {
+    let document = Document::read(git, item, path)?;
+    // The agent's work costs money, so a name that is taken is refused first.
+    new::ensure_unused(git, item)?;
+    let made = convert::run(git, item, &document, &Progress::start(), &Stop::on_signal()?)?;
+    new::from_conversion(item, document, made)
+}
+
+/// How the plan was read. An agent's tasks are listed, since no file of the user's shows them.
+fn reading(read: &Plan) -> String {
+    let mut text = plan::headline(read) + "\n";
+    if read.format == Format::Native && !read.reading.is_empty() {
+        let head = ["task", "state", "waits for", "lines", "title"].map(str::to_owned);
+        let row = |task: &Task| {
+            let state = if task.is_open() { task.tests.as_str() } else { task.mark.as_str() };
+            let needs: Vec<_> = task.needs.iter().map(TaskId::as_str).collect();
+            let lines = conversion::pointer(task).to_owned();
+            [task.id.to_string(), state.to_owned(), needs.join(" "), lines, task.title.clone()]
+        };
+        text += &table([head].into_iter().chain(read.tasks.iter().map(row)));
+    }
+    if !read.reading.left_out.is_empty() {
+        text += &format!("left out:\n{}", plan::left_out(&read.reading.left_out));
+    }
+    text
+}
+
 /// What the plan became in the draft. Empty for a blank handoff.
 fn summary(Drafted { draft, .. }: &Drafted) -> String {
     if draft.plan.tasks.is_empty() {
@@ -100,7 +152,7 @@ fn summary(Drafted { draft, .. }: &Drafted) -> String {
     }
     let is_derived = draft.must_have.iter().any(|requirement| requirement.derived);
     let mut lines = vec![
-        plan::headline(&draft.plan),
+        reading(&draft.plan).trim_end().to_owned(),
         counted(draft.must_have.len(), "must-have")
             + if is_derived { ", derived from the tasks' titles" } else { "" },
     ];

@@ -1,11 +1,13 @@
-//! The lines about a plan that several commands print: its headline and its warnings.
+//! The lines about a plan that several commands print: its headline, what was left out, and its
+//! warnings.
 
 use super::output::message;
 use crate::formats::humanize::counted;
 use crate::formats::one_line::one_line;
 use crate::model::plan::{Mark, Plan, Warning};
+use crate::model::reading::LeftOut;
 
-/// Such as `checklist plan, 3 tasks: 2 open, 1 skipped`.
+/// Such as `checklist plan, 3 tasks: 2 open, 1 skipped`, and a line on where they were found.
 pub fn headline(plan: &Plan) -> String {
     let mut counts = Vec::new();
     for (mark, words) in [
@@ -18,7 +20,30 @@ pub fn headline(plan: &Plan) -> String {
             counts.push(format!("{count} {words}"));
         }
     }
-    format!("{} plan, {}: {}", plan.format, counted(plan.tasks.len(), "task"), counts.join(", "))
+    let mut text = format!(
+        "{} plan, {}: {}",
+        plan.format,
+        counted(plan.tasks.len(), "task"),
+        counts.join(", ")
+    );
+    if !plan.reading.is_empty() {
+        text += &format!("\ntasks: {}", one_line(&plan.reading.found));
+    }
+    text
+}
+
+/// A line for each part of the document that is in no task.
+pub fn left_out(parts: &[LeftOut]) -> String {
+    const SHOWN: usize = 30;
+    let line = |LeftOut { line, what, items }: &LeftOut| match items {
+        0 => format!("  line {line}: {what}\n"),
+        _ => format!("  line {line}: {what}, with {}\n", counted(*items, "list item")),
+    };
+    let mut text: String = parts.iter().take(SHOWN).map(line).collect();
+    if parts.len() > SHOWN {
+        text += &format!("  and {} more, which --json lists\n", parts.len() - SHOWN);
+    }
+    text
 }
 
 pub fn warning_line(warning: &Warning) -> String {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::doctor;
+use super::{convert, doctor};
 use crate::engine::attempt::finish;
 use crate::engine::cleanup::{self, RESCUED};
 use crate::engine::exec::Executor;
@@ -79,7 +79,7 @@ pub fn run(
         remove(executor, item, worktrees, options, listener)?;
     }
     if only.is_none() {
-        for name in [doctor::ITEM_NAME, any_branch::ITEM_NAME] {
+        for name in [doctor::ITEM_NAME, any_branch::ITEM_NAME, convert::ITEM_NAME] {
             let name = name.parse().map_err(Error::input)?;
             pool::remove_unused(&Executor::new(git, &name, &Config::default(), &RepoPath::root()))?;
         }

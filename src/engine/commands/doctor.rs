@@ -143,7 +143,7 @@ fn git_version(git: &Git) -> Result<String> {
     Ok(text)
 }
 
-fn read_config(git: &Git) -> Result<Config> {
+pub(super) fn read_config(git: &Git) -> Result<Config> {
     let path = git.root.join(CONFIG_PATH);
     if !path.exists() {
         return Err(Error::input(format!("there is no {CONFIG_PATH}")).hint("git exec-lead init"));

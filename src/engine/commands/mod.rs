@@ -3,6 +3,7 @@
 pub mod archive;
 pub mod claim;
 pub mod clean;
+pub mod convert;
 pub mod demo;
 pub mod doctor;
 pub mod land;

@@ -183,6 +183,10 @@ impl<'a> Document<'a> {
         starting_in(&self.fences, lines, |fence| fence.lines.start)
     }
 
+    pub fn rows_in(&self, lines: Lines) -> &[Row] {
+        starting_in(&self.rows, lines, |row| row.line)
+    }
+
     pub fn has_heading(&self, text: &Regex) -> bool {
         self.headings.iter().any(|heading| text.is_match(&heading.text))
     }

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::builder::PlanBuilder;
-use super::errors::{MAX_LINES, no_plan, too_large};
-use super::readers::{self, native};
+use super::errors::{MAX_LINES, no_plan, no_sections, too_large};
+use super::outline::{Outline, left_out};
+use super::readers::{self, backlog, cursor, general, gsd, native, taskmaster};
 use super::{json, plan_sections};
 use crate::error::{Error, Place, Result};
 use crate::formats::markdown::Document;
@@ -21,15 +22,16 @@ enum Syntax {
 }
 
 /// Reads the file at `path`, which holds `text`.
-pub fn read(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan> {
+pub fn read(files: &dyn Files, path: &RepoPath, text: &str, sections: &[String]) -> Result<Plan> {
     let file = path.as_str();
     if text.contains('\0') {
         return Err(Error::input(format!("{file} is not UTF-8 text")).hint("save it as UTF-8"));
     }
     match syntax_of(file, text) {
+        Syntax::Markdown => read_markdown(files, path, text, sections),
+        _ if !sections.is_empty() => Err(no_sections(file)),
         Syntax::Yaml => native::read(file, text),
-        Syntax::Json => read_json(file, text),
-        Syntax::Markdown => read_markdown(files, path, text),
+        Syntax::Json => read_json(files, path, text),
     }
 }
 
@@ -50,7 +52,8 @@ fn syntax_of(file: &str, text: &str) -> Syntax {
     }
 }
 
-fn read_json(file: &str, text: &str) -> Result<Plan> {
+fn read_json(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan> {
+    let file = path.as_str();
     let mut values = json::parse(file, text)?;
     // A tool whose file has one record on each line may list the same records as one array.
     if let [Value::Array(records)] = &mut values[..] {
@@ -58,6 +61,9 @@ fn read_json(file: &str, text: &str) -> Result<Plan> {
     }
     match readers::JSON.iter().find_map(|read| read(file, &values)) {
         Some(mut builder) => {
+            if builder.plan.format == Format::TaskMaster {
+                taskmaster::select_current_tag(files, path, &mut builder);
+            }
             plan_sections::read_json(&values, &mut builder.plan);
             builder.finish()
         }
@@ -66,7 +72,12 @@ fn read_json(file: &str, text: &str) -> Result<Plan> {
     }
 }
 
-fn read_markdown(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan> {
+fn read_markdown(
+    files: &dyn Files,
+    path: &RepoPath,
+    text: &str,
+    sections: &[String],
+) -> Result<Plan> {
     if text.lines().count() > MAX_LINES {
         return Err(too_large(path.as_str(), format!("{MAX_LINES} lines")));
     }
@@ -76,14 +87,37 @@ fn read_markdown(files: &dyn Files, path: &RepoPath, text: &str) -> Result<Plan>
             .at(Place::new(path.as_str(), line + 1))
             .hint("flatten them"));
     }
-    let has_tasks = |builder: &PlanBuilder| !builder.entries.is_empty();
-    let mut builder = readers::MARKDOWN
-        .iter()
-        .find_map(|read| read(path.as_str(), &document).filter(has_tasks))
-        .ok_or_else(|| no_plan(path.as_str()))?;
+    if sections.is_empty() && backlog::is_task(&document) {
+        let folder = path.join("..").map_err(Error::input)?;
+        return backlog::read(files, &folder, &[path])?.finish();
+    }
+    let outline = Outline::of(path.as_str(), &document);
+    let defined = if sections.is_empty() { read_defined(files, path, &document)? } else { None };
+    let mut builder = match defined {
+        Some(builder) => builder,
+        None => general::read(path.as_str(), &outline, sections)?,
+    };
+    // GSD's parts are elements, which its reader has listed.
+    if builder.plan.format != Format::Gsd {
+        let tasks = builder.entries.iter().map(|entry| entry.lines.clone());
+        builder.plan.reading.left_out = left_out::of(&outline, tasks);
+    }
     plan_sections::read(&document, &mut builder);
     if matches!(builder.plan.format, Format::SpecKit | Format::Kiro | Format::OpenSpec) {
         plan_sections::read_siblings(files, path, &mut builder.plan);
     }
     builder.finish()
+}
+
+/// Reads `document` if it is in a format that defines its tasks.
+fn read_defined(
+    files: &dyn Files,
+    path: &RepoPath,
+    document: &Document,
+) -> Result<Option<PlanBuilder>> {
+    let has_tasks = |builder: &PlanBuilder| !builder.entries.is_empty();
+    let mut others = readers::MARKDOWN.iter().filter_map(|read| read(path.as_str(), document));
+    Ok(cursor::read(path.as_str(), document)?
+        .or_else(|| gsd::read(files, path, document))
+        .or_else(|| others.find(has_tasks)))
 }

@@ -1,6 +1,7 @@
 //! Finds the plan in a folder.
 
-use super::readers::claude_tasks;
+use super::errors::UNCLEAR;
+use super::readers::{backlog, claude_tasks};
 use crate::error::{Error, Result};
 use crate::model::failure::first_few;
 use crate::model::files::Files;
@@ -20,8 +21,8 @@ const USUAL_PATHS: [&str; 10] = [
     ".beads/issues.jsonl",
 ];
 
-/// The plan's file: `path` itself, or the one plan in the folder `path`. For a folder of Claude
-/// Code's task files, the plan is that folder.
+/// The plan's file: `path` itself, or the one plan in the folder `path`. For a folder with a file
+/// for each task, the plan is that folder.
 pub fn locate(files: &dyn Files, path: &RepoPath) -> Result<RepoPath> {
     if files.paths().binary_search(path).is_ok() {
         return Ok(path.clone());
@@ -34,8 +35,8 @@ pub fn locate(files: &dyn Files, path: &RepoPath) -> Result<RepoPath> {
     }
 }
 
-/// The plans in `folder`, by the first of these searches that finds any: the usual paths, Claude
-/// Code's task files, any file that reads as a plan, and a `tasks.md` at any depth.
+/// The plans in `folder`, by the first of these searches that finds any: the usual paths, a folder of
+/// task files, any file that reads as a plan, and a `tasks.md` at any depth.
 pub fn candidates(files: &dyn Files, folder: &RepoPath) -> Vec<RepoPath> {
     let matching = |fits: &dyn Fn(&RepoPath, &str) -> bool| {
         let inside = files.paths().iter().filter_map(|file| Some((file, file.below(folder)?)));
@@ -47,6 +48,10 @@ pub fn candidates(files: &dyn Files, folder: &RepoPath) -> Vec<RepoPath> {
     let has_spec = matching(&|_, name| name == "spec.md").is_some();
     matching(&|_, name| USUAL_PATHS.iter().any(|usual| usual.eq_ignore_ascii_case(name)))
         .or_else(|| claude_tasks::is_folder(files, folder).then(|| vec![folder.clone()]))
+        .or_else(|| {
+            let mut usual = [".", "tasks", "backlog/tasks"].iter().flat_map(|it| folder.join(it));
+            usual.find(|tasks| backlog::is_folder(files, tasks)).map(|tasks| vec![tasks])
+        })
         .or_else(|| {
             matching(&|file, name| {
                 !(has_spec && name == "plan.md" && is_design(files, file))
@@ -64,10 +69,14 @@ fn is_plan(files: &dyn Files, file: &RepoPath, name: &str) -> bool {
     const SPEC_FILES: [&str; 6] =
         ["spec.md", "requirements.md", "proposal.md", "design.md", "research.md", "quickstart.md"];
     let is_text = [".md", ".json", ".yaml", ".yml"].iter().any(|kind| name.contains(kind));
+    let has_tasks = |text: String| match super::file::read(files, file, &text, &[]) {
+        Ok(_) => true,
+        Err(fault) => fault.message.starts_with(UNCLEAR),
+    };
     is_text
         && !SPEC_FILES.contains(&name)
         && !name.contains('/')
-        && files.text(file).is_some_and(|text| super::file::read(files, file, &text).is_ok())
+        && files.text(file).is_some_and(has_tasks)
 }
 
 /// Whether `file` is Spec Kit's `plan.md`, a design whose phases are those of the planning itself.

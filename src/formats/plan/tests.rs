@@ -4,13 +4,13 @@ use super::errors::{MAX_LINES, MAX_TASKS};
 use super::*;
 use crate::error::Place;
 use crate::model::files::MemoryFiles;
-use crate::model::plan::{Format, Mark, Priority, Task};
+use crate::model::plan::{Format, Mark, Priority, Task, TestsKind};
 
 macro_rules! samples {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../../../tests/plans/", $path)))),*] };
 }
 
-const SAMPLES: [(&str, &str); 15] = samples![
+const SAMPLES: [(&str, &str); 22] = samples![
     "speckit/tasks.md",
     "speckit/spec.md",
     "kiro/tasks.md",
@@ -25,7 +25,14 @@ const SAMPLES: [(&str, &str); 15] = samples![
     "prd.json",
     "issues.jsonl",
     "claude/2.json",
-    "claude/10.json"
+    "claude/10.json",
+    "cursor.plan.md",
+    "01-02-PLAN.md",
+    "bmad.md",
+    "backlog/config.yml",
+    "backlog/tasks/task-2 - Scan.md",
+    "backlog/tasks/task-10 - Return.md",
+    "backlog/tasks/task-10.1 - Sort.md"
 ];
 
 fn sample(path: &str) -> Plan {
@@ -284,10 +291,87 @@ fn a_plan_without_checkboxes_gives_its_numbered_steps() {
 }
 
 #[test]
-fn a_phase_that_is_done_only_in_words_gets_a_warning() {
-    let plan = read_text("a.md", "# P\n## Phase 1: a ✅\n## Phase 2: Mark it complete\n").unwrap();
-    assert_eq!((&*outline(&plan), plan.warnings.len()), ("1 2<1", 1));
-    assert!(warnings(&plan)[0].starts_with("2: task 1 says that it is done"));
+fn cursor_takes_the_todos_and_not_the_steps_below_them() {
+    let plan = sample("cursor.plan.md");
+    assert_eq!(
+        (plan.format, &*outline(&plan)),
+        (Format::Cursor, "+call-number sheet<call-number ~colour<sheet")
+    );
+    assert_eq!(joined(&plan.tasks[1].declared_needs), "call-number");
+    assert_eq!(plan.reading.left_out[0].what, "\"Steps\"");
+    let no_todos = "---\ntodos: []\n---\n## Steps\n1. a\n2. b\n";
+    assert_eq!(outline(&read_text("a.plan.md", no_todos).unwrap()), "1 2<1");
+}
+
+#[test]
+fn gsd_takes_the_elements_and_is_done_once_it_has_a_summary() {
+    let plan = sample("01-02-PLAN.md");
+    let [work, checkpoint] = &plan.tasks[..] else { panic!("{}", outline(&plan)) };
+    assert_eq!((&*work.title, &*joined(&work.files)), ("Waive a fine", "src/fines.py,Makefile"));
+    assert_eq!(work.verify[0].command, "pytest tests/test_fines.py");
+    assert_eq!((&*checkpoint.title, checkpoint.tests), ("Who may waive", TestsKind::Manual));
+    assert_eq!(
+        (&*plan.goal, &*joined(&plan.criteria)),
+        ("Let the desk waive a fine.", "The suite passes")
+    );
+
+    let beside = |name| {
+        let files = MemoryFiles::from_iter(SAMPLES.into_iter().chain([(name, "Text")]));
+        read(&files, &"01-02-PLAN.md".parse().unwrap()).unwrap()
+    };
+    assert_eq!(outline(&beside("01-02-SUMMARY.md")), "+1 +2<1");
+    assert!(warnings(&beside("01-01-PLAN.md"))[0].contains("01-01, which has no summary"));
+}
+
+#[test]
+fn a_bmad_story_has_only_the_tasks_under_its_heading_for_them() {
+    let plan = sample("bmad.md");
+    assert_eq!((plan.format, &*outline(&plan)), (Format::Bmad, "+1 2<1"));
+}
+
+#[test]
+fn a_backlog_folder_has_its_own_statuses_and_a_parent_waits_for_its_subtasks() {
+    for path in ["backlog", "backlog/tasks"] {
+        let plan = sample(path);
+        assert_eq!(
+            (plan.format, &*outline(&plan)),
+            (Format::Backlog, "+TASK-2 TASK-10<TASK-2,TASK-10.1 TASK-10.1")
+        );
+        assert_eq!(plan.tasks[1].criteria, ["#1 Return at the desk"]);
+    }
+}
+
+#[test]
+fn task_master_selects_its_current_tag() {
+    let selection = |state: &str| {
+        let files = [("t/tasks/tasks.json", SAMPLES[10].1), ("t/state.json", state)];
+        let plan = read(&MemoryFiles::from_iter(files), &"t/tasks".parse().unwrap()).unwrap();
+        joined(&plan.reading.selection)
+    };
+    assert_eq!(selection("{}"), "master");
+    assert_eq!(selection(r#"{"currentTag": "later"}"#), "later");
+}
+
+#[test]
+fn a_beads_milestone_hands_its_order_on_and_a_gate_is_a_persons() {
+    let issue = |id: &str, kind: &str, blocker: &str| {
+        let links = format!(r#"[{{"depends_on_id": "{blocker}", "type": "blocks"}}]"#);
+        let links = if blocker.is_empty() { "[]" } else { &links };
+        format!(
+            r#"{{"id": "{id}", "title": "T", "issue_type": "{kind}", "dependencies": {links}}}"#
+        )
+    };
+    let issues = [
+        issue("a", "task", ""),
+        issue("m", "milestone", "a"),
+        issue("n", "milestone", "m"),
+        issue("g", "gate", "n"),
+        issue("b", "task", "g"),
+        issue("x", "message", ""),
+    ];
+    let plan = read_text("issues.jsonl", &issues.join("\n")).unwrap();
+    assert_eq!(outline(&plan), "a g<a b<g");
+    assert_eq!((plan.tasks[1].tests, plan.tasks[1].pause), (TestsKind::Manual, true));
 }
 
 #[test]
@@ -347,7 +431,10 @@ fn a_plan_past_the_limit_is_refused() {
 
 #[test]
 fn line_endings_change_nothing() {
-    for (name, text) in SAMPLES.into_iter().filter(|(name, _)| !name.ends_with("spec.md")) {
+    for (name, text) in SAMPLES
+        .into_iter()
+        .filter(|(name, _)| !name.ends_with("spec.md") && !name.ends_with(".yml"))
+    {
         let clean = read_text(name, text).unwrap();
         assert_eq!(read_text(name, &text.replace('\n', "\r\n")).unwrap(), clean, "{name}");
     }

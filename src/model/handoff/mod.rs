@@ -59,6 +59,12 @@ pub struct Handoff {
     /// The names of the tasks to run. If there are none, every open task runs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub select: Vec<Selected>,
+    /// The sections of a Markdown plan that hold its tasks. If there are none, the lead finds them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plan_sections: Vec<String>,
+    /// Tasks with different files need not keep to the order in which the plan lists them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub side_by_side: bool,
     /// Requirements that no task is linked to. The validator goes through them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checklist: Vec<ChecklistEntry>,

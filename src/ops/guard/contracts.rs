@@ -21,12 +21,12 @@ pub fn handoffs(git: &Git, tree: &Oid) -> Result<Vec<RepoPath>> {
     Ok(paths)
 }
 
-/// The plans that the readable handoffs of `tree` name.
-fn plans(git: &Git, tree: &Oid) -> Result<BTreeSet<RepoPath>> {
+/// The plans that the readable handoffs of `tree` name, each with the sections that hold its tasks.
+fn plans(git: &Git, tree: &Oid) -> Result<BTreeSet<(RepoPath, Vec<String>)>> {
     let files = git.tree(tree);
     let plan = |path: &RepoPath| {
         let handoff = formats::handoff::read(path.as_str(), &files.text(path)?).ok()?;
-        Some(handoff.plan_source()?.path.clone())
+        Some((handoff.plan_source()?.path.clone(), handoff.plan_sections))
     };
     Ok(handoffs(git, tree)?.iter().filter_map(plan).collect())
 }
@@ -40,7 +40,7 @@ fn has_contract_path(path: &RepoPath) -> bool {
 /// name.
 pub fn any_among(git: &Git, tree: &Oid, changed: &[RepoPath]) -> Result<bool> {
     Ok(changed.iter().any(has_contract_path)
-        || plans(git, tree)?.iter().any(|plan| changed.iter().any(|path| plan.covers(path))))
+        || plans(git, tree)?.iter().any(|(plan, _)| changed.iter().any(|path| plan.covers(path))))
 }
 
 /// Checks that the contract files among `changed` parse and have their required keys. Their values
@@ -63,13 +63,13 @@ pub fn check_form(git: &Git, tree: &Oid, changed: &[RepoPath]) -> Result<Vec<Fin
         let found = files.checked(text).and_then(read);
         findings.extend(found.unwrap_or_else(|fault| vec![Finding::unreadable(name, fault)]));
     }
-    for plan in plans(git, tree)? {
+    for (plan, sections) in plans(git, tree)? {
         if changed.iter().any(|path| plan.covers(path)) {
             // Only a fault in a changed file counts. A plan's folder holds other documents too, and
             // the plan itself may not be written yet.
             let is_changed =
                 |it: &Finding| changed.iter().any(|path| it.file.as_deref() == Some(path.as_str()));
-            findings.extend(unreadable_plan(&files, &plan).filter(is_changed));
+            findings.extend(unreadable_plan(&files, &plan, &sections).filter(is_changed));
         }
     }
     Ok(findings)
@@ -86,8 +86,9 @@ fn missing_keys(file: &str, text: &str) -> Result<Vec<Finding>> {
     Ok(Field::ALL.iter().filter(is_missing).map(finding).collect())
 }
 
-fn unreadable_plan(files: &Tree, plan: &RepoPath) -> Option<Finding> {
+fn unreadable_plan(files: &Tree, plan: &RepoPath, sections: &[String]) -> Option<Finding> {
     files.entry(plan)?;
-    let fault = files.checked(formats::plan::read(files, plan)).flatten().err()?;
+    let fault =
+        files.checked(formats::plan::read_sections(files, plan, sections)).flatten().err()?;
     Some(Finding::unreadable(plan.as_str(), fault))
 }

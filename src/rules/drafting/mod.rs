@@ -2,6 +2,7 @@
 //!
 //! Nothing is invented: a field that no document supplies is left as a `TODO`.
 
+pub mod conversion;
 mod requirements;
 mod sources;
 
@@ -10,7 +11,7 @@ mod tests;
 
 use serde::Serialize;
 
-use super::{intake, planning};
+use super::{intake, planning, side_by_side};
 use crate::error::{Error, Result};
 use crate::formats::one_line::one_line;
 use crate::formats::plan;
@@ -23,6 +24,14 @@ use crate::rules::roles::protected_files;
 use crate::suites::Suites;
 pub use sources::Sources;
 
+/// What the user has said about how a plan is to be read and run. The handoff has a key for each.
+#[derive(Clone, Default, Serialize)]
+pub struct Wishes {
+    pub select: Vec<String>,
+    pub plan_sections: Vec<String>,
+    pub side_by_side: bool,
+}
+
 /// The values of a drafted handoff. A required field that is empty here becomes a `TODO`.
 #[derive(Default, Serialize)]
 pub struct Draft {
@@ -32,7 +41,8 @@ pub struct Draft {
     pub nice_to_have: Vec<DraftRequirement>,
     /// Requirements that the sources state and that no task links to.
     pub checklist: Vec<DraftRequirement>,
-    pub select: Vec<String>,
+    #[serde(flatten)]
+    pub wishes: Wishes,
     /// The `may_change` of each task that needs one.
     pub grants: Vec<(TaskId, Vec<Pattern>)>,
     /// The plan as it would run. It is empty if none was found.
@@ -51,9 +61,12 @@ pub struct DraftRequirement {
 }
 
 /// Drafts the handoff for the plan, or the folder of specs, at `path`.
-pub fn from_source(files: &dyn Files, path: &RepoPath, select: &[String]) -> Result<Draft> {
+pub fn from_source(files: &dyn Files, path: &RepoPath, wishes: &Wishes) -> Result<Draft> {
     let (sources, mut plan) = match plan::locate(files, path) {
-        Ok(found) => (sources::beside(files, &found), plan::read(files, &found)?),
+        Ok(found) => (
+            sources::beside(files, &found),
+            plan::read_sections(files, &found, &wishes.plan_sections)?,
+        ),
         Err(no_plan) => {
             let sources = sources::inside(files, path);
             if sources.spec.is_empty() || !plan::candidates(files, path).is_empty() {
@@ -62,22 +75,38 @@ pub fn from_source(files: &dyn Files, path: &RepoPath, select: &[String]) -> Res
             (sources, Plan::default())
         }
     };
-    apply_selection(&mut plan, select)?;
-    let mut draft = Draft { sources, select: select.to_vec(), ..Draft::default() };
+    let mut wishes = wishes.clone();
+    // The plan's own selection may come from a file that is not committed, or that changes daily.
+    if wishes.select.is_empty() {
+        wishes.select.clone_from(&plan.reading.selection);
+    }
+    prepare(&mut plan, &wishes)?;
+    let mut draft = Draft { sources, wishes, ..Draft::default() };
     requirements::fill(&mut draft, &mut plan, files);
     plan.warnings.extend(intake::faults_of_order(&plan));
     Ok(Draft { plan, ..draft })
 }
 
-/// Prepares `plan` for a selection from the command line. A name that matches no task is an error.
-pub fn apply_selection(plan: &mut Plan, select: &[String]) -> Result<()> {
-    match planning::prepare(plan, select, &[]).first() {
-        None => Ok(()),
-        Some(name) => {
-            Err(Error::input(format!("the plan has no task, phase or tag called `{name}`"))
-                .hint("`git exec-lead plan PATH` lists them"))
-        }
+/// Prepares `plan` as the command line says. A selected name that matches no task is an error.
+pub fn prepare(plan: &mut Plan, wishes: &Wishes) -> Result<()> {
+    if let Some(name) = planning::prepare(plan, &wishes.select, &[]).first() {
+        return Err(Error::input(format!("the plan has no task, phase or tag called `{name}`"))
+            .hint("`git exec-lead plan PATH` lists them"));
     }
+    if wishes.side_by_side {
+        side_by_side::apply(plan);
+    }
+    Ok(())
+}
+
+/// Drafts the handoff for a `plan` that was converted from `document`.
+pub fn from_conversion(files: &dyn Files, document: &RepoPath, plan: &RepoPath) -> Result<Draft> {
+    let mut draft = from_source(files, plan, &Wishes::default())?;
+    let Sources { shape, spec, test_spec, .. } = &mut draft.sources;
+    for field in [shape, spec, test_spec] {
+        *field = vec![document.clone()];
+    }
+    Ok(draft)
 }
 
 /// Drafts the handoff for a one-task `plan`, whose only source is the document at `request`.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::from_source;
+use super::{Wishes, from_source};
 use crate::model::files::MemoryFiles;
 use crate::rules::scenario::{assert_contains, parse};
 
@@ -12,7 +12,7 @@ fn kiro_must_haves_are_the_criteria_that_tasks_link() {
         ("work/requirements.md", include_str!("../../../tests/plans/kiro/requirements.md")),
         ("work/tasks.md", include_str!("../../../tests/plans/kiro/tasks.md")),
     ]);
-    let draft = from_source(&files, &parse("work/tasks.md"), &[]).unwrap();
+    let draft = from_source(&files, &parse("work/tasks.md"), &Wishes::default()).unwrap();
     let must_haves: Vec<_> = draft.must_have.iter().map(|wanted| wanted.id.as_str()).collect();
     assert_eq!(must_haves, ["Requirement 1.1", "Requirement 1.2", "Requirement 2.1"]);
     assert!(draft.nice_to_have.is_empty());

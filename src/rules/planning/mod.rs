@@ -19,7 +19,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::handoff::{Handoff, Selected, TaskOverride};
 use crate::model::plan::{Format, Mark, Plan, Task};
-pub use work_type::is_conditional;
+pub use work_type::{is_conditional, writes_tests};
 
 /// Prepares `plan` as `handoff` says, and brings the handoff's derived requirements in line with
 /// the plan. Returns the entries of `select` that name nothing.
@@ -48,6 +48,9 @@ pub fn prepare<'a>(
             }
         }
     };
+    if selection.is_empty() {
+        select(&mut plan.tasks, &plan.reading.selection);
+    }
     let unknown = select(&mut plan.tasks, selection);
     // The overrides are applied twice. Proposals must see the marks and dependencies that a person
     // set, and must not replace the groups and kinds that a person set.

@@ -4,7 +4,7 @@
 //! wrongly taken for a check would land with nothing done.
 
 use crate::formats::pattern::pattern;
-use crate::model::plan::{Format, Task};
+use crate::model::plan::{Format, Task, TestsKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WorkType {
@@ -21,10 +21,10 @@ pub enum WorkType {
 }
 
 pub fn of(task: &Task, format: Format) -> WorkType {
-    use Format::{Beads, ClaudeTasks, Ralph, TaskMaster};
-    // In the JSON formats, a task's files are only those that its prose happens to name.
-    let has_files =
-        !task.files.is_empty() && !matches!(format, Beads | ClaudeTasks | Ralph | TaskMaster);
+    use Format::{Backlog, Beads, ClaudeTasks, Ralph, TaskMaster};
+    // In these formats, a task's files are only those that its prose happens to name.
+    let has_files = !task.files.is_empty()
+        && !matches!(format, Backlog | Beads | ClaudeTasks | Ralph | TaskMaster);
     // Names in backticks and labels such as "F01:" say nothing of the sort of work.
     let title = pattern!(r"`[^`]*`|\S*/\S*").replace_all(&task.title, "_").to_lowercase();
     let title = pattern!(r"^[^\p{L}_]*(?:[a-z]{0,5}[ -]?\d+[.:] )?").replace(&title, "");
@@ -32,7 +32,8 @@ pub fn of(task: &Task, format: Format) -> WorkType {
         pattern!(r"(?:^|/)(?:tests?|__tests__|e2e)(?:/|$)|(?:^|/)test_|[._](?:test|spec)\.");
     let has_only_test_files =
         has_files && task.files.iter().all(|file| test_file.is_match(file.as_str()));
-    if is_manual(&title) {
+    // Some formats say themselves that a task is a person's.
+    if task.tests == TestsKind::Manual || is_manual(&title) {
         WorkType::Manual
     } else if is_setup(&title) {
         WorkType::Setup
@@ -43,6 +44,11 @@ pub fn of(task: &Task, format: Format) -> WorkType {
     } else {
         WorkType::Code
     }
+}
+
+/// Whether `task` writes tests and nothing else.
+pub fn writes_tests(task: &Task, format: Format) -> bool {
+    of(task, format) == WorkType::Test
 }
 
 /// Whether a test task says that it comes before its code.

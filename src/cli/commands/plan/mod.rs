@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::model::config::Config;
 use crate::model::plan::{Mark, Task};
 use crate::ops;
+use crate::rules::drafting::Wishes;
 use crate::views::plan_summary;
 
 /// Show the tasks that a plan holds, and their order
@@ -29,6 +30,12 @@ pub struct Args {
     /// Show it as if only these tasks ran, by id, parent, phase, tag or requirement
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
+    /// Take the tasks from the section with this heading; may be repeated
+    #[arg(long, value_name = "HEADING")]
+    section: Vec<String>,
+    /// Show it as if tasks with different files ran side by side
+    #[arg(long)]
+    side_by_side: bool,
     /// Estimate the time for this many tasks at once [default: the default of max_parallel]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -42,13 +49,19 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let plan = ops::plan::read(&self.path, &self.only)?;
+        let wishes = Wishes {
+            select: self.only,
+            plan_sections: self.section,
+            side_by_side: self.side_by_side,
+        };
+        let plan = ops::plan::read(&self.path, &wishes)?;
         let jobs = self.jobs.or(Config::default().run.max_parallel.try_into().ok());
         let outlook = plan_summary::of(&plan, jobs.unwrap_or(NonZeroUsize::MIN));
         let mut json = json!({
             "format": plan.format, "tasks": plan.tasks.iter().map(task_json).collect::<Vec<_>>(),
             "warnings": plan.warnings, "goal": plan.goal, "constraints": plan.constraints,
             "out_of_scope": plan.out_of_scope, "criteria": plan.criteria, "verify": plan.verify,
+            "found": plan.reading.found, "left_out": plan.reading.left_out,
             "waves": outlook.waves, "critical_path": outlook.critical_path,
             "overlapping_files": outlook.overlapping_files, "estimate": outlook.estimate,
         });

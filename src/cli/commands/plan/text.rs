@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::cli::ui::plan::{headline, warning_line};
+use crate::cli::ui::plan::{headline, left_out, warning_line};
 use crate::cli::ui::table::table;
 use crate::formats::humanize::counted;
 use crate::formats::one_line::{clipped, one_line};
@@ -27,6 +27,7 @@ pub fn draw(plan: &Plan, outlook: &PlanSummary) -> String {
     let critical_path = joined(outlook.critical_path.iter().copied(), " > ");
     let time = if outlook.waves.is_empty() { String::new() } else { estimate(&outlook.estimate) };
     for (title, body) in [
+        ("Left out", left_out(&plan.reading.left_out)),
         ("Groups, each with one proof", table(group_rows)),
         ("Waves", table(wave_rows)),
         ("Critical path", table([[critical_path]])),
@@ -87,12 +88,18 @@ fn joined<'a>(ids: impl IntoIterator<Item = &'a TaskId>, between: &str) -> Strin
 }
 
 fn estimate(estimate: &Estimate) -> String {
-    let Estimate { proofs, work, critical_path, jobs, likely, assumed, assumed_each } = estimate;
+    let Estimate { proofs, work, critical_path, jobs, likely, side_by_side, assumed, assumed_each } =
+        estimate;
     let proofs = counted(*proofs, "proof");
     let jobs = counted(jobs.get(), "job");
     let mut text =
         format!("  {work} of work in {proofs}; the critical path takes {critical_path}\n");
     text += &format!("  about {likely} with {jobs}, if no attempt fails\n");
+    if let Some(faster) = side_by_side {
+        text += &format!(
+            "  about {faster} with --side-by-side, where tasks with different files do not wait for each other\n"
+        );
+    }
     if *assumed > 0 {
         let tasks = counted(*assumed, "task");
         text += &format!("  {tasks} with no estimate, taken as {assumed_each} each\n");

@@ -117,6 +117,9 @@ impl PlanBuilder {
         if self.entries.len() > MAX_TASKS {
             return Err(too_large(&self.file, format!("{MAX_TASKS} tasks")));
         }
+        if self.plan.reading.found.is_empty() {
+            self.plan.reading.found = "those that the format defines".to_owned();
+        }
         self.rename_repeats();
         self.resolve_dependencies();
         implied_order::add_dependencies(&mut self.entries)

@@ -1,18 +1,10 @@
-//! Finds what a task says about its status, its priority and its estimate.
+//! Finds what a task says about its priority and its estimate.
 
 use std::time::Duration;
 
 use crate::formats::pattern::pattern;
 use crate::model::plan::Priority;
 use crate::model::time::Span;
-
-/// Whether a title or a line says that its task is finished, as in `Parser ✅` or `Status: done`.
-pub fn says_done(text: &str) -> bool {
-    pattern!(
-        r"^[✅✔✓]|[✅✔✓]\W*$|(?i:[(\[](?:done|completed?)[)\]]|^\W*status\W+(?:done|completed?)\b)|\b(?:DONE|COMPLETED?)\W*$"
-    )
-    .is_match(text)
-}
 
 /// A priority as tools spell it: `P1`, `1`, `high`.
 pub fn priority(word: &str) -> Option<Priority> {

@@ -4,3 +4,4 @@ pub mod attributes;
 pub mod commands;
 pub mod dependencies;
 pub mod file_paths;
+pub mod progress;

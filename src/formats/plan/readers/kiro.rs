@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::markers;
 use crate::formats::markdown::{Document, Fence, Item};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::{Entry, PlanBuilder};
 use crate::formats::plan::json::JsonFields;
+use crate::formats::plan::markers;
 use crate::formats::plan::prose::dependencies;
 use crate::formats::plan::tasks::checkboxes;
 use crate::model::plan::{Format, Mark};

@@ -1,6 +1,7 @@
 //! One reader for each plan format, and the order in which they are tried.
 //!
-//! To add a format:
+//! `general` reads any Markdown plan by its shape, so a format needs a reader only if it defines
+//! more than that shows, such as an order or a status. To add one:
 //!
 //! 1. Add a variant to `Format` in `model/plan.rs`. If the format's ids stay the same when tasks
 //!    are inserted, add it to `Format::names_its_tasks` too.
@@ -11,20 +12,19 @@
 //! 5. Put a sample in `tests/plans/`, and list it in `SAMPLES` in `../tests.rs`.
 
 mod agent_dispatch;
+pub mod backlog;
 mod beads;
-mod checklist;
 pub mod claude_tasks;
-mod humanlayer;
+pub mod cursor;
+pub mod general;
+pub mod gsd;
 mod kiro;
-mod markers;
 pub mod native;
-mod numbered_steps;
 mod openspec;
 mod prp;
 mod ralph;
 mod speckit;
-mod superpowers;
-mod taskmaster;
+pub mod taskmaster;
 
 use serde_json::Value;
 
@@ -37,19 +37,9 @@ type MarkdownReader = fn(&str, &Document) -> Option<PlanBuilder>;
 /// Takes the file's path and the values in it. Returns `None` for another format.
 type JsonReader = fn(&str, &[Value]) -> Option<PlanBuilder>;
 
-/// The first reader that finds tasks wins. The most particular formats come first, because any of
-/// them may hold what looks like a plain checklist.
-pub const MARKDOWN: &[MarkdownReader] = &[
-    agent_dispatch::read,
-    speckit::read,
-    kiro::read,
-    prp::read,
-    humanlayer::read,
-    superpowers::read,
-    numbered_steps::read,
-    openspec::read,
-    checklist::read,
-];
+/// The first reader that finds tasks wins. A file that none of them takes goes to [`general`].
+pub const MARKDOWN: &[MarkdownReader] =
+    &[agent_dispatch::read, speckit::read, kiro::read, prp::read, openspec::read];
 
 /// The first reader that accepts the file wins.
 pub const JSON: &[JsonReader] = &[beads::read, ralph::read, taskmaster::read, claude_tasks::read];

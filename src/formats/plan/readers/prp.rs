@@ -3,10 +3,10 @@
 
 use std::collections::HashSet;
 
-use super::markers;
 use crate::formats::markdown::Document;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
+use crate::formats::plan::markers;
 use crate::formats::plan::prose::{dependencies, file_paths};
 use crate::formats::plan::tasks::numbered_sections;
 use crate::formats::plan::tasks::numbered_sections::Section;
@@ -17,7 +17,8 @@ pub fn read(file: &str, document: &Document) -> Option<PlanBuilder> {
         return None;
     }
     let mut builder = PlanBuilder::new(Format::Prp, file);
-    let from_headings = numbered_sections::find(&mut builder, document, markers::task_heading());
+    let heading = pattern!(r"(?i)^[^a-z0-9]*task\s+#?(\d+(?:\.\d+)*[a-z]?)\b");
+    let from_headings = numbered_sections::find(&mut builder, document, heading);
     let (from_lines, repeats) = sections_from_lines(document);
     // The longer list is the real one: pseudocode may repeat some of the tasks under headings.
     let uses_lines = from_lines.len() > from_headings.len();
@@ -32,7 +33,6 @@ pub fn read(file: &str, document: &Document) -> Option<PlanBuilder> {
     for section in if uses_lines { from_lines } else { from_headings } {
         let mut entry = numbered_sections::entry(&builder, document, &section);
         numbered_sections::read_criteria(&mut builder, document, &mut entry);
-        entry.task.mark = Mark::Open;
         let own = section.body().filter(|&at| uses_lines || !document.is_quoted(at));
         let own: Vec<(usize, &str)> = own.map(|at| (at, document.lines[at])).collect();
         let values: Vec<_> = own.iter().filter_map(|(_, l)| dependencies::line_value(l)).collect();

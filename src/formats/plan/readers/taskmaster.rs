@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::formats::plan::builder::PlanBuilder;
 use crate::formats::plan::json::JsonFields;
 use crate::formats::plan::tasks::json_objects;
+use crate::model::failure::first_few;
+use crate::model::files::Files;
+use crate::model::path::RepoPath;
 use crate::model::plan::{Format, Mark};
 
 pub fn read(file: &str, values: &[Value]) -> Option<PlanBuilder> {
@@ -58,6 +62,32 @@ pub fn read(file: &str, values: &[Value]) -> Option<PlanBuilder> {
     }
     builder.check_numbering();
     Some(builder)
+}
+
+/// Selects the current tag of a file that has several. The other tags are other lines of work, such
+/// as experiments.
+pub fn select_current_tag(files: &dyn Files, path: &RepoPath, builder: &mut PlanBuilder) {
+    let tags: IndexSet<String> =
+        builder.entries.iter().filter_map(|it| it.task.phase.clone()).collect();
+    if tags.is_empty() {
+        return;
+    }
+    let state = path.join("../../state.json").ok().and_then(|state| files.text(&state));
+    let state: Value = state.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let current =
+        state.texts(&["currentTag", "activeTag"]).pop().unwrap_or_else(|| "master".to_owned());
+    if !tags.contains(&current) {
+        let message = format!(
+            "the current tag, {current}, has no tasks, so those of every tag will run; `--only TAG` picks one"
+        );
+        return builder.warn(0, message);
+    }
+    let others: Vec<_> = tags.iter().filter(|tag| **tag != current).collect();
+    builder.plan.reading.found = format!(
+        "those of the current tag, {current}, run; `--only TAG` runs those of another: {}",
+        first_few(&others)
+    );
+    builder.plan.reading.selection = vec![current];
 }
 
 fn mark(object: &Value) -> Mark {

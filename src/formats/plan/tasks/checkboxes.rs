@@ -107,11 +107,8 @@ pub fn warn_of_unused(
     for item in outermost(document).filter(|item| !is_ticked(item) && !is_used(item)) {
         let heading = document.headings_in(0..item.lines.start).len();
         if last_heading.replace(heading) != Some(heading) {
-            let format = builder.plan.format;
-            let message = format!(
-                "this checkbox is no task in the {format} format, and is dropped with any like it under its heading"
-            );
-            builder.warn(item.lines.start, message);
+            let message = "this open checkbox is no task, nor is any like it under its heading";
+            builder.warn(item.lines.start, message.to_owned());
         }
     }
 }

@@ -1,15 +1,15 @@
-//! Reads a numbered section, such as `## Phase 2` or `### Task 3`, as a task.
+//! Reads a section, such as `## Phase 2` or `### Task 3`, as a task.
 
 use std::collections::HashSet;
 
 use regex::Regex;
 
 use super::checkboxes;
-use crate::formats::markdown::{self, Document, Lines};
+use crate::formats::markdown::{self, Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::{Entry, PlanBuilder};
 use crate::formats::plan::plan_sections;
-use crate::formats::plan::prose::{attributes, dependencies, file_paths};
+use crate::formats::plan::prose::{attributes, dependencies, file_paths, progress};
 use crate::model::plan::Mark;
 
 pub struct Section {
@@ -49,20 +49,12 @@ pub fn find(builder: &mut PlanBuilder, document: &Document, opening: &Regex) -> 
         .filter_map(|heading| Section::opened_by(opening, &heading.text, heading.lines.clone()))
         .collect();
     add_hidden(builder, document, opening, level, &mut found);
-    end_each_at_the_next(&mut found);
     found
-}
-
-/// Shortens each section that would overlap the next.
-pub fn end_each_at_the_next(sections: &mut [Section]) {
-    for at in 1..sections.len() {
-        sections[at - 1].lines.end = sections[at - 1].lines.end.min(sections[at].lines.start);
-    }
 }
 
 /// Adds to `found` the sections whose heading a broken code fence hides. A heading inside a fence
 /// is taken for one if it carries the number that is missing at its place.
-fn add_hidden(
+pub fn add_hidden(
     builder: &mut PlanBuilder,
     document: &Document,
     opening: &Regex,
@@ -93,6 +85,9 @@ fn add_hidden(
             let message =
                 format!("a code fence above hides task {}; it is read all the same", hidden.id);
             builder.warn(at, message);
+            if let Some(before) = found.last_mut() {
+                before.lines.end = before.lines.end.min(at);
+            }
             found.push(hidden);
         }
     }
@@ -129,25 +124,44 @@ pub fn entry(builder: &PlanBuilder, document: &Document, section: &Section) -> E
     entry
 }
 
-/// Whether `section` says in its heading or a status line that it is finished.
-pub fn says_done(document: &Document, section: &Section) -> bool {
-    let mut status = document.prose(section.body()).take(6).map(|(_, line)| line);
-    let status = status.find(|line| pattern!(r"(?i)^\W*status\b").is_match(line));
-    [document.lines[section.lines.start].trim_start_matches(['#', ' '])]
-        .into_iter()
-        .chain(status)
-        .any(attributes::says_done)
+/// Whether `section` says that it is finished: in its heading, in a status line, or in each of its
+/// numbered headings.
+fn says_done(document: &Document, section: &Section) -> bool {
+    let mut opening = document.prose(section.body()).take(8).map(|(_, line)| line);
+    let inner = document.headings_in(section.body()).iter();
+    let mut inner = inner.filter(|it| pattern!(r"^\W*(?:\w+ )?\d").is_match(&it.text)).peekable();
+    progress::title_says_done(document.lines[section.lines.start])
+        || opening.any(progress::line_says_done)
+        || (inner.peek().is_some() && inner.all(|it| progress::title_says_done(&it.text)))
 }
 
-/// Adds `entry`. In these formats only ticked checkboxes make a task done, so a task that is done
-/// only in words gets a warning.
-pub fn add(builder: &mut PlanBuilder, document: &Document, section: &Section, entry: Entry) {
-    if entry.task.is_open() && says_done(document, section) {
-        let id = &entry.task.id;
-        let message = format!(
-            "task {id} says that it is done but is not ticked, so it will run; the handoff's `tasks: {{{id}: {{mark: done}}}}` ticks it"
-        );
-        builder.warn(section.lines.start, message);
+/// Adds `entry` with the mark that its section states, and warns where its lists say otherwise.
+pub fn add(builder: &mut PlanBuilder, document: &Document, section: &Section, mut entry: Entry) {
+    let items = document.items_in(section.body());
+    let boxes = items.iter().filter(|item| item.checkbox.is_some());
+    let (ticked, open): (Vec<_>, Vec<_>) = boxes.partition(|item| checkboxes::is_ticked(item));
+    let manual = document.sections_named(section.body(), pattern!("(?i)^[^a-z]*manual"));
+    let is_manual = |item: &&Item| manual.iter().take(10).any(|it| it.contains(&item.lines.start));
+    let outer = items.iter().filter(|item| item.parent.is_none());
+    let with_sign = outer.clone().filter(|item| progress::title_says_done(&item.text)).count();
+    let task = &mut entry.task;
+    let id = task.id.clone();
+    let mut warn = |message: String| builder.warn(section.lines.start, message);
+    if task.is_open() && says_done(document, section) {
+        task.mark = Mark::Done;
+        if !open.is_empty() {
+            warn(format!("task {id} says that it is done, so its open checkboxes will not run"));
+        }
+    } else if task.is_open() && progress::title_says_later(document.lines[section.lines.start]) {
+        task.mark = Mark::Skipped;
+        warn(format!("task {id} is put off, so it is skipped; `--only {id}` opens it"));
+    } else if !ticked.is_empty() && !open.is_empty() && open.iter().all(is_manual) {
+        warn(format!("only manual checks are open in task {id}, and it will run"));
+    } else if task.is_open() && with_sign * 2 > outer.count() {
+        // Authors also use that sign as a mere bullet.
+        warn(format!(
+            "task {id} will run, although its items are marked as done; the handoff's `tasks: {{{id}: {{mark: done}}}}` ticks it"
+        ));
     }
     builder.add(entry);
 }

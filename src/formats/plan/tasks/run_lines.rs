@@ -1,37 +1,14 @@
-//! Reads a Superpowers plan, in which each `### Task N` is a task with `Run:` and `Expected:`
-//! lines.
+//! Reads a task's `Run:` and `Expected:` lines, as Superpowers writes them.
 
-use super::markers;
+use super::numbered_sections::Section;
 use crate::formats::markdown::Document;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
 use crate::formats::plan::prose::commands;
-use crate::formats::plan::tasks::numbered_sections::Section;
-use crate::formats::plan::tasks::{checkboxes, numbered_sections};
-use crate::model::plan::{Format, Task};
-
-pub fn read(file: &str, document: &Document) -> Option<PlanBuilder> {
-    if markers::is_openspec_path(file) && checkboxes::all(document).next().is_some() {
-        return None;
-    }
-    let mut builder = PlanBuilder::new(Format::Superpowers, file);
-    for section in numbered_sections::find(&mut builder, document, markers::task_heading()) {
-        let mut entry = numbered_sections::entry(&builder, document, &section);
-        numbered_sections::read_criteria(&mut builder, document, &mut entry);
-        read_commands(&mut builder, document, &section, &mut entry.task);
-        numbered_sections::add(&mut builder, document, &section, entry);
-    }
-    builder.check_numbering();
-    Some(builder)
-}
+use crate::model::plan::Task;
 
 /// Gives `task` the commands of its `Run:` lines, each with the result on the next `Expected:` line.
-fn read_commands(
-    builder: &mut PlanBuilder,
-    document: &Document,
-    section: &Section,
-    task: &mut Task,
-) {
+pub fn read(builder: &mut PlanBuilder, document: &Document, section: &Section, task: &mut Task) {
     // The commands since the last `Expected:` line, which is at `since`.
     let mut pending: Vec<(usize, String)> = Vec::new();
     let mut since = section.lines.start;
@@ -54,7 +31,9 @@ fn read_commands(
             if verification.doubt.is_none() && !value.is_empty() {
                 task.criteria.push(format!("`{command}`: {}", value.trim_end()));
             }
-            task.verify.push(verification);
+            if !task.verify.iter().take(100).any(|known| *known == verification) {
+                task.verify.push(verification);
+            }
         }
         since = at;
     }

@@ -1,0 +1,182 @@
+//! Plans in no particular format, each cut down to the shape that matters.
+
+use crate::error::Result;
+use crate::formats::plan::read_sections;
+use crate::model::files::MemoryFiles;
+use crate::model::plan::{Mark, Plan, Task};
+
+fn read(text: &str, sections: &[&str]) -> Result<Plan> {
+    let sections: Vec<String> = sections.iter().map(|name| (*name).to_owned()).collect();
+    read_sections(&MemoryFiles::from_iter([("a.md", text)]), &"a.md".parse().unwrap(), &sections)
+}
+
+/// The first word of each title, with `+` before a done task and `~` before a skipped one.
+fn titles(plan: &Plan) -> String {
+    let shown = |task: &Task| {
+        let mark = match task.mark {
+            Mark::Open => "",
+            Mark::Done => "+",
+            Mark::Skipped => "~",
+        };
+        let mut words = task.title.split(|c: char| !c.is_alphanumeric());
+        format!("{mark}{}", words.find(|word| !word.is_empty()).unwrap_or_default())
+    };
+    plan.tasks.iter().map(shown).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_tasks(text: &str, expected: &str) {
+    let plan = read(text, &[]).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+    assert_eq!(titles(&plan), expected, "{text}");
+}
+
+const AROUND: [&str; 2] = [
+    "# Reminders\n## Context\n1. No date\n2. No mail\n## Decisions\n1. **One** each\n2. **UTC** it is\n",
+    "## Risks\n### 1. Spam\n### 2. Cost\n## Verification\n- [ ] Run `pytest`\n- [ ] Look\n",
+];
+
+#[test]
+fn the_work_is_found_between_context_decisions_risks_and_checks() {
+    for work in [
+        "## Changes\n### Store it (`src/a.py`)\n### Mail them (`src/b.py`)\n",
+        "## Changes\n### Store it\nText.\n### Mail them\n1. Write\n2. Send\n",
+        "## Key changes\n- Store it\n  - in UTC\n- Mail them\n",
+        "## Files to modify\n### 1. Store in `a.py`\n### 2. Mail in `b.py`\n",
+        "## Design\n### Store in `a.py`\n### Mail in `b.py`\n",
+        "## Store in `a.py`\n## Mail in `b.py`\n",
+        "## Work\n**Steps**\n1. Store it\n\n**Note**\n\n2. Mail them\n\n**Relevant files**\n- `a.py`\n- `b.py`\n",
+        "## Steps\n### Backend\n1. Store it\n### Frontend\n2. Mail them\n",
+        "## Backend changes\n- Store in `a.py`\n## Frontend changes\n- Mail in `b.ts`\n",
+        "## Phase 1: Store\nText.\n```\ncode\n```\n- [ ] It works\n## Phase 2: Mail\n- Send\n\n**Done when:**\n- [ ] Sent\n",
+        "## Phase 1: Data\n- [ ] Store it\n## Phase 2: Mail\n- Send them\n",
+        "## Phase 1: Data\n### Task 1: Store\n## Phase 2: Mail\nNo task of its own.\n",
+        "## Changes\n### 1. Store in `a.py`\nx\n### 2. Mail in `b.py`\nx\n## Implementation order\n1. First\n2. Second\n",
+        "## Backend tasks\n1. Store in `a.py`\n   and so on\n## Frontend tasks\n1. Mail in `b.ts`\n",
+        "## Changes\n### Store with validation\nx\n### Mail a summary\nx\n### Open questions\nx\n### Files to modify\n- `a.py`\n",
+        "## Step 1: Store\na\nb\nc\n## Step 2: Mail\na\nb\nc\n## Milestones\n### Milestone A\n### Milestone B\n",
+        "## Options\n### Option 1: Cron\n### Option 2: Queue\n## Tasks\n|#|Owner|Scope|\n|-|-|-|\n|1|me|Store it|\n|2|me|Mail them|\n",
+    ] {
+        assert_tasks(&AROUND.join(work), "Store Mail");
+    }
+}
+
+#[test]
+fn steps_are_numbered_in_any_language() {
+    for [first, second] in [
+        ["Schritt 1:", "Schritt 2:"],
+        ["步骤 1：", "步骤 2："],
+        ["阶段一：", "阶段二："],
+        ["第一步：", "第二步："],
+        ["1단계:", "2단계:"],
+        ["フェーズ1:", "フェーズ2:"],
+        ["Шаг 1.", "Шаг 2."],
+        ["2. Etapa 1 —", "3. Etapa 2 —"],
+        ["🚀 Krok 1:", "🚀 Krok 2:"],
+        ["Giai đoạn 1:", "Giai đoạn 2:"],
+    ] {
+        let text =
+            format!("# X\n## Tło\n1. a\n2. b\n## {first} A\n## {second} B\n## Koniec\n- [ ] c\n");
+        let plan = read(&text, &[]).unwrap_or_else(|fault| panic!("{first} {fault}"));
+        let tasks: Vec<_> = plan.tasks.iter().map(|it| (it.id.as_str(), &*it.title)).collect();
+        assert_eq!(tasks, [("1", "A"), ("2", "B")], "{first}");
+    }
+}
+
+#[test]
+fn numbered_chapters_are_not_steps() {
+    assert_tasks(
+        "# Plan\n## I. Store\n## II. Mail\n## III. Send\n## IV. Count\n## V. Risks\n",
+        "Store Mail Send Count",
+    );
+    assert_tasks(
+        "# 方案\n## 一、背景\n## 二、实施步骤\n### 2.1 Store\n### 2.2 Mail\n## 三、风险\n",
+        "Store Mail",
+    );
+    assert_tasks("# Plan\n## Goal\n## 1. Store\n## 2. Mail\n## Out of scope\n", "Store Mail");
+    assert_tasks("# Plan\n## 1. Steps\n1. Store\n2. Mail\n## 2. Gate\n- [ ] Green\n", "Store Mail");
+}
+
+#[test]
+fn finished_work_does_not_run_again() {
+    for done in [
+        "## Step 1: Store ✅\n",
+        "## Step 1: Store — DONE (2 May)\n",
+        "## Step 1: Store（已完成）\n",
+        "## Step 1: Store\n**Статус:** выполнено\n",
+        "## Step 1: Store\n### 1.1 One ✅\n### 1.2 Two ✅\n",
+        "## Progress\n- [x] Step 1: Store\n- [ ] Step 2: Mail\n## Step 1: Store\n",
+        "|Step|Status|\n|-|-|\n|1|✅ Done|\n|2|Not done|\n## Step 1: Store\n",
+    ] {
+        assert_tasks(
+            &format!("# P\n{done}## Step 2: Mail ✅ marks when complete\nStatus: partly done\n"),
+            "+Store Mail",
+        );
+    }
+    let whole =
+        read("# P\n**Status:** Completed\n## Step 1: Store\n## Step 2: Mail\n", &[]).unwrap();
+    assert_eq!((&*titles(&whole), whole.warnings[0].line), ("+Store +Mail", 2));
+}
+
+#[test]
+fn work_that_is_put_off_is_skipped_and_a_heading_with_a_chance_word_is_not() {
+    assert_tasks("# P\n## Phase 1: Store\n## Phase 2: Mail (deferred)\n", "Store ~Mail");
+    let text =
+        "# P\n## Loans\n- [ ] Store\n## Input validation\n- [ ] Trim\n## Letters\n- [ ] Mail\n";
+    assert_tasks(text, "Store Trim Mail");
+}
+
+#[test]
+fn two_plausible_readings_are_refused_and_a_section_picks_one() {
+    let text = "# Plan\n## Założenia\n1. Once\n2. UTC\n## Kroki: teraz\n1. Store\n2. Mail\n";
+    let fault = read(text, &[]).unwrap_err();
+    assert!(
+        fault.message.contains("2 list items under \"Założenia\", or the 2 list items"),
+        "{fault}"
+    );
+    let hint = "--section='Kroki: teraz' takes, from line 6: \"Store\", \"Mail\"";
+    assert!(fault.hints.iter().any(|it| it == hint), "{:?}", fault.hints);
+    assert_eq!(titles(&read(text, &["kroki"]).unwrap()), "Store Mail");
+    assert_eq!(titles(&read(text, &["Kroki: teraz", "Założenia"]).unwrap()), "Once UTC Store Mail");
+    assert!(read(text, &["Krok"]).unwrap_err().message.contains("no section called `Krok`"));
+}
+
+#[test]
+fn what_might_be_only_a_part_of_the_work_is_refused() {
+    for text in [
+        "# Plan\nRound one\n* Store\n\nRound two, begun\n* Mail\n",
+        "# Plan\n## Kroki\n1. Store\n2. Mail\n## Koniec\n- [ ] Green\n",
+        "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n",
+        "# Plan\n## API changes\n1. Store\n2. Mail\n## UI changes\n- Show\n",
+        "# Plan\n## Step 1: Store\n## Step 2: Mail\n## Tasks\n- [x] Keep it\n- [ ] Send it\n",
+    ] {
+        let fault = read(text, &[]).map(|plan| titles(&plan)).unwrap_err();
+        assert!(fault.message.starts_with("it is not clear"), "{text}{fault}");
+    }
+}
+
+#[test]
+fn a_named_section_without_a_list_is_one_task() {
+    assert_eq!(
+        titles(&read("# P\n## Cause\nx\n## Repair\nRound up.\n", &["Repair"]).unwrap()),
+        "Repair"
+    );
+}
+
+#[test]
+fn the_reading_says_what_was_found_and_what_was_left_out() {
+    let reading =
+        read(&AROUND.join("## Changes\n- Mind this\n### 1. Store\nx\n### 2. Mail\nx\n"), &[])
+            .unwrap()
+            .reading;
+    assert_eq!(reading.found, "2 sections under \"Changes\"");
+    let left_out: Vec<_> =
+        reading.left_out.iter().map(|it| (it.line, &*it.what, it.items)).collect();
+    let expected = [
+        (2, "\"Context\"", 2),
+        (5, "\"Decisions\"", 2),
+        (9, "a list under \"Changes\"", 1),
+        (14, "\"Risks\"", 0),
+        (17, "\"Verification\"", 2),
+    ];
+    assert_eq!(left_out, expected);
+}

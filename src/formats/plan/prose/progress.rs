@@ -1,0 +1,57 @@
+//! Finds where a plan says in words or signs that work is finished, or put off.
+
+use crate::formats::pattern::pattern;
+use crate::formats::plan::words;
+
+const TICKS: [char; 4] = ['✅', '✔', '✓', '☑'];
+
+/// Whether the value of a status says that the work is finished, as `✅` and `Done (2 May)` do.
+pub fn is_done(value: &str) -> bool {
+    let value = value.trim_matches(['*', '`', '_', ' ']);
+    let mut clauses = pattern!(r"[,;.(（，。；—–|·]| - |\d").split(value);
+    let first = clauses.next().unwrap_or_default();
+    let is_only_a_tick = first.contains(TICKS) && !first.contains(char::is_alphabetic);
+    let first = first.trim_end().trim_end_matches(" on").trim_end_matches(" in");
+    is_only_a_tick || value.eq_ignore_ascii_case("[x]") || words::is_one_of(first, words::DONE)
+}
+
+/// Whether `line` is a status that says so, such as `**Status:** done`.
+pub fn line_says_done(line: &str) -> bool {
+    status_in(line).is_some_and(status_is_done)
+}
+
+/// The value of `line`, if that is a status.
+pub fn status_in(line: &str) -> Option<&str> {
+    let (name, value) = line.split_once([':', '：'])?;
+    words::is_one_of(name, words::STATUS).then_some(value)
+}
+
+/// As [`is_done`], for a value that is known to be a status, and may go on as a sentence.
+pub fn status_is_done(value: &str) -> bool {
+    let first = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    (is_done(value) || first.is_some_and(|word| words::is_one_of(word, words::DONE)))
+        && !words::has_one_of(value, words::PARTLY)
+}
+
+/// Whether a title puts its work off, as in `Sync (deferred)`, or is struck out.
+pub fn title_says_later(title: &str) -> bool {
+    let mut remarks = pattern!(r"[(（\[][^()（）\[\]]{1,24}[)）\]]").find_iter(title);
+    pattern!(r"^[# ]*~~.*~~").is_match(title)
+        || remarks.any(|remark| words::has_one_of(remark.as_str(), words::LATER))
+}
+
+/// Whether a title says so, as in `✅ Parser`, `Parser (done)` or `Parser — COMPLETE`.
+pub fn title_says_done(title: &str) -> bool {
+    let title = title.trim_start_matches(['#', '*', ' ']);
+    let is_ticked = title.starts_with(TICKS) || title.to_lowercase().starts_with("[x]");
+    let after_tick = title.rfind(TICKS).map(|at| &title[at..]);
+    let mut remarks = pattern!(r"[(\[（【—–|]| - ").split(title).skip(1);
+    let is_remark_done = |remark: &str| {
+        let remark = remark.split([')', ']', '）', '】']).next().unwrap_or_default();
+        is_done(remark) || line_says_done(remark)
+    };
+    is_ticked
+        || after_tick.is_some_and(is_done)
+        || remarks.any(is_remark_done)
+        || pattern!(r"(?:^|[^T] )(?:DONE|COMPLETED?)[ *.!]*$").is_match(title)
+}

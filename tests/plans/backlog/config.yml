@@ -1,0 +1,1 @@
+statuses: ["Waiting", "Shelved"]
