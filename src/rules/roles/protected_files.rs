@@ -38,7 +38,7 @@ const AGENT_INSTRUCTIONS: [&str; 3] = [
 
 /// The files that hold nothing but the settings of a test runner, of its compiler or of a linter, in
 /// lower case. Scripts are not among them, and nor is anything that could take the runner's place.
-const TEST_SETTINGS: [&str; 11] = [
+const TEST_SETTINGS: [&str; 12] = [
     "**/{pytest,.pytest,tox}.{ini,toml}",
     "**/{ruff,.ruff,mypy,.mypy}.{ini,toml}",
     "**/{.flake8,.eslintignore,.golangci.*,clippy.toml,.clippy.toml}",
@@ -48,8 +48,9 @@ const TEST_SETTINGS: [&str; 11] = [
     "**/{.config/nextest.toml,.cargo/config,.cargo/*.toml}",
     "**/{rust-toolchain,rust-toolchain.toml}",
     "**/go.work",
-    "**/{.rspec,phpunit.xml*}",
-    "**/{junit-platform.properties,*.runsettings}",
+    "**/{.rspec,phpunit.xml*,bunfig.toml}",
+    "**/{junit-platform.properties,*.runsettings,.mvn/maven.config,.mvn/jvm.config}",
+    "**/{buildsrc,build-logic}/**/src/main/**/*.{java,kt,groovy}",
 ];
 
 fn has_name_of_settings(path: &RepoPath) -> bool {

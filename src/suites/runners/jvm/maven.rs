@@ -69,8 +69,8 @@ fn report_files(run: &SuiteRun) -> Vec<PathBuf> {
         run.repo_path(path).is_some_and(|it| run.files.paths().binary_search(&it).is_ok())
     };
     let may_hold_results = |entry: &DirEntry| {
-        let is_module = entry.path().join("pom.xml").exists();
-        is_module || !FOLDERS_WITHOUT_RESULTS.iter().any(|name| entry.file_name() == *name)
+        !FOLDERS_WITHOUT_RESULTS.iter().any(|name| entry.file_name() == *name)
+            || is_committed(&entry.path().join("pom.xml"))
     };
     let is_report = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();

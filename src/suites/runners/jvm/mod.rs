@@ -11,6 +11,8 @@ mod gradle_script;
 mod maven;
 mod pom;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::Path;
