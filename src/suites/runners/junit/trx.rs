@@ -19,6 +19,7 @@ pub fn read_into(source: impl BufRead, report: &mut Report) -> Option<()> {
     // By a test's id. The definitions come after the results.
     let mut classes = HashMap::new();
     let mut defined = String::new();
+    let mut has_failed = false;
     loop {
         buffer.clear();
         match reader.read_event_into(&mut buffer).ok()? {
@@ -35,6 +36,7 @@ pub fn read_into(source: impl BufRead, report: &mut Report) -> Option<()> {
                         outcome,
                     ));
                 }
+                "ResultSummary" => has_failed = attribute(&tag, "outcome")? == "Failed",
                 "UnitTest" => defined = attribute(&tag, "id")?,
                 "TestMethod" => {
                     classes.insert(defined.clone(), attribute(&tag, "className")?);
@@ -45,6 +47,10 @@ pub fn read_into(source: impl BufRead, report: &mut Report) -> Option<()> {
             Event::Eof => return None,
             _ => {}
         }
+    }
+    // The tests' process did not start, or has crashed.
+    if has_failed && results.iter().all(|(_, _, outcome)| *outcome != Outcome::Failed) {
+        report.broken.insert(WHOLE_SUITE.to_owned());
     }
     for (id, name, outcome) in results {
         let class = classes.get(&id).map_or("", String::as_str);
@@ -86,6 +92,14 @@ mod tests {
             "A.TitleTests::Lowers Skipped",
         ];
         assert_eq!(Vec::from_iter(found), expected);
+    }
+
+    #[test]
+    fn a_run_that_was_aborted_is_no_empty_suite() {
+        let mut report = Report::new("test");
+        read_into(&b"<TestRun><ResultSummary outcome='Failed'/></TestRun>"[..], &mut report)
+            .unwrap();
+        assert!(report.is_broken(WHOLE_SUITE));
     }
 
     #[test]

@@ -192,8 +192,9 @@ impl Runner for Jvm {
         sources::is_test(file).then(|| file.clone())
     }
 
-    fn loads(&self, _importer: &RepoPath, text: &str, file: &RepoPath) -> bool {
-        sources::mentions_class_of(text, file)
+    fn loads(&self, importer: &RepoPath, text: &str, file: &RepoPath) -> bool {
+        // A namesake in another module or package mentions only itself.
+        importer.file_name() != file.file_name() && sources::mentions_class_of(text, file)
     }
 
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
