@@ -9,7 +9,7 @@ fn assert_lands(base: &str, tests: &str, [wrong, refusal]: [&str; 2], code: &str
     let project = Project::with_suite("", ONE_TASK);
     project.sh(&script(base));
     project.commit_with_own_configuration().says("for junit");
-    project.configure("[run]\nflaky_reruns = 0");
+    project.configure("[breaks]\nmax_breaks = 0\n[run]\nflaky_reruns = 0");
     project.member(TEST_AUTHOR, "a", &script(tests));
     project.member(IMPLEMENTER, "a.1", &script(wrong)).member(IMPLEMENTER, "a", &script(code));
     let report = project.run().exits(0).json();

@@ -70,7 +70,9 @@ fn try_in_one_run(yaml: &str) {
     let project = Project::with_suite("", ONE_TASK).at_home();
     project.write_side("ran", "").sh(&script(&[&tool.base, OLD_TESTS]));
     project.commit_with_own_configuration().says(&format!("for {}", tool.runner));
-    project.configure(&format!("[run]\nmax_attempts = {attempts}\nflaky_reruns = 0"));
+    project.configure(&format!(
+        "[breaks]\nmax_breaks = 0\n[run]\nmax_attempts = {attempts}\nflaky_reruns = 0"
+    ));
 
     project.member(TEST_AUTHOR, "a", &script(&[NEW_TESTS, &tool.further_tests]));
     let afresh = "git reset -q --hard; git clean -fdq";
