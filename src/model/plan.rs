@@ -111,6 +111,9 @@ pub struct Task {
     /// Those of `needs` that the plan names explicitly.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub declared_needs: Vec<TaskId>,
+    /// Those of `needs` that the plan states by way of a parent task or an epic.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inherited_needs: Vec<TaskId>,
     /// The files that it is expected to change. Tasks whose files overlap do not run together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<Pattern>,
@@ -178,6 +181,7 @@ impl Task {
             description: String::new(),
             needs: Vec::new(),
             declared_needs: Vec::new(),
+            inherited_needs: Vec::new(),
             files: Vec::new(),
             covers: Vec::new(),
             tests: TestsKind::default(),

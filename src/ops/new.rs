@@ -1,9 +1,11 @@
 //! Drafts an item's handoff, and whatever else it needs that the repository lacks.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::json;
 
+use super::handoff_file::HandoffFile;
 use crate::error::{Error, Result};
 use crate::formats::one_line::{clipped, one_line};
 use crate::formats::{self, template};
@@ -15,6 +17,8 @@ use crate::model::path::RepoPath;
 use crate::model::plan::TestsKind;
 use crate::rules::drafting::conversion::Conversion;
 use crate::rules::drafting::{self, Draft, Wishes};
+use crate::rules::hint;
+use crate::store::Journal;
 use crate::sys::plan_folder::PlanFolder;
 use crate::sys::{files, text};
 
@@ -154,16 +158,48 @@ impl Drafted {
             .map(|(path, text)| (path, text.as_str()))
     }
 
-    /// Fails if the checkout has one of these files with other content.
+    /// Fails if the checkout has one of these files with other content. What an item of this name
+    /// left when it was thrown away is no obstacle, as long as git has a copy of it.
     pub fn ensure_no_conflict(&self, git: &Git) -> Result<()> {
+        let id = HandoffFile::parse(self.handoff.as_str(), &self.text)?.item_id().clone();
+        let journal = Journal::open(git, &id)?;
+        let is_left_over = |path: &RepoPath| {
+            let Some(item) = journal.discarded() else { return false };
+            let there = std::fs::read_to_string(git.root.join(path.as_str()));
+            there.is_ok_and(|there| there == item.package.text)
+                || git.uncommitted(std::slice::from_ref(path)).is_ok_and(|it| it.is_empty())
+        };
         let differs = |(path, text): &(&RepoPath, &str)| {
             let file = git.root.join(path.as_str());
             files::is_present(&file)
                 && !std::fs::read(file).is_ok_and(|there| there == text.as_bytes())
+                && !is_left_over(path)
         };
         let Some((path, _)) = self.files().find(differs) else { return Ok(()) };
-        Err(Error::input(format!("{path} is there already, and says something else"))
-            .hint("choose another name for the item, or remove that file"))
+        let error = Error::input(format!("{path} is there already, and says something else"))
+            .hint("choose another name for the item, or remove that file");
+        Err(match journal.state() {
+            Some(item) => error.hint(hint::start_over(item)),
+            None => error,
+        })
+    }
+
+    /// The sources and the configuration that an item cannot start from, since `HEAD` lacks them as
+    /// they are in the checkout.
+    pub fn uncommitted_sources(&self, git: &Git) -> Result<Vec<RepoPath>> {
+        let file = HandoffFile::parse(self.handoff.as_str(), &self.text)?;
+        let uncommitted = file.uncommitted(git)?;
+        let head = git.tree(&git.head()?.0);
+        let mut needed: BTreeSet<_> =
+            file.handoff.sources.iter().map(|it| it.path.clone()).collect();
+        needed.insert(RepoPath::from_git(CONFIG_PATH));
+        needed.retain(|path| {
+            let is_new_folder =
+                head.entry(path).is_none() && uncommitted.iter().any(|it| path.covers(it));
+            (uncommitted.contains(path) || is_new_folder)
+                && self.files().all(|(own, _)| !path.covers(own))
+        });
+        Ok(needed.into_iter().collect())
     }
 
     pub fn write(&self, git: &Git) -> Result<()> {

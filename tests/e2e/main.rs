@@ -49,3 +49,4 @@ mod test_selection;
 mod tree_under_test;
 mod verify;
 mod view;
+mod whole_life;

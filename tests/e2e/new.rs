@@ -182,8 +182,8 @@ fn a_rejected_run_leaves_nothing_behind_and_can_be_repeated() {
         .write("todo.md", "- [ ] Add slugs\n")
         .lead(&command)
         .exits(1)
-        .says("not committed")
-        .says("same command again");
+        .says("not committed: todo.md")
+        .says("&& git exec-lead new slugs --from todo.md --run");
     assert_eq!(project.git(&["status", "--porcelain"]), "?? todo.md");
     project.commit().lead(&command).exits(0);
 }

@@ -73,16 +73,16 @@ fn a_renumbered_task_keeps_the_files_that_it_may_change() {
 }
 
 #[test]
-fn a_reworded_checkbox_is_new_work_and_its_must_have_waits_for_it() {
+fn a_checkbox_with_other_words_is_new_work_and_its_must_have_waits_for_it() {
     let project = from_checklist(&["Add a separator keyword"]);
     project.run().exits(0);
-    commit_checklist(&project, &["Add a delimiter keyword"]);
+    commit_checklist(&project, &["Let callers choose the delimiter"]);
     project.lead(&["land", ITEM]).exits(1).says("must-have 1 is not covered");
     assert_eq!(project.states(), "1-2:ready 1:landed");
 
     let report = project.lead(&["run", ITEM, "--json"]).exits(0).json();
     assert!(project.brief(TEST_AUTHOR, "1-2", 1).contains("## No longer in the plan"));
-    assert_eq!(report["coverage_map"]["1"]["text"], "Add a delimiter keyword");
+    assert_eq!(report["coverage_map"]["1"]["text"], "Let callers choose the delimiter");
     assert_eq!(report["coverage_map"]["1"]["tasks"], json!(["1-2"]));
     assert_verify_and_check_pass(&project);
 
@@ -96,7 +96,7 @@ fn a_reworded_named_task_gets_a_proof_of_its_own_which_a_rollback_takes_back() {
         Project::new("- {id: a, title: Join with dashes, covers: [R1]}\n- {id: b, title: B}");
     project.run().exits(0);
     project.edit(PLAN_FILE, "dashes", "dots").commit();
-    project.lead(&["refresh", ITEM]).exits(0).says("task a is changed, and starts again");
+    project.lead(&["refresh", ITEM]).exits(0).says("task a is changed, and is done again");
     assert_eq!(project.states(), "a:ready b:landed");
     let report = project.report();
     assert_eq!(report["coverage_map"]["R1"]["tests"], json!([]));

@@ -74,7 +74,7 @@ fn layers_unknowns_steps_and_a_trackers_status_are_shown_and_prove_nothing() {
 
 #[test]
 fn a_task_that_is_only_green_with_the_next_lands_once_they_are_grouped() {
-    let project = Project::new(&format!("{TWO_TASKS}\n- {{id: c, title: C}}"));
+    let project = Project::new(&format!("{TWO_TASKS}\n- {{id: c, title: C, needs: [b]}}"));
     project.configure("[run]\nmax_attempts = 1");
     project.member(TEST_AUTHOR, "a", "usual; echo 'test -f src/b' > tests/both.sh");
     assert_ne!(project.run().json()["status"], "complete");

@@ -7,6 +7,7 @@ mod harness;
 
 mod bad_input;
 mod breaker;
+mod changes;
 mod check;
 mod claim;
 mod confinement;

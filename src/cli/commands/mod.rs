@@ -12,6 +12,7 @@ mod decide;
 mod defect;
 mod demo;
 mod diff;
+mod discard;
 mod doctor;
 mod gate;
 mod hooks;
@@ -66,6 +67,7 @@ pub enum Command {
     Rollback(rollback::Args),
     Carry(carry::Args),
     Archive(archive::Args),
+    Discard(discard::Args),
     Clean(clean::Args),
     Task(task::Args),
     Defect(defect::Args),
@@ -111,6 +113,7 @@ impl Command {
             Self::Rollback(args) => args.run(),
             Self::Carry(args) => args.run(),
             Self::Archive(args) => args.run(),
+            Self::Discard(args) => args.run(),
             Self::Clean(args) => args.run(),
             Self::Task(args) => args.run(),
             Self::Defect(args) => args.run(),

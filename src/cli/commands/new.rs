@@ -6,21 +6,24 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::run;
-use crate::cli::ui::output::{Reply, message};
+use crate::cli::ui::output::{Reply, message, report_error};
 use crate::cli::ui::plan;
 use crate::cli::ui::progress::Progress;
 use crate::cli::ui::table::table;
 use crate::engine::commands::convert;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::humanize::counted;
 use crate::git::Git;
+use crate::model::failure::first_few;
 use crate::model::id::{ItemId, TaskId};
+use crate::model::path::RepoPath;
 use crate::model::plan::{Format, Plan, Task, TestsKind};
 use crate::ops::handoff_file::HandoffFile;
 use crate::ops::intake::hand_over_drafted;
 use crate::ops::new::{self, Document, Drafted};
 use crate::rules::drafting::{Wishes, conversion};
-use crate::store::local;
+use crate::rules::hint;
+use crate::store::{Journal, local};
 use crate::sys::stop::Stop;
 
 /// Draft a handoff from a plan or from a paragraph of text
@@ -83,7 +86,14 @@ impl Args {
             }
             _ => new::blank(&self.item)?,
         };
+        if let Some(item) = Journal::open(&git, &self.item)?.state().filter(|it| it.is_accepted()) {
+            message(&format!("there is an item {} already; {}", self.item, hint::start_over(item)));
+        }
         if self.run {
+            let uncommitted = drafted.uncommitted_sources(&git)?;
+            if !uncommitted.is_empty() {
+                return Ok(commit_first(&git, &self.item, &uncommitted));
+            }
             if !drafted.draft.plan.reading.is_empty() {
                 message(reading(&drafted.draft.plan).trim_end());
                 plan::print_warnings(&drafted.draft.plan);
@@ -143,6 +153,24 @@ fn reading(read: &Plan) -> String {
         text += &format!("left out:\n{}", plan::left_out(&read.reading.left_out));
     }
     text
+}
+
+/// The refusal to run from `files` that are not committed, with the command that commits them and
+/// then repeats this one.
+fn commit_first(git: &Git, item: &ItemId, files: &[RepoPath]) -> Reply {
+    let is_at_root = std::env::current_dir().is_ok_and(|here| here == git.root);
+    let from_root = if is_at_root { "" } else { ":/" };
+    let paths: Vec<_> = files.iter().map(|it| hint::quoted(&format!("{from_root}{it}"))).collect();
+    let paths = paths.join(" ");
+    let subject = hint::quoted(&format!("Prepare {item}"));
+    let words = std::env::args_os().skip(1).map(|word| hint::quoted(&word.to_string_lossy()));
+    let again = words.collect::<Vec<_>>().join(" ");
+    let next = format!(
+        "git add -- {paths} && git commit -m {subject} -- {paths} && git exec-lead {again}"
+    );
+    let message =
+        format!("an item starts from a commit, and this is not committed: {}", first_few(files));
+    report_error(&Error::refused(message)).text(format!("next: {next}")).with("next", next)
 }
 
 /// What the plan became in the draft. Empty for a blank handoff.

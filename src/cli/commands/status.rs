@@ -63,6 +63,7 @@ fn overview(git: &Git, with_archived: bool) -> Result<Reply> {
     let sync_hint = team::hint_at_sync(git)?;
     let next = match overview.next() {
         Some(next) => next,
+        None if archived + delivered > 0 => "git exec-lead status --all".to_owned(),
         None if git.root.join(CONFIG_PATH).exists() => {
             "git exec-lead run .exec-lead/handoffs/ITEM.yaml".to_owned()
         }

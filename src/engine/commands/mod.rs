@@ -5,6 +5,7 @@ pub mod claim;
 pub mod clean;
 pub mod convert;
 pub mod demo;
+pub mod discard;
 pub mod doctor;
 pub mod land;
 pub mod refresh;

@@ -31,7 +31,8 @@ impl Revision {
 
     /// A task of the plan, with the item's ids for it and for its dependencies.
     pub fn translate(&self, mut task: Task) -> Task {
-        for need in task.needs.iter_mut().chain(&mut task.declared_needs) {
+        let stated = task.declared_needs.iter_mut().chain(&mut task.inherited_needs);
+        for need in task.needs.iter_mut().chain(stated) {
             *need = self.id_of(need).clone();
         }
         if let Some(id) = self.ids.get(&task.id) {

@@ -24,9 +24,9 @@ pub fn for_defect(item: &Item, defect: &Defect) -> String {
         return command(item, "task approve", &[]);
     }
     if let Some(task) = &defect.task
-        && matches!(defect.origin, Origin::Exhausted | Origin::Parked)
+        && matches!(defect.origin, Origin::Exhausted | Origin::Hollow | Origin::Parked)
     {
-        let is_hopeless = defect.origin == Origin::Exhausted && is_beyond_retries(item, task);
+        let is_hopeless = defect.origin != Origin::Parked && is_beyond_retries(item, task);
         let words = if is_hopeless { "task skip" } else { "task retry" };
         return command(item, words, &[task.as_str()]);
     }
@@ -44,7 +44,7 @@ pub fn for_defect(item: &Item, defect: &Defect) -> String {
 /// task is a person's commit, which stays what it is.
 fn is_beyond_retries(item: &Item, task: &TaskId) -> bool {
     let was_retried = item.defects.values().any(|defect| {
-        defect.origin == Origin::Exhausted
+        matches!(defect.origin, Origin::Exhausted | Origin::Hollow)
             && defect.task.as_ref() == Some(task)
             && defect.status == DefectStatus::Resolved
             && defect.note.as_deref() == Some(RETRIED)

@@ -14,7 +14,9 @@ use crate::model::proof::{Phase, Proof, Slot};
 
 /// Whether `task` waits for `need` only because of where the plan lists the two.
 pub fn is_only_order(task: &Task, need: &TaskId) -> bool {
-    task.place.is_some() && !task.declared_needs.contains(need)
+    task.place.is_some()
+        && !task.declared_needs.contains(need)
+        && !task.inherited_needs.contains(need)
 }
 
 /// Whether `later` may go on without `earlier`, which it only follows in the list. A check and a

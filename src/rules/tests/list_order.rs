@@ -110,3 +110,14 @@ fn a_rollback_takes_the_tasks_that_only_follow_when_it_is_widened() {
     assert_eq!(wide.tasks, [parse("b"), parse("c")]);
     assert_eq!(rollback::widened(scenario.item(), &wide), None);
 }
+
+#[test]
+fn a_dependency_on_a_parent_task_is_stated_too() {
+    let mut scenario = Scenario::new(LIST);
+    scenario.edit(HANDOFF, PLAN, ".kiro/tasks.md").write(
+        ".kiro/tasks.md",
+        "- [ ] 1. Read\n- [ ] 1.1 Add a reader\n  - _Requirements: R1_\n- [ ] 2. Add sums\n  - _Depends: 1_\n",
+    );
+    scenario.hand_over();
+    assert_eq!(Vec::from_iter(scenario.proof("2").dependencies()), [&scenario.proof("1.1").id]);
+}

@@ -12,4 +12,5 @@ mod objections;
 mod queue;
 mod retries;
 mod review;
+mod rewording;
 mod scheduling;

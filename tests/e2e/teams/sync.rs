@@ -206,14 +206,12 @@ fn commits_that_others_put_on_the_branch_are_kept_on_both_sides() {
     let theirs = reviewer.tip();
 
     holder.lead(&["defect", "resolve", ITEM, defect.as_str().unwrap()]).exits(0);
-    holder.run().exits(0).says("that the lead has not tested");
+    holder.sync();
     assert_eq!(team.branch(), theirs);
-    reviewer.sync().says("commits that the lead did not make");
+    reviewer.sync().says("it has commits on top");
     assert_eq!(reviewer.tip(), theirs);
 
-    holder.git(&["cherry-pick", &theirs]);
-    holder.lead(&["refresh", ITEM]).exits(0);
-    holder.sync();
+    holder.run().exits(0).says("a person's commit, by second");
     assert_eq!(team.branch(), holder.tip());
     assert_eq!(holder.landed("typo").unwrap(), "mended\n");
 }

@@ -171,7 +171,8 @@ impl PlanBuilder {
             }
             let inherited = inherited.iter().map(|id| TaskId::like(id));
             let inherited = inherited.filter(|id| known.contains(id) && seen.insert(id.clone()));
-            task.needs = found.iter().cloned().chain(inherited).collect();
+            task.inherited_needs = inherited.collect();
+            task.needs = found.iter().chain(&task.inherited_needs).cloned().collect();
             task.declared_needs = found;
         }
     }
