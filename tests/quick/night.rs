@@ -112,6 +112,13 @@ fn an_outage_that_outlasts_the_pauses_ends_the_run_and_status_says_so() {
 }
 
 #[test]
+fn a_model_that_never_answers_is_an_outage() {
+    let project = with_agent(ONE_TASK, "backoff = ['1ms']", "[health]\nend_after = '24s'");
+    project.signal("stall");
+    Outcome::of(&mut lead(&project, &["run", HANDOFF])).exits(0).says("has not answered for 12s");
+}
+
+#[test]
 fn an_agent_that_hangs_after_its_result_is_judged_without_its_logs_or_its_notes() {
     let project = with_agent(ONE_TASK, "", "");
     project.write(".gitignore", "CLAUDE.local.md\n").commit().signal("hang");

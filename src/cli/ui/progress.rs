@@ -178,7 +178,7 @@ impl Listener for Progress {
     }
 
     fn note(&self, text: &str) {
-        events::note(text);
+        events::note(&format!("{}{text}", self.label));
         self.print(text, Style::new());
     }
 }

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
 use serde_json::json;
 
+use super::agent_output::{Hang, Output};
 use super::launch::{EarlierSession, Launch, Launched};
 use crate::engine::exec::{Folder, logs, unconfined};
 use crate::error::{Context, Error, Result};
@@ -20,13 +20,11 @@ use crate::model::failure::first_few;
 use crate::model::member::provider::{Cause, ProviderFault};
 use crate::model::member::{Agent, Usage};
 use crate::model::results::Exit;
+use crate::model::time::Span;
 use crate::rules::roles::allowed_commands::AllowedCommands;
 use crate::sys::process::Finished;
 use crate::sys::stop::Stop;
 use crate::sys::{clock, supervisor, text};
-
-/// A program that has reported the end of its work gets this long to exit.
-const TIME_TO_EXIT: Duration = Duration::from_secs(4);
 
 pub(super) fn run(launch: &Launch, agent: Agent, stop: &Stop) -> Launched {
     let mut run = AgentRun { launch, agent, usage: Usage::default() };
@@ -146,23 +144,34 @@ impl AgentRun<'_> {
     ) -> Result<(Finished, Transcript)> {
         let AgentCommand { script, env } = self.prepare(earlier.map(|it| it.id.as_str()))?;
         let log = self.launch.folder.join("output.log");
-        let output = Output { agent: self.agent, log: &log, start: length_of(&log) };
-        let timeout = self.launch.executor.config.run.attempt_timeout;
+        let output = Output::from_now(self.agent, &log);
+        let config = &self.launch.executor.config;
+        let timeout = config.run.attempt_timeout;
+        // A provider that hangs must be noticed before either of these blames the member.
+        let patience = timeout.min(config.health.end_after).0 / 2;
         let own_stop = stop.child();
-        let finished = thread::scope(|scope| {
-            let (_running, ended) = mpsc::channel();
-            let (output, own_stop) = (&output, &own_stop);
-            scope.spawn(move || output.stop_if_hanging(&ended, own_stop));
-            self.launch.execute(&script, env, timeout, own_stop)
+        let (finished, hang) = thread::scope(|scope| {
+            let (running, ended) = mpsc::channel();
+            let output = &output;
+            let own_stop = &own_stop;
+            let watcher = scope
+                .spawn(move || output.wait_for_hang(&ended, patience).inspect(|_| own_stop.stop()));
+            let finished = self.launch.execute(&script, env, timeout, own_stop);
+            drop(running);
+            (finished, watcher.join().ok().flatten())
         });
 
         // The output is read even if the lead stopped the agent, since its tokens still count.
         let exit = finished.as_ref().map_or(Exit::TimedOut, |finished| finished.exit);
-        let transcript = output.read(exit);
+        let mut transcript = output.read(exit);
         let is_same_session = |it: &&EarlierSession| transcript.session.as_ref() == Some(&it.id);
         let charged = earlier.filter(is_same_session).map(|it| it.usage).unwrap_or_default();
         self.usage = self.usage + transcript.usage(charged);
         self.tell_refusals(&transcript);
+        if hang == Some(Hang::OfTheProvider) {
+            transcript.fail_request(format!("its model has not answered for {}", Span(patience)));
+            return Ok((Finished::with(Exit::TimedOut), transcript));
+        }
         if exit == Exit::TimedOut && transcript.has_ended && !stop.is_set() {
             logs::add_note(&log, "the program had finished and did not exit, so it was ended")?;
             let exit = Exit::Code(transcript.has_failed().into());
@@ -211,39 +220,4 @@ pub(super) fn fault(launch: &Launch, what: &str, message: &str, remedy: String) 
         .hint(remedy)
         .hint(format!("its whole output is in {}", log.display()))
         .hint(format!("no attempt was used; to go on: git exec-lead run {}", executor.item))
-}
-
-fn length_of(log: &Path) -> u64 {
-    log.metadata().map_or(0, |log| log.len())
-}
-
-/// What one start of an agent has printed: its log from the byte `start` on.
-struct Output<'a> {
-    agent: Agent,
-    log: &'a Path,
-    start: u64,
-}
-
-impl Output<'_> {
-    fn read(&self, exit: Exit) -> Transcript {
-        let text = text::tail(self.log, length_of(self.log).saturating_sub(self.start));
-        agent::read(self.agent, &text.unwrap_or_default(), exit)
-    }
-
-    /// Sets `stop` if the program falls silent after it has reported its end. This returns then, or
-    /// when the sender of `ended` is dropped.
-    fn stop_if_hanging(&self, ended: &Receiver<()>, stop: &Stop) {
-        let mut seen = self.start;
-        let mut read = self.start;
-        while ended.recv_timeout(TIME_TO_EXIT) == Err(RecvTimeoutError::Timeout) {
-            let length = length_of(self.log);
-            if length == seen && length != read {
-                read = length;
-                if self.read(Exit::TimedOut).has_ended {
-                    return stop.stop();
-                }
-            }
-            seen = length;
-        }
-    }
 }

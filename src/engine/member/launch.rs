@@ -112,6 +112,9 @@ impl Launch<'_> {
             ("EXEC_LEAD_ATTEMPT", id.number.to_string().into()),
             ("EXEC_LEAD_BRIEF", self.exchange().join("brief.md").into()),
             ("EXEC_LEAD_RESULT", self.exchange().join("result.yaml").into()),
+            // Claude Code keeps its memory by repository, so one role's notes would reach the next.
+            // A script, or an adapter for the Agent Client Protocol, may start it too.
+            ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1".into()),
         ];
         variables.map(|(name, value)| (name.to_owned(), value)).into()
     }

@@ -2,6 +2,7 @@
 
 pub mod acp_client;
 mod agent;
+mod agent_output;
 mod launch;
 pub mod left_out;
 pub mod providers;

@@ -20,6 +20,7 @@ pub fn read(agent: Agent, output: &str, exit: Exit) -> Transcript {
     }
     let mut transcript = preset(agent).read(&events, exit);
     transcript.has_answered |= transcript.usage.tokens > Some(0);
+    transcript.awaits_model = events.last().is_some_and(|last| preset(agent).ends_a_tool(last));
     // The id becomes an argument.
     transcript.session.take_if(|id| !pattern!(r"^\w[\w.:/-]{0,200}$").is_match(id));
     if !transcript.has_answered && exit != Exit::Code(0) {

@@ -19,6 +19,11 @@ pub trait Preset {
     /// What `event` tells a person who is watching. `None` if it tells nothing.
     fn describe(&self, event: &Value) -> Option<String>;
 
+    /// Whether `event` reports the end of a tool's work.
+    fn ends_a_tool(&self, _event: &Value) -> bool {
+        false
+    }
+
     /// The hint that tells a person how to log in.
     fn login(&self) -> &'static str;
 

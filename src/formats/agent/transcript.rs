@@ -16,6 +16,8 @@ pub struct Transcript {
     pub(super) has_answered: bool,
     /// Whether the program has reported the end of its work, so that all it has left to do is exit.
     pub has_ended: bool,
+    /// Whether the last event is the result of a tool, so that it is the model's turn.
+    pub awaits_model: bool,
     /// The error on which the program gave up, or which it was still retrying when it ended.
     pub(super) error: Option<AgentError>,
     /// When the program's events say that a limit ends.
@@ -60,6 +62,11 @@ impl Transcript {
             tokens: self.session_usage.tokens.map(tokens).or(self.usage.tokens),
             cost: self.session_usage.cost.map(cost).or(self.usage.cost),
         }
+    }
+
+    /// Records a request that the lead has seen fail, and that the program has not reported.
+    pub fn fail_request(&mut self, message: String) {
+        self.error = Some(AgentError::of_request(None, message));
     }
 
     pub fn has_failed(&self) -> bool {

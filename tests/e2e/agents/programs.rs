@@ -81,7 +81,7 @@ impl Program {
             Self::OpenCode => {
                 let provider = json!({
                     "options": {"baseURL": format!("{url}/v1"), "apiKey": "1"},
-                    "models": {"mock": {"cost": {"input": 3, "output": 15}}},
+                    "models": {"mock": {"cost": {"input": 3, "output": 15}, "limit": {"context": 200_000, "output": 8000}}},
                 });
                 let config = json!({
                     "autoupdate": false,

@@ -45,8 +45,7 @@ impl Preset for Acp {
                     transcript.has_ended = true;
                     // Some agents end the turn as usual when their request has failed.
                     if !transcript.has_answered {
-                        let message = "the turn ended with no answer".to_owned();
-                        transcript.error = Some(AgentError::of_request(None, message));
+                        transcript.fail_request("the turn ended with no answer".to_owned());
                     }
                 }
                 Report::Error { code, message, is_of_prompt } => {

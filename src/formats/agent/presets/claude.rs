@@ -47,8 +47,6 @@ impl Preset for Claude {
             call.add(&["--resume", session]);
         }
         call.args.extend(permit.users_args());
-        // It keeps its memory by repository, so one role's notes would reach the next.
-        call.env.push(("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1".to_owned()));
         // Claude Code retries a refused login too, and its default of ten retries takes minutes.
         call.defaults.push(("CLAUDE_CODE_MAX_RETRIES", "5"));
         call
@@ -104,6 +102,10 @@ impl Preset for Claude {
             }
             _ => None,
         }
+    }
+
+    fn ends_a_tool(&self, event: &Value) -> bool {
+        event["type"] == "user"
     }
 
     fn login(&self) -> &'static str {

@@ -76,6 +76,11 @@ impl Preset for Codex {
         }
     }
 
+    fn ends_a_tool(&self, event: &Value) -> bool {
+        let kind = &event["item"]["type"];
+        event["type"] == "item.completed" && (kind == "command_execution" || kind == "file_change")
+    }
+
     fn login(&self) -> &'static str {
         "run `codex login`, or set CODEX_API_KEY"
     }

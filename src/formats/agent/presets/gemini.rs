@@ -120,6 +120,10 @@ impl Preset for Gemini {
         }
     }
 
+    fn ends_a_tool(&self, event: &Value) -> bool {
+        event["type"] == "tool_result"
+    }
+
     fn login(&self) -> &'static str {
         "run `gemini` once and sign in, or set GEMINI_API_KEY"
     }
@@ -147,12 +151,14 @@ impl Preset for Gemini {
     }
 }
 
-/// The user's folder of policies, and those that their settings name. The settings may have comments,
-/// so only that one list is read as JSON.
+/// The user's folder of policies, and those that their settings name. The settings may have comments
+/// and trailing commas, so they are not read as JSON.
 fn users_policies(own: &OwnSettings) -> Vec<String> {
-    let list = pattern!(r#""policyPaths"\s*:\s*(\[[^\]]*\])"#).captures(&own.settings);
-    let mut paths: Vec<String> =
-        list.and_then(|list| serde_json::from_str(&list[1]).ok()).unwrap_or_default();
+    let lists = pattern!(r#""policyPaths"\s*:\s*\[([^\]]*)\]"#).captures_iter(&own.settings);
+    let mut paths = Vec::new();
+    for list in lists {
+        paths.extend(list[1].split('"').skip(1).step_by(2).map(str::to_owned));
+    }
     paths.push(format!("{}/policies", own.folder));
     paths
 }

@@ -97,6 +97,10 @@ impl Preset for OpenCode {
         }
     }
 
+    fn ends_a_tool(&self, event: &Value) -> bool {
+        event["type"] == "step_finish" && event["part"]["reason"] == "tool-calls"
+    }
+
     fn login(&self) -> &'static str {
         "run `opencode auth login`, or set your provider's API key"
     }
