@@ -46,8 +46,8 @@ struct Dispatcher<'a, 'git> {
     revisions: Watcher,
 }
 
-/// Returns when no step is running and none can start, even after a wait. After the first error the other steps are
-/// stopped, as they are by Ctrl-C, and their work is saved.
+/// Returns when no step is running and none can start, even after a wait. After the first error the
+/// other steps are stopped, as they are by Ctrl-C, and their work is saved.
 pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     let (sender, receiver) = mpsc::channel();
     let on_change = sender.clone();

@@ -1,7 +1,8 @@
 //! `run`: takes an item as far as it can go.
 //!
 //! It first finishes what a killed run left half done, then checks the `prerequisites`, and then
-//! lets the `dispatcher` start steps until none is left.
+//! lets the `dispatcher` start steps until none is left. Several items can run at once, each on a
+//! thread of its own: they share the `slots`, and `waits` has an item wait for one, or for a provider.
 
 mod dispatcher;
 mod health;

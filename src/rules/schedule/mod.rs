@@ -92,8 +92,11 @@ pub fn steps(item: &Item, active: &[&Step], jobs: usize) -> Vec<Step> {
     steps
 }
 
-/// The outages whose end would each give an idle item something to start.
+/// If the item has nothing to start: the outages whose end would each give it something.
 pub fn outages_holding_work(item: &Item) -> Vec<&Outage> {
+    if item.oversight.outages.is_empty() || !steps(item, &[], 1).is_empty() {
+        return Vec::new();
+    }
     let holds_work = |outage: &&Outage| {
         let mut supposed = item.clone();
         supposed.oversight.outages.retain(|other| other != *outage);
