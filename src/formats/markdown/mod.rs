@@ -277,7 +277,7 @@ pub fn label(line: &str) -> Option<(&str, &str)> {
 
 fn parse_item(lines: Lines, parent: Option<usize>, block: &str) -> Item {
     let opening = pattern!(
-        r"^(?:[-*+]|\d+[.)])\s*(?:\\?\[( *| ?[xX✓✔✅] ?|[-~/!>?])\\?\](?:$|\s|([^(\[:])))?"
+        r"^(?:[-*+]|\d+[.)])\s*(?:\\?\[( *| ?[xX+✓✔✅] ?|[-~/!>?])\\?\](?:$|\s|([^(\[:])))?"
     );
     let mut block = block.lines();
     let first = block.next().unwrap_or_default();

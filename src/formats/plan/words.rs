@@ -101,6 +101,10 @@ pub const LATER: &str = "future|later|someday|deferred|stretch|nice to have*|fol
 pub const FINISHED: &str = "done|completed|implemented|already|erledigt|abgeschlossen|completad*\
     |concluid*|выполнен*|реализовано|сделано|已完成|完了済|実装済|완료된";
 
+/// What a heading says over the work that remains in a finished section.
+pub const REMAINING: &str = "remaining work|still to do|left to do|pendiente|pendientes|pendente\
+    |pendentes|ausstehend|осталось|未完成|残作業|남은 작업";
+
 /// The name of the field in "Status: done".
 pub const STATUS: &str = "status|state|stand|estado|statut|статус|状态|狀態|状態|ステータス|상태";
 

@@ -191,8 +191,19 @@ impl<'a> Search<'a> {
         let labelled = labelled(&children);
         let is_bare = |part: &&Part| part.number.as_ref().is_some_and(|it| it.word.is_empty());
         let numbered: Vec<&Part> = children.iter().copied().filter(is_bare).collect();
+        // In "4. Build order", with phases under it, the number only counts a chapter.
+        let holds_steps = |part: &&Part| {
+            let steps = part.children.iter().filter(|&&child| self.outline.parts[child].is_step());
+            part.topic.is_some_and(Topic::is_work) && steps.count() > 1
+        };
+        let is_one_chapter_the_work = numbered.iter().copied().filter(holds_steps).count() == 1
+            && numbered
+                .iter()
+                .any(|part| matches!(part.topic, Some(Topic::Design | Topic::Context)));
         let (shape, mut parts) = if labelled.len() >= numbered.len().clamp(1, 2) {
             (Shape::Labelled, labelled)
+        } else if is_one_chapter_the_work {
+            return None;
         } else if numbered.len() > 1 && !are_chapters(&numbered, is_in_work) {
             (Shape::Numbered, if is_in_work { numbered } else { without_closing(numbered) })
         } else {

@@ -126,6 +126,20 @@ fn work_that_is_put_off_is_skipped_and_a_heading_with_a_chance_word_is_not() {
 }
 
 #[test]
+fn a_status_counts_only_for_the_work_that_it_is_about() {
+    for first in ["### 1.1 Part\nStatus: done\n### 1.2 Part\n", "Status: done\n### Still to do\n"] {
+        assert_tasks(&format!("# P\n## Step 1: Store\n{first}## Step 2: Mail\n"), "Store Mail");
+    }
+    assert_tasks("- [+] Store\n- [ ] Mail\n", "+Store Mail");
+}
+
+#[test]
+fn the_chapter_with_the_phases_is_the_work() {
+    let chapters = "## 1. Architecture\n## 2. Build order\n### Phase 1: Store\n### Phase 2: Mail\n";
+    assert_tasks(&format!("# App\n# Implementation\n{chapters}"), "Store Mail");
+}
+
+#[test]
 fn two_plausible_readings_are_refused_and_a_section_picks_one() {
     let text = "# Plan\n## Założenia\n1. Once\n2. UTC\n## Kroki: teraz\n1. Store\n2. Mail\n";
     let fault = read(text, &[]).unwrap_err();

@@ -21,7 +21,7 @@ pub fn outermost<'a>(document: &'a Document) -> impl Iterator<Item = &'a Item> {
 }
 
 pub fn is_ticked(item: &Item) -> bool {
-    matches!(item.checkbox, Some('x' | 'X' | '✓' | '✔' | '✅'))
+    matches!(item.checkbox, Some('x' | 'X' | '+' | '✓' | '✔' | '✅'))
 }
 
 /// The number that opens `text`, as in `2.10 Title` or `**3.** Title`, and the words after it.

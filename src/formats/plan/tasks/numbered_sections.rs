@@ -8,8 +8,8 @@ use super::checkboxes;
 use crate::formats::markdown::{self, Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::{Entry, PlanBuilder};
-use crate::formats::plan::plan_sections;
 use crate::formats::plan::prose::{attributes, dependencies, file_paths, progress};
+use crate::formats::plan::{plan_sections, words};
 use crate::model::plan::Mark;
 
 pub struct Section {
@@ -125,10 +125,16 @@ pub fn entry(builder: &PlanBuilder, document: &Document, section: &Section) -> E
 }
 
 /// Whether `section` says that it is finished: in its heading, in a status line, or in each of its
-/// numbered headings.
+/// numbered headings. A heading over what remains to be done overrules that.
 fn says_done(document: &Document, section: &Section) -> bool {
-    let mut opening = document.prose(section.body()).take(8).map(|(_, line)| line);
-    let inner = document.headings_in(section.body()).iter();
+    let headings = document.headings_in(section.body());
+    if headings.iter().any(|heading| words::has_one_of(&heading.text, words::REMAINING)) {
+        return false;
+    }
+    // A status under one of its headings is only about that part.
+    let own = section.body().start..headings.first().map_or(section.lines.end, |it| it.lines.start);
+    let mut opening = document.prose(own).take(8).map(|(_, line)| line);
+    let inner = headings.iter();
     let mut inner = inner.filter(|it| pattern!(r"^\W*(?:\w+ )?\d").is_match(&it.text)).peekable();
     progress::title_says_done(document.lines[section.lines.start])
         || opening.any(progress::line_says_done)
