@@ -37,7 +37,7 @@ pub fn of(task: &Task, format: Format) -> WorkType {
         WorkType::Manual
     } else if is_setup(&title) {
         WorkType::Setup
-    } else if is_check(&title) {
+    } else if is_check(&title) && !runs_a_command_that_writes(task) {
         WorkType::Check
     } else if is_test(&title) || has_only_test_files {
         WorkType::Test
@@ -111,6 +111,15 @@ fn is_check(title: &str) -> bool {
         r"\b(?:and|then|&) (?:fix|resolve|address|update|add|packag)|\bensure .* (?:is|are|has)\b"
     );
     regressions.is_match(title) || checks.is_match(title) && !mends.is_match(title)
+}
+
+/// Whether the title is like "Run `cargo fmt`", which asks for a change although it reads as a check.
+fn runs_a_command_that_writes(task: &Task) -> bool {
+    let writes = pattern!(
+        r"(?xi)^\W*(?:re-?)?run\ [^`]*`[^`]*\b
+        (?:fmt|gofmt|format|prettier|black|fix|write|generate|codegen|tidy|\w*migrat\w+|\w*update|upgrade|add|install|lock)\b"
+    );
+    writes.is_match(&task.title) && !task.title.contains("check")
 }
 
 fn is_test(title: &str) -> bool {

@@ -29,6 +29,10 @@ pub fn split_number(text: &str) -> Option<(&str, &str)> {
     let number = pattern!(
         r"^(?:\\?\*\s+)?(?:\*\*)?(?:Task )?(\d+(?:\.\d+)+[a-z]?|\d+[a-z]?[.):])[.):]?(?:\\?\*)*(?:\s+|$)"
     );
+    // A version that stands alone, such as `1.2.0`, is a title.
+    if pattern!(r"^\d+(?:\.\d+)+$").is_match(text.trim()) {
+        return None;
+    }
     let found = number.captures(text)?;
     Some((found.get(1)?.as_str().trim_end_matches(['.', ')', ':']), &text[found[0].len()..]))
 }
