@@ -23,6 +23,8 @@ const LINGER_MS = 3000;
 
 const suitesIn = (suite) => [suite, ...suite.suites.flatMap(suitesIn)];
 const testsIn = (suite) => suitesIn(suite).flatMap((each) => each.tests);
+// Mocha has a method for this only since version 4. Older versions also lack what is called with `?.` below.
+const titlesOf = (suite) => (suite.root ? [] : [...titlesOf(suite.parent), suite.title]);
 
 /** The file that `file` was compiled from, if its source map names just one. Otherwise `file`. */
 function sourceOf(file) {
@@ -85,7 +87,7 @@ class Run {
   startLoading(file) {
     const { mocha } = this;
     const root = mocha.suite;
-    const lengths = SUITE_LISTS.map((list) => root[list].length);
+    const lengths = SUITE_LISTS.map((list) => root[list]?.length);
     mocha.files = [file];
     const loaded = () => {
       if (root.hasOnly?.()) this.noteOnly(file);
@@ -100,7 +102,7 @@ class Run {
         root.setMaxListeners(0);
         mocha.ui(mocha.options.ui);
       }
-      SUITE_LISTS.forEach((list, at) => root[list].splice(lengths[at]));
+      SUITE_LISTS.forEach((list, at) => root[list]?.splice(lengths[at]));
     };
     return { loaded, failed };
   }
@@ -142,7 +144,7 @@ class Run {
     for (const canary of this.canaries) {
       this.canarySuite.addTest(canary);
       canary.timeout(0);
-      canary.retries(0);
+      canary.retries?.(0);
       // Under the title of a wanted test, it passes `--grep`.
       canary.fullTitle = () => wanted[0].fullTitle();
       this.results.set(canary, {});
@@ -181,7 +183,7 @@ class Run {
     // Each further try is a copy of the test.
     const first = test.retriedTest?.() ?? test;
     const hasFailed = this.results.get(first)?.status === "failed";
-    this.results.set(first, { status: hasFailed ? "failed" : status, invocations: test.currentRetry() + 1 });
+    this.results.set(first, { status: hasFailed ? "failed" : status, invocations: (test.currentRetry?.() ?? 0) + 1 });
   }
 
   /** A hook's failure is that of its test, and of the tests that it kept from running. */
@@ -189,7 +191,7 @@ class Run {
     for (const { hook, test, isInCanaries } of this.failedHooks) {
       const unrun = testsIn(hook.parent).filter((each) => this.results.has(each) && !this.results.get(each).status);
       const blamed = test && !isInCanaries ? [test, ...unrun] : unrun;
-      for (const each of blamed) this.noteTest(each, each.isPending() ? "skipped" : "failed");
+      for (const each of blamed) this.noteTest(each, (each.isPending?.() ?? each.pending) ? "skipped" : "failed");
       if (blamed.length > 0 || isInCanaries) continue;
       if (hook.parent.root) this.write("unhandled", "");
       else this.broken.add(this.unitOf(hook.parent.file));
@@ -208,7 +210,7 @@ class Run {
       if (this.canaries.has(test)) {
         if (status === "passed" || (!status && !this.plan.stops)) this.write("blunted", "");
       } else if (status) {
-        const ancestorTitles = test.parent.titlePath();
+        const ancestorTitles = titlesOf(test.parent);
         entryOf(this.unitOf(test.file)).assertionResults.push({ ancestorTitles, title: test.title, status, invocations });
       }
     }
