@@ -28,6 +28,8 @@ pub struct Subject<'a> {
     pub head: &'a Oid,
     /// The tests that should notice the breaks. They pass on `head`.
     pub tests: Vec<TestId>,
+    /// False for tests that passed before the change. They claim nothing about it, so they cannot be hollow.
+    pub is_claimed_as_proof: bool,
     /// The results on `head` in which those tests have run, and the scope of that run.
     pub on_head: &'a Results,
     pub scope: &'a Scope,
@@ -112,8 +114,8 @@ impl Subject<'_> {
         if breaks.untried == 0 {
             breaks.bound = None;
         }
-        breaks.is_hollow = rule::is_hollow(&breaks, &untried);
-        rule::drop_refuted_signs(&mut breaks);
+        let is_hollow = self.is_claimed_as_proof && rule::is_hollow(&breaks, &untried);
+        rule::conclude(&mut breaks, is_hollow);
 
         if let Some(others) = others
             && !breaks.is_hollow

@@ -41,6 +41,7 @@ pub fn of_green(
         base: &chain.tip,
         head: chain.head(),
         tests,
+        is_claimed_as_proof: !green.proven.red_to_green.is_empty(),
         on_head: &on_head,
         scope,
         stop,

@@ -115,8 +115,16 @@ fn inspect(
         rules::proof::branch_tests::of(&executor.suites, diff, &before.results, &after.results)
     })?;
     listener.note("running the tests on breaks of the changed lines");
-    let subject =
-        Subject { results, base: &base, head, tests, on_head: &after.results, scope: &scope, stop };
+    let subject = Subject {
+        results,
+        base: &base,
+        head,
+        tests,
+        is_claimed_as_proof: true,
+        on_head: &after.results,
+        scope: &scope,
+        stop,
+    };
     let others = OtherTests { on_base: &after.results, took: after.evidence.took.0 };
     let breaks = subject.try_breaks(&Limits::of(&executor.config.breaks), Some(others))?;
     findings.extend(guard::breaks::of_branch(&breaks));

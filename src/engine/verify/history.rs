@@ -249,8 +249,7 @@ impl<'a> History<'a> {
             limits.max_trials = recorded.trials.len();
         }
         let again = strength::of_green(&self.results, chain, green, &limits, None, self.stop)?;
-        let is_red_to_green = !green.proven.red_to_green.is_empty();
-        seen.findings.extend(guard::breaks::of_proof(id, recorded, &again, is_red_to_green));
+        seen.findings.extend(guard::breaks::of_proof(id, recorded, &again));
         seen.breaks = Some(again);
         Ok(())
     }

@@ -38,10 +38,9 @@ pub fn of_proof(
     id: impl std::fmt::Display,
     recorded: Option<&Breaks>,
     again: &Breaks,
-    claims_red_to_green: bool,
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if again.is_hollow && claims_red_to_green {
+    if again.is_hollow {
         let finding = Finding::error(Rule::Breaks, format!("{id} is hollow: {HOLLOW}"));
         let is_denied = recorded.is_some_and(|recorded| !recorded.is_hollow);
         findings.push(if is_denied {

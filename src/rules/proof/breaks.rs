@@ -141,24 +141,32 @@ pub fn is_hollow(breaks: &Breaks, untried: &[&Break]) -> bool {
     }
 }
 
-/// Drops the signs of weak tests if the tests have been seen to check the code.
-pub fn drop_refuted_signs(breaks: &mut Breaks) {
-    if breaks.trials.iter().any(shows_a_check) {
+/// Records whether the proof is hollow. The signs of weak tests are kept only as the reason for that.
+pub fn conclude(breaks: &mut Breaks, is_hollow: bool) {
+    breaks.is_hollow = is_hollow;
+    if !is_hollow {
         breaks.signs.retain(|sign| sign.kind.is_of_fitted_code());
     }
 }
 
 /// Whether this survivor is worth a call of the test author. It is if code can give a wrong result
-/// unnoticed, or if nothing at all of its function is checked.
+/// unnoticed, or if nothing at all of its function is checked. Good tests often leave out a check
+/// for bad input, and a value that a constructor only stores.
 pub fn is_worth_a_challenge(trial: &Trial, all: &[Trial]) -> bool {
-    use BreakKind::{Condition, Hunk, Operator, Result};
-    if !is_survivor(trial) || trial.change.is_reserve {
+    let change = &trial.change;
+    if !is_survivor(trial) || change.is_reserve {
         return false;
     }
-    matches!(trial.change.kind, Result | Condition | Operator | Hunk)
-        || is_unchecked(
-            all.iter().filter(|other| is_in_same_function(&other.change, &trial.change)),
-        )
+    match change.kind {
+        BreakKind::Result | BreakKind::Condition | BreakKind::Operator | BreakKind::Hunk => true,
+        BreakKind::PassedOn | BreakKind::Statement => {
+            let name = change.function.as_deref().and_then(|name| name.rsplit('.').next());
+            let is_constructor = matches!(name, Some("__init__" | "constructor"));
+            !is_constructor
+                && is_unchecked(all.iter().filter(|it| is_in_same_function(&it.change, change)))
+        }
+        BreakKind::Guard | BreakKind::OldBody | BreakKind::Body | BreakKind::Data => false,
+    }
 }
 
 /// Whether the test author should see the code.
@@ -220,6 +228,7 @@ mod tests {
         for (trials, expected) in [
             ("f result failed, f operator failed", "lands"),
             ("f result failed, f guard survived, f statement survived", "lands"),
+            ("f result failed, g guard survived, A.__init__ statement survived", "lands"),
             ("f result void", "lands"),
             ("f passed-on crashed", "lands"),
             ("f statement survived, f old-body crashed", "lands"),

@@ -23,7 +23,6 @@ pub fn after_breaks(
     // Tests that passed before the code claim nothing about it, so their breaks are only shown.
     let claims_red_to_green =
         proof.green().is_some_and(|green| !green.proven.red_to_green.is_empty());
-    let tried = Breaks { is_hollow: tried.is_hollow && claims_red_to_green, ..tried };
     let mut facts = Vec::new();
     if claims_red_to_green
         && proof.challenge == Challenge::NotHeld

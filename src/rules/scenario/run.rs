@@ -7,10 +7,11 @@ use crate::model::attempt::{AttemptId, Start};
 use crate::model::event::Fact;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::id::ProofId;
-use crate::model::item::Status;
+use crate::model::item::{Item, Status};
 use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
 use crate::rules::oversight::{breaker, health, status};
+use crate::rules::routing::challenge;
 use crate::rules::schedule::blockers::Blockers;
 use crate::rules::schedule::{self, Step, queue};
 
@@ -28,7 +29,7 @@ impl Scenario {
     }
 
     /// Keeps a step from ending until it is released or the lead stops it. The names of steps are
-    /// `a: tests`, `a: code`, `a: suite`, `queue` and `review`.
+    /// `a: tests`, `a: code`, `a: suite`, `a: breaks`, `queue` and `review`.
     pub fn hold(&mut self, step: &str) -> &mut Self {
         self.held.insert(step.to_owned());
         self
@@ -103,7 +104,7 @@ impl Scenario {
         let blockers = Blockers::of(item);
         let steps = || self.active.iter().map(|(step, _)| step);
         let unwanted = steps().position(|step| !schedule::is_wanted(item, &blockers, step));
-        let free = steps().position(|step| !self.held.contains(&name(step)));
+        let free = steps().position(|step| !self.held.contains(&name(item, step)));
         let Some(index) = unwanted.or(free) else { return false };
         match self.active.remove(index) {
             (_, Some(start)) => {
@@ -128,14 +129,25 @@ impl Scenario {
         starts.rfind(|start| start.proof.as_ref() == Some(id))
     }
 
+    /// What `role` did in its last attempt at the proof.
+    pub(super) fn last_work(&self, id: &ProofId, role: Role) -> Work {
+        let task = self.item().proofs[id].first_task();
+        let last = self.item().last_attempt(Some(task), role);
+        last.map_or_else(Work::usual, |attempt| self.work_in(&attempt.start.id))
+    }
+
     fn judge(&mut self, id: &ProofId) {
-        let phase = self.item().proofs.get(id).map(Proof::phase);
-        if !matches!(phase, Some(Phase::ProvingRed | Phase::ProvingGreen)) {
-            return;
-        }
-        match self.work_in(&self.last_start(id).unwrap().id).suite_failure {
-            Some(failure) => self.refute(id, failure),
-            None => self.prove(id),
+        let Some(proof) = self.item().proofs.get(id) else { return };
+        if proof.awaits_breaks() {
+            let tried = self.last_work(id, Role::Implement).breaks.unwrap();
+            self.route(|item, factory| {
+                challenge::after_breaks(item, &item.proofs[id], tried, factory)
+            });
+        } else if matches!(proof.phase(), Phase::ProvingRed | Phase::ProvingGreen) {
+            match self.last_work(id, proof.phase().role().unwrap()).suite_failure {
+                Some(failure) => self.refute(id, failure),
+                None => self.prove(id),
+            }
         }
     }
 
@@ -173,11 +185,14 @@ impl Scenario {
     }
 }
 
-fn name(step: &Step) -> String {
+fn name(item: &Item, step: &Step) -> String {
     match step {
         Step::Attempt { proof: None, .. } => "review".to_owned(),
         Step::Attempt { proof: Some(id), role: Role::Test, .. } => format!("{id}: tests"),
         Step::Attempt { proof: Some(id), .. } => format!("{id}: code"),
+        Step::Judge(id) if item.proofs.get(id).is_some_and(Proof::awaits_breaks) => {
+            format!("{id}: breaks")
+        }
         Step::Judge(id) => format!("{id}: suite"),
         Step::Land(_) => "queue".to_owned(),
     }

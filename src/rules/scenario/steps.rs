@@ -93,6 +93,9 @@ impl Scenario {
             denials: &[],
             has_worktree: true,
         });
+        let is_challenge = proof.is_some_and(|proof| proof.open_challenge().is_some());
+        let with_tests = Chain { tests: Some(new_commit.clone()), ..start.on.clone() };
+        let with_tests = if is_challenge && has_changed { Some(with_tests) } else { None };
         let end = End {
             id: start.id.clone(),
             ending,
@@ -103,7 +106,7 @@ impl Scenario {
             answer: answer.ok().flatten(),
             usage: Default::default(),
         };
-        self.route(|item, factory| routing::after_attempt(item, end, None, factory));
+        self.route(|item, factory| routing::after_attempt(item, end, with_tests, factory));
     }
 
     /// The suite shows what it should of the delivered work: red for tests, and green for code.
@@ -119,7 +122,7 @@ impl Scenario {
                 proven: proven(proof),
                 evidence,
                 side_effects: Default::default(),
-                has_breaks: false,
+                has_breaks: self.last_work(id, Role::Implement).breaks.is_some(),
             };
             Fact::GreenProven { proof: id.clone(), green }
         };

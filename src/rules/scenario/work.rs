@@ -1,5 +1,6 @@
 //! What a scripted member does in one attempt, and what the suite then says of it.
 
+use crate::model::breaks::Breaks;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::id::TaskId;
 use crate::model::role::Role;
@@ -14,6 +15,8 @@ pub struct Work {
     extra_files: Vec<String>,
     pub(super) breach: Option<Failure>,
     pub(super) suite_failure: Option<Failure>,
+    /// What the breaks of its code show, if it has any.
+    pub(super) breaks: Option<Breaks>,
     /// Whether it leaves the same tree each time. Otherwise each attempt leaves another.
     pub(super) repeats_itself: bool,
 }
@@ -44,6 +47,16 @@ impl Work {
     pub fn failing_tests() -> Self {
         let failure = Failure::new(FailureKind::TestFailure, "the red tests still fail");
         Self { suite_failure: Some(failure), ..Self::usual() }
+    }
+
+    /// The member delivers code whose breaks show that the proof is hollow.
+    pub fn hollow() -> Self {
+        Self { breaks: Some(Breaks { is_hollow: true, ..Breaks::default() }), ..Self::usual() }
+    }
+
+    /// The member delivers code whose breaks are all noticed.
+    pub fn sound() -> Self {
+        Self { breaks: Some(Breaks::default()), ..Self::usual() }
     }
 
     /// The member changes `file`, which its role may not change.

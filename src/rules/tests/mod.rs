@@ -2,6 +2,7 @@
 
 mod auto;
 mod breaker;
+mod challenge;
 mod coverage;
 mod defects;
 mod gates;
