@@ -124,6 +124,15 @@ pub fn is_hollow(breaks: &Breaks, untried: &[&Break]) -> bool {
     if trials.iter().any(shows_a_check) || !is_all_seen {
         return false;
     }
+    // If no break of a function compiles, its change may be just what the tests check.
+    let is_judged = |one: &Trial| {
+        trials.iter().any(|it| {
+            it.outcome != BreakOutcome::Void && is_in_same_function(&it.change, &one.change)
+        })
+    };
+    if trials.iter().any(|trial| trial.change.kind == BreakKind::OldBody && !is_judged(trial)) {
+        return false;
+    }
     let has_crashed = trials.iter().any(|trial| trial.outcome == BreakOutcome::Crashed);
     // A hunk or a constant that survives may lie beside one that the tests need in order to compile.
     let mut survivors = trials.iter().filter(|trial| {
@@ -236,6 +245,7 @@ mod tests {
             ("f result failed, g statement survived", "challenged"),
             ("f condition crashed, f statement survived", "challenged"),
             ("f result survived, g data failed", "challenged"),
+            ("f result survived, g old-body void", "challenged"),
             ("f hunk void, g hunk survived", "challenged"),
             ("f result survived, f operator void", "hollow"),
             ("f result survived, f condition crashed", "hollow"),

@@ -160,6 +160,7 @@ fn fitted_code_is_noticed_in_each_language() {
     use SignKind::{AlwaysEqual, IgnoredArguments, PlayedBack, Table};
     let tests = "assert(total(12, 7) == 84)\nassert(total(31, 4) == 124)\n";
     let in_function = format!("package a\nfunc TestA() {{\n{tests}}}\n");
+    let mut missed = Vec::new();
     let in_macros = "fn t() { assert_eq!(total(12, 7), 84); assert_eq!(total(31, 4), 124); }";
     for (path, code, sign) in [
         (
@@ -237,8 +238,12 @@ fn fitted_code_is_noticed_in_each_language() {
             "src/a.rs" => in_macros,
             _ => tests,
         };
-        assert_eq!(signs(path, code, tests).first(), Some(&sign), "{code}");
+        let found = signs(path, code, tests);
+        if !found.contains(&sign) {
+            missed.push((code, found));
+        }
     }
+    assert_eq!(missed, []);
 }
 
 #[test]

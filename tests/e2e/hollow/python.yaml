@@ -74,7 +74,7 @@ cases:
   - what: a formula that is fitted to the examples, and holds none of their values
     code: |
       def total(price, count):
-          return price * count + (price - 12) * (price - 31) // 9
+          return (40 * price + 1116) // 19
     ends: missed
   - what: logging, an untested check of the input, a real table, a real `__eq__` and a counter
     code: |

@@ -152,14 +152,22 @@ fn branch<'a>(code: &Source, node: Node<'a>) -> Option<Row<'a>> {
     } else {
         return None;
     };
-    // An answer that is worked out from anything is no fixed one.
-    let is_computed = pattern!(r"[\w)\]] *[-+*/%] *[\w(]|raise |throw |Err\(|Errorf\(|panic");
-    let answer_text = code.tokens_except(answer, |part| Literal::at(code, part).is_some());
-    if answer.byte_range().len() > MAX_ROW_BYTES || is_computed.is_match(&answer_text) {
+    if answer.byte_range().len() > MAX_ROW_BYTES || !is_fixed(code, answer) {
         return None;
     }
     let answer = Literal::all_in(code, answer);
     if inputs.is_empty() || answer.is_empty() { None } else { Some(Row { node, inputs, answer }) }
+}
+
+/// Whether `answer` is neither worked out from anything, nor an error.
+fn is_fixed(code: &Source, answer: Node) -> bool {
+    let mut is_computed = false;
+    walk(answer, |part| {
+        is_computed |= part.kind().starts_with("binary_");
+        !is_computed
+    });
+    !is_computed
+        && !pattern!(r"raise |throw |Err\(|Errorf\(|errors\.New|panic").is_match(code.text(answer))
 }
 
 /// The literals that `condition` tests plain values for equality with.
