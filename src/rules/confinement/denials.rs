@@ -18,6 +18,9 @@ const LOG_PREFIX: &str = "exec-lead: ";
 const MAX_DENIALS: usize = 5;
 /// Rust programs name the path this many lines before the error, at most.
 const LINES_OF_CONTEXT: usize = 4;
+/// Words near an error which show that a folder was to be made. Of Python's `makedirs`, pytest shows
+/// only the arguments, with the mode that a new folder gets.
+const SIGNS_OF_A_FOLDER: [&str; 4] = ["mkdir", "makedirs", "directory", "mode = 511"];
 
 /// What the file system says of a path that an error message names.
 pub struct OnDisk {
@@ -50,8 +53,7 @@ pub fn of_files(
         let named = nearest_first.map(|line| paths_in(line)).find(|paths| !paths.is_empty());
         let mut found = named.into_iter().flatten().rev().filter_map(&look_up);
         let mut before = lines[number.saturating_sub(LINES_OF_CONTEXT)..=number].iter();
-        let wants_folder = before
-            .any(|line| ["mkdir", "makedirs", "directory"].iter().any(|it| line.contains(it)));
+        let wants_folder = before.any(|line| SIGNS_OF_A_FOLDER.iter().any(|it| line.contains(it)));
         denials.extend(found.find_map(|found| denial(&found, wants_folder, access, variables)));
         if denials.len() == MAX_DENIALS {
             break;
@@ -229,6 +231,7 @@ mod tests {
         for (complaint, grant) in [
             ("mkdir: cannot create directory '/me/.cache/new': Permission denied", "~/.cache/new"),
             ("mkdir: cannot create directory '/me/.tool': Permission denied", "~/.tool/"),
+            ("mode = 511, exist_ok = True\n\n> ???\nE Permission denied: '/me/.tool'", "~/.tool/"),
             ("touch: cannot touch '/me/.history': Permission denied", "~/.history"),
             ("touch: cannot touch '/me/repo/notes.md': Permission denied", "~/repo/notes.md"),
         ] {
