@@ -78,20 +78,22 @@ pub fn plan(results: &SuiteResults, base: &Oid, head: &Oid) -> Result<BreakPlan>
 
 impl Subject<'_> {
     pub fn try_breaks(&self, limits: &Limits, others: Option<OtherTests>) -> Result<Breaks> {
-        let started = Instant::now();
-        let time_left = || limits.max_time.saturating_sub(clock::elapsed(started));
         let plan = plan(self.results, self.base, self.head)?;
         let mut breaks = Breaks { signs: plan.signs.clone(), ..Breaks::default() };
         if plan.is_empty() {
             return Ok(Breaks::default());
         }
         let witnesses = self.witnesses(&plan, &mut breaks.signs)?;
+        // The clock starts only now, so that a cold build does not use up the time.
+        let started = Instant::now();
+        let time_left = || limits.max_time.saturating_sub(clock::elapsed(started));
 
         let mut tried = Vec::new();
         let mut untried: Vec<&Break> = Vec::new();
         for planned in rule::in_order(&plan) {
             let Some(witnesses) = &witnesses else { break };
-            let is_late = time_left().is_zero() || tried.len() >= limits.max_trials;
+            let is_late =
+                (time_left().is_zero() && !tried.is_empty()) || tried.len() >= limits.max_trials;
             match rule::turn_of(&planned.change, &breaks.trials, limits.max_breaks) {
                 Turn::Pass => {}
                 Turn::Try if !is_late => {
@@ -110,10 +112,7 @@ impl Subject<'_> {
                 }
             }
         }
-        breaks.untried = untried.iter().filter(|change| !change.is_reserve).count();
-        if breaks.untried == 0 {
-            breaks.bound = None;
-        }
+        breaks.untried = untried.len();
         let is_hollow = self.is_claimed_as_proof && rule::is_hollow(&breaks, &untried);
         rule::conclude(&mut breaks, is_hollow);
 

@@ -92,7 +92,8 @@ pub fn outcome(
 /// crashed, and a test that is there to show that it no longer does is a sound one.
 fn shows_a_check(trial: &Trial) -> bool {
     match trial.outcome {
-        BreakOutcome::Failed => true,
+        // A body that raises an error fails a test that only asks for none to be raised.
+        BreakOutcome::Failed => trial.change.kind != BreakKind::Body || trial.change.is_reserve,
         BreakOutcome::Crashed => matches!(trial.change.kind, BreakKind::OldBody | BreakKind::Hunk),
         BreakOutcome::Survived | BreakOutcome::Void => false,
     }
@@ -102,11 +103,13 @@ fn is_in_same_function(one: &Break, other: &Break) -> bool {
     one.function.is_some() && one.function == other.function && one.file == other.file
 }
 
-/// Whether a break among `trials` has survived the whole suite, and none shows a check.
+/// Whether a break among `trials` has survived the whole suite, and none shows a check. A test of how
+/// bad input is refused says nothing about what good input gives.
 fn is_unchecked<'a>(trials: impl Iterator<Item = &'a Trial> + Clone) -> bool {
     let is_missed = |trial: &Trial| is_survivor(trial) && !trial.change.is_reserve;
-    trials.clone().any(is_missed)
-        && !trials.clone().any(|it| shows_a_check(it) || it.others_noticed)
+    let is_checked =
+        |it: &Trial| it.change.kind != BreakKind::Guard && (shows_a_check(it) || it.others_noticed);
+    trials.clone().any(is_missed) && !trials.clone().any(is_checked)
 }
 
 fn is_survivor(trial: &Trial) -> bool {
@@ -135,10 +138,9 @@ pub fn is_hollow(breaks: &Breaks, untried: &[&Break]) -> bool {
     }
     let has_crashed = trials.iter().any(|trial| trial.outcome == BreakOutcome::Crashed);
     // A hunk or a constant that survives may lie beside one that the tests need in order to compile.
-    let mut survivors = trials.iter().filter(|trial| {
-        trial.outcome == BreakOutcome::Survived
-            && !matches!(trial.change.kind, BreakKind::Hunk | BreakKind::Data)
-    });
+    let mut survivors = trials
+        .iter()
+        .filter(|trial| trial.outcome == BreakOutcome::Survived && trial.change.function.is_some());
     if has_sign(SignKind::ReadsSource) && trials.is_empty() {
         true
     } else if !has_crashed {
@@ -167,14 +169,18 @@ pub fn is_worth_a_challenge(trial: &Trial, all: &[Trial]) -> bool {
         return false;
     }
     match change.kind {
-        BreakKind::Result | BreakKind::Condition | BreakKind::Operator | BreakKind::Hunk => true,
+        BreakKind::Result
+        | BreakKind::Condition
+        | BreakKind::Operator
+        | BreakKind::Hunk
+        | BreakKind::Body => true,
         BreakKind::PassedOn | BreakKind::Statement => {
             let name = change.function.as_deref().and_then(|name| name.rsplit('.').next());
             let is_constructor = matches!(name, Some("__init__" | "constructor"));
             !is_constructor
                 && is_unchecked(all.iter().filter(|it| is_in_same_function(&it.change, change)))
         }
-        BreakKind::Guard | BreakKind::OldBody | BreakKind::Body | BreakKind::Data => false,
+        BreakKind::Guard | BreakKind::OldBody | BreakKind::Data => false,
     }
 }
 
@@ -190,7 +196,7 @@ pub fn calls_for_a_challenge(breaks: &Breaks) -> bool {
 pub fn survivors(breaks: &Breaks) -> impl Iterator<Item = &Break> {
     let is_shown = |trial: &&Trial| {
         if breaks.is_hollow {
-            trial.outcome == BreakOutcome::Survived && trial.change.kind != BreakKind::Data
+            trial.outcome == BreakOutcome::Survived && trial.change.function.is_some()
         } else {
             is_survivor(trial) && !trial.change.is_reserve
         }
@@ -198,13 +204,18 @@ pub fn survivors(breaks: &Breaks) -> impl Iterator<Item = &Break> {
     breaks.trials.iter().filter(is_shown).map(|trial| &trial.change)
 }
 
-/// How many breaks the tests have noticed.
+/// How many breaks the tests have noticed. A body that only raises an error is not counted.
 pub fn noticed(breaks: &Breaks) -> usize {
     let is_noticed = |trial: &&Trial| {
         matches!(trial.outcome, BreakOutcome::Failed | BreakOutcome::Crashed)
             || trial.others_noticed
     };
-    breaks.trials.iter().filter(is_noticed).count()
+    breaks
+        .trials
+        .iter()
+        .filter(is_noticed)
+        .filter(|trial| trial.change.kind != BreakKind::Body)
+        .count()
 }
 
 #[cfg(test)]
@@ -219,11 +230,11 @@ mod tests {
         let change = Break {
             file: RepoPath::from_git("a.py"),
             line: 1,
-            function: Some(function.to_owned()),
+            function: if function == "-" { None } else { Some(function.to_owned()) },
             kind,
             before: String::new(),
             after: String::new(),
-            is_reserve: matches!(kind, BreakKind::OldBody | BreakKind::Body | BreakKind::Data),
+            is_reserve: matches!(kind, BreakKind::OldBody | BreakKind::Data),
         };
         Trial { change, outcome: outcome.parse().unwrap(), others_noticed: false }
     }
@@ -246,9 +257,13 @@ mod tests {
             ("f condition crashed, f statement survived", "challenged"),
             ("f result survived, g data failed", "challenged"),
             ("f result survived, g old-body void", "challenged"),
-            ("f hunk void, g hunk survived", "challenged"),
+            ("- hunk void, - hunk survived", "challenged"),
             ("f result survived, f operator void", "hollow"),
             ("f result survived, f condition crashed", "hollow"),
+            ("f result failed, g body survived", "challenged"),
+            ("f guard failed, f passed-on survived", "challenged"),
+            ("f old-body survived, - old-body void", "lands"),
+            ("f body failed, g result survived", "hollow"),
             ("f body survived", "hollow"),
         ] {
             let breaks = tried(trials);

@@ -65,23 +65,41 @@ impl ChangedSource {
     pub fn changed_functions(&self, old_bodies: &HashSet<String>) -> Vec<ChangedFunction<'_>> {
         // Short bodies, such as `return 0`, are often alike by chance.
         const SHORTEST_MOVED_BODY: usize = 40;
-        let mut old_by_name: HashMap<String, Vec<Node>> = HashMap::new();
-        for function in functions_in(self.language, &self.old) {
-            old_by_name.entry(function.name).or_default().push(function.body);
+        let with_tokens = |source| {
+            let functions = functions_in(self.language, source).into_iter();
+            functions
+                .map(|it| ((it.name.clone(), tokens_of(source, it.body)), it))
+                .collect::<Vec<_>>()
+        };
+        let old = with_tokens(&self.old);
+        let new = with_tokens(&self.new);
+        let old_keys: HashSet<_> = old.iter().map(|(key, _)| key).collect();
+        let new_keys: HashSet<_> = new.iter().map(|(key, _)| key.clone()).collect();
+        // Several functions may have one name, so only the bodies that are gone count.
+        let mut gone: HashMap<&str, Vec<Node>> = HashMap::new();
+        for (_, function) in old.iter().filter(|(key, _)| !new_keys.contains(key)) {
+            gone.entry(&function.name).or_default().push(function.body);
         }
+
         let mut changed = Vec::new();
-        for function in functions_in(self.language, &self.new) {
-            if self.is_test(function.node) {
-                continue;
-            }
-            let namesakes = old_by_name.get(&function.name).map_or(&[][..], Vec::as_slice);
-            let tokens = tokens_of(&self.new, function.body);
-            let is_moved = tokens.len() >= SHORTEST_MOVED_BODY && old_bodies.contains(&tokens);
-            if !is_moved && !namesakes.iter().any(|old| tokens_of(&self.old, *old) == tokens) {
-                changed.push(ChangedFunction { function, old_body: namesakes.last().copied() });
+        for (key, function) in new {
+            let tokens = &key.1;
+            let is_moved = tokens.len() >= SHORTEST_MOVED_BODY && old_bodies.contains(tokens);
+            if !is_moved && !old_keys.contains(&key) && !self.is_test(function.node) {
+                let old_body =
+                    gone.get(function.name.as_str()).filter(|all| all.len() == 1).map(|all| all[0]);
+                changed.push(ChangedFunction { function, old_body });
             }
         }
         changed
+    }
+
+    /// Each function that had its name before the change too, as it was and as it is.
+    pub fn functions_with_a_past(&self) -> Vec<(Function<'_>, Function<'_>)> {
+        let named = functions_in(self.language, &self.old).into_iter().filter(|it| it.has_name);
+        let mut old: HashMap<_, _> = named.map(|it| (it.name.clone(), it)).collect();
+        let new = functions_in(self.language, &self.new).into_iter();
+        new.filter_map(|it| Some((old.remove(&it.name)?, it))).collect()
     }
 }
 

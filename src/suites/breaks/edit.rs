@@ -41,14 +41,18 @@ impl PlannedBreak {
         let rest_of_line =
             if is_whole_lines { "" } else { text[end..].lines().next().unwrap_or("") };
         let start_of_line = &text[line_start..start];
+        let before = format!("{start_of_line}{}{rest_of_line}", &text[start..end]);
+        let after = format!("{start_of_line}{}{rest_of_line}", edit.text);
+        let same_lines =
+            before.lines().zip(after.lines()).take_while(|(old, new)| old == new).count();
         let change = Break {
             file: file.clone(),
-            line: text[..start].matches('\n').count() + 1,
+            line: text[..start].matches('\n').count() + 1 + same_lines,
             function: None,
             kind,
-            before: shortened(&format!("{start_of_line}{}{rest_of_line}", &text[start..end])),
-            after: shortened(&format!("{start_of_line}{}{rest_of_line}", edit.text)),
-            is_reserve: matches!(kind, BreakKind::OldBody | BreakKind::Body | BreakKind::Data),
+            before: shortened(&before, same_lines),
+            after: shortened(&after, same_lines),
+            is_reserve: matches!(kind, BreakKind::OldBody | BreakKind::Data),
         };
         Self { change, file_text: text.clone(), edit, helper: None }
     }
@@ -65,13 +69,14 @@ impl PlannedBreak {
     }
 }
 
-fn shortened(text: &str) -> String {
+/// A few lines of `text`, after the first `skipped`.
+fn shortened(text: &str, skipped: usize) -> String {
     let cut = |line: &str| {
         let start: String = line.chars().take(SHOWN_WIDTH).collect();
         if start.len() < line.len() { start + "…" } else { start }
     };
-    let mut lines: Vec<_> = text.lines().take(SHOWN_LINES).map(cut).collect();
-    if text.lines().nth(SHOWN_LINES).is_some() {
+    let mut lines: Vec<_> = text.lines().skip(skipped).take(SHOWN_LINES).map(cut).collect();
+    if text.lines().nth(skipped + SHOWN_LINES).is_some() {
         lines.push("…".to_owned());
     }
     lines.join("\n")

@@ -5,10 +5,12 @@
 //!
 //! - [`changed`]: which lines and functions of a source file a change touches.
 //! - [`sites`]: the breaks within those functions. [`languages`] says how each language writes them.
+//! - [`around`]: the breaks of constants and other changes outside those functions.
 //! - [`hunks`]: the breaks of files that the lead cannot parse.
 //! - [`fitted`]: the signs of fitted code, found with the help of [`test_text`].
 //! - [`respacing`]: a change that only a test of the code's text can notice.
 
+mod around;
 mod changed;
 mod edit;
 mod fitted;
@@ -19,6 +21,8 @@ mod sites;
 mod test_text;
 #[cfg(test)]
 mod tests;
+
+use std::collections::HashSet;
 
 use changed::ChangedSource;
 pub use edit::PlannedBreak;
@@ -67,7 +71,9 @@ pub struct BreakPlan {
 impl BreakPlan {
     /// Whether there is nothing to try, as with a change to re-exports, constants or data alone.
     pub fn is_empty(&self) -> bool {
-        let is_code = |planned: &PlannedBreak| planned.change.kind != BreakKind::Data;
+        let is_code = |planned: &PlannedBreak| {
+            planned.change.function.is_some() || planned.change.kind == BreakKind::Hunk
+        };
         !self.groups.iter().flatten().any(is_code)
             && !self.signs.iter().any(|sign| sign.kind.is_of_fitted_code())
     }
@@ -102,17 +108,22 @@ impl Suites {
         }
         let mut plan =
             BreakPlan { signs: Vec::from_iter(tests.lack_of_assertions()), ..BreakPlan::default() };
-        for source in &sources {
-            let functions = source.changed_functions(&old_bodies);
+        let changed: Vec<_> = sources.iter().map(|it| it.changed_functions(&old_bodies)).collect();
+        let new_names: HashSet<_> =
+            changed.iter().flatten().flat_map(|it| it.function.name.split('.')).collect();
+        for (source, functions) in sources.iter().zip(&changed) {
             let mut groups: Vec<_> =
                 functions.iter().map(|it| sites::in_function(source, it)).collect();
-            groups.extend(sites::outside_functions(source).into_iter().map(|it| vec![it]));
-            if is_on_the_side(&source.path, source.new.all_text()) {
+            groups.extend(
+                around::breaks(source, functions, &new_names).into_iter().map(|it| vec![it]),
+            );
+            let is_tested = functions.iter().any(|it| tests.names(&it.function.name));
+            if !is_tested && is_on_the_side(&source.path, source.new.all_text()) {
                 for planned in groups.iter_mut().flatten() {
                     planned.change.is_reserve = true;
                 }
             } else {
-                plan.signs.extend(fitted::signs(source, &functions, &tests));
+                plan.signs.extend(fitted::signs(source, functions, &tests));
             }
             plan.groups.extend(groups);
             plan.respaced.push((source.path.clone(), respacing::of(source)));

@@ -12,12 +12,12 @@ use tree_sitter::Node;
 
 use super::changed::{ChangedFunction, ChangedSource};
 use super::edit::{Edit, PlannedBreak};
-use super::languages::{self, Function, Literal, WRONG, statements};
+use super::languages::{self, Function, WRONG, statements};
 use crate::formats::pattern::compile;
 use crate::model::breaks::BreakKind;
-use crate::suites::source::syntax::{is_docstring, walk};
+use crate::suites::source::syntax::walk;
 
-/// More breaks than this, in one function or among one file's constants, would never be tried.
+/// More breaks than this, in one function, would never be tried.
 const MOST_SITES: usize = 40;
 
 /// Each operator, and the one that a break puts in its place.
@@ -49,7 +49,7 @@ static INCIDENTAL: LazyLock<Regex> = LazyLock::new(|| {
 /// A call that deletes files or ends processes. A condition near one may be what keeps it safe.
 static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r"(?i)\b(rmtree|rmdir|rm|rmsync|rimraf|unlink|unlinksync|remove_dir_all|remove_file|removeall|os\.remove|kill|killpg)\(",
+        r"(?i)\b(rmtree|(rm|rmdir|rimraf|unlink)(sync)?|remove_(dir|dir_all|file)|removeall|removedirs|os\.remove|kill|killpg|terminate)\(",
     )
 });
 
@@ -77,7 +77,10 @@ pub fn in_function(source: &ChangedSource, changed: &ChangedFunction) -> Vec<Pla
     for (kind, edit) in edits {
         let helper =
             if edit.text.contains(WRONG) { language.helper(&source.new, function) } else { None };
+        // An empty function is often meant to be so, and then no test need notice what it returns.
+        let fills_an_empty_body = kind == BreakKind::Body && edit.text.contains("return");
         let mut planned = PlannedBreak::new(&source.path, &source.text, kind, edit);
+        planned.change.is_reserve |= fills_an_empty_body;
         planned.helper = helper;
         planned.change.function = Some(function.name.clone());
         if taken.insert((kind, planned.change.line)) {
@@ -172,31 +175,4 @@ fn swapped_operator(source: &ChangedSource, node: Node) -> Option<Edit> {
     }
     let (_, other) = SWAPS.iter().find(|(own, _)| *own == source.new.text(operator))?;
     Some(Edit::new(operator.byte_range(), *other))
-}
-
-/// A break of each changed literal that lies in no function.
-pub fn outside_functions(source: &ChangedSource) -> Vec<PlannedBreak> {
-    let code = &source.new;
-    let mut breaks = Vec::new();
-    let mut rows = HashSet::new();
-    walk(code.root(), |node| {
-        let is_of_names = node.kind().contains("import") || code.text(node).starts_with("__all__");
-        let is_function = Function::at(source.language, code, node).is_some();
-        let is_top = node == code.root();
-        if !is_top && (is_of_names || is_function || is_docstring(node) || source.is_test(node)) {
-            return false;
-        }
-        if breaks.len() >= MOST_SITES || !source.touches(node) {
-            return false;
-        }
-        let Some(literal) = Literal::at(code, node) else { return true };
-        // An import of a module that does not exist would not load.
-        let is_module = node.prev_sibling().is_some_and(|before| before.kind() == "from");
-        if !is_module && rows.insert(node.start_position().row) {
-            let edit = Edit::new(node.byte_range(), literal.changed(code.text(node)));
-            breaks.push(PlannedBreak::new(&source.path, &source.text, BreakKind::Data, edit));
-        }
-        false
-    });
-    breaks
 }

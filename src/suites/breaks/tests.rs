@@ -96,6 +96,37 @@ fn rust_and_go_get_a_wrong_value_of_the_type_that_they_return() {
 }
 
 #[test]
+fn a_struct_that_is_returned_gets_wrong_fields() {
+    let rust = "struct C { port: u16, on: bool, f: F }\nfn f(port: u16) -> Option<C> {\n    Some(C { port, on: true, f })\n}\n";
+    assert_eq!(
+        breaks("src/a.rs", "struct C { port: u16, on: bool, f: F }\n", rust),
+        ["passed-on: Some(C { port: u16::wrapping_add(port, 1), on: !(true), f })"]
+    );
+    let old = "package a\ntype C struct{ Port int }\n";
+    let go = format!("{old}func F(n int) *C {{\n\treturn &C{{Port: n}}\n}}\n");
+    assert_eq!(breaks("a.go", old, &go), ["result: return &C{Port: (n) + 1}"]);
+}
+
+#[test]
+fn what_changes_around_a_function_is_kept_in_reserve_unless_it_names_the_function() {
+    let old = "import a\n\ndef f(x=1):\n    y = x\n\nclass A:\n    pass\n";
+    let new = "from b import f\nimport a\n\ndef f(x=2):\n    z = x\n\nclass A:\n    def __repr__(self): ...\n";
+    assert_eq!(
+        breaks("a.py", old, new),
+        ["old-body: y = x", "data: def f(x=1):", "old-body: pass"]
+    );
+}
+
+#[test]
+fn a_new_function_does_not_get_the_old_body_of_one_with_the_same_name() {
+    let old = "get('/a', () => { a(); });\n";
+    assert_eq!(
+        breaks("a.js", old, &format!("{old}get('/b', () => {{ b(); }});\n"))[1..],
+        ["data: get('x/b', () => { b(); });"]
+    );
+}
+
+#[test]
 fn only_changed_lines_are_broken_and_the_old_body_is_kept_in_reserve() {
     let old = "def f(a):\n    b = a + 1\n    return b\n";
     let new = "def f(a):\n    b = a - 1\n    return b\n";

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::language::{Function, Language};
 use super::nodes::{expression_of, is_call, statements, stored_value};
+use super::records::wrong_fields;
 use crate::suites::breaks::edit::Edit;
 use crate::suites::source::syntax::{Source, children};
 
@@ -59,7 +60,12 @@ impl Language for Go {
         let says_not_found = values.len() > 1 && source.text(values[values.len() - 1]) == "false";
         let skipped = if says_not_found { values.len() - 1 } else { 0 };
         types.iter().zip(values).skip(skipped).find_map(|(kind, value)| {
-            Some(Edit::new(value.byte_range(), wrong_value(kind, source.text(value))?))
+            match wrong_value(kind, source.text(value)) {
+                Some(wrong) => Some(Edit::new(value.byte_range(), wrong)),
+                None => {
+                    wrong_fields(source, value, |kind, right| wrong_value(source.text(kind), right))
+                }
+            }
         })
     }
 

@@ -121,6 +121,9 @@ impl Language for JavaScript {
     }
 
     fn shows_a_crash(&self, output: &str) -> bool {
-        RAISED_ERROR.is_match(output) && !FAILED_CHECK.is_match(output)
+        let only_wants_no_error =
+            ["unwanted exception", "unwanted rejection", "not.toThrow", "to not throw"];
+        only_wants_no_error.iter().any(|words| output.contains(words))
+            || (RAISED_ERROR.is_match(output) && !FAILED_CHECK.is_match(output))
     }
 }

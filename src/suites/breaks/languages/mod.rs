@@ -6,6 +6,7 @@ mod language;
 mod literal;
 mod nodes;
 mod python;
+mod records;
 mod rust;
 
 pub use language::{Function, Language, WRONG};

@@ -8,6 +8,7 @@ use tree_sitter::Node;
 
 use super::language::{Function, Language};
 use super::nodes::{expression_of, is_call, statements, stored_value};
+use super::records::wrong_fields;
 use crate::formats::pattern::compile;
 use crate::suites::breaks::edit::Edit;
 use crate::suites::runners::rust_test_ranges;
@@ -88,7 +89,10 @@ impl Language for Rust {
             return None;
         }
         let kind = function.node.child_by_field_name("return_type")?;
-        Some(Edit::new(value.byte_range(), wrong_value(source, kind, text, 0)?))
+        match wrong_value(source, kind, text, 0) {
+            Some(wrong) => Some(Edit::new(value.byte_range(), wrong)),
+            None => wrong_fields(source, value, |kind, right| wrong_value(source, kind, right, 0)),
+        }
     }
 
     fn broken_statement(&self, source: &Source, node: Node) -> Option<Edit> {

@@ -17,7 +17,8 @@ function _slightly_wrong(value, depth = 0) {
   if (Array.isArray(value)) return value.length > 0 ? value.map((part) => inner(part)) : ["x"];
   const prototype = Object.getPrototypeOf(value);
   const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
-  if (!isPlain) return depth > 0 ? value : undefined;
+  if (!isPlain && depth > 0) return value;
+  if (ArrayBuffer.isView(value)) return Uint8Array.prototype.map.call(value, (part) => part + 1);
   const changed = Object.fromEntries(Object.entries(value).map(([key, part]) => [key, inner(part)]));
   const differs = Object.keys(value).some((key) => changed[key] !== value[key]);
   if (differs) return Object.assign(Object.create(prototype), changed);

@@ -31,15 +31,17 @@ def _slightly_wrong(value: object, depth: int = 0) -> object:
         return (inner(part) for part in value)
     try:
         other: object = None
+        names = b.getattr(value, "__dict__", None) or b.getattr(value, "__slots__", None)
         if b.isinstance(value, b.dict):
             other = {key: inner(part) for key, part in value.items()} or {"x": 1}
         elif b.isinstance(value, (b.list, b.tuple, b.set, b.frozenset)):
             other = b.getattr(value, "_make", b.type(value))([inner(part) for part in value] or ["x"])
-        elif not b.callable(value) and b.vars(value):
+        elif not b.callable(value) and names:
             other = copy.copy(value)
             # An object that is its own copy is shared, and must stay as it is.
             if other is not value:
-                b.vars(other).update({name: inner(part) for name, part in b.vars(value).items()})
+                for name in b.list(names):
+                    b.object.__setattr__(other, name, inner(b.getattr(value, name)))
         if other is not None and other is not value and (depth > 0 or other != value):
             return other
     except Exception:  # noqa: BLE001, S110
