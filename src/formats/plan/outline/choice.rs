@@ -1,7 +1,7 @@
 //! Chooses the series that is a plan's tasks, or refuses and shows the readings.
 
 use super::Outline;
-use super::checkbox_series::USUAL;
+use super::checkbox_series::{self, USUAL};
 use super::series::{LIKELY, PLAIN_STEPS, Search, Series, Shape, Sibling};
 use super::topics::Topic;
 use crate::error::{Error, Place, Result};
@@ -16,10 +16,19 @@ use crate::model::failure::first_few;
 const COMPARED: usize = 12;
 const SHOWN: usize = 4;
 
+/// Every possible series, the likeliest first.
+fn all_series<'a>(search: &Search<'a>) -> Vec<Series<'a>> {
+    let mut found = search.without_checkboxes();
+    checkbox_series::add(search, &mut found);
+    let mut found = search.with_halves_joined(found);
+    found.sort_by_key(|series| -series.score);
+    found
+}
+
 /// The series that is clearly likelier than every other.
 pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Series<'a>> {
     let search = Search { outline, chosen: None };
-    let mut all = search.all();
+    let mut all = all_series(&search);
     all.truncate(COMPARED);
     let rivals_of = |at: usize| -> Vec<usize> {
         let others = (0..all.len()).filter(|&other| other != at);
@@ -106,7 +115,7 @@ pub fn in_sections<'a>(
         if all.as_ref().is_some_and(|all| all.end() > part.lines.start) {
             continue;
         }
-        let mut found = Search { outline, chosen: Some(at) }.all();
+        let mut found = all_series(&Search { outline, chosen: Some(at) });
         // What stands right under the heading comes before anything deeper.
         let is_direct = |it: &Series| it.holders.contains(&at) || it.shape == Shape::Checkboxes;
         found.sort_by_key(|series| !is_direct(series) && part.is_title);

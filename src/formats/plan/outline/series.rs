@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::numbering::Number;
 use super::topics::{self, Topic};
-use super::{Outline, Part, checkbox_series, list_number};
+use super::{Outline, Part, list_number};
 use crate::formats::markdown::{Item, Lines, Row};
 use crate::formats::plan::prose::file_paths;
 use crate::formats::plan::tasks::table_rows;
@@ -138,8 +138,8 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Every possible series, the likeliest first.
-    pub fn all(&self) -> Vec<Series<'a>> {
+    /// Every possible series that is not one of checkboxes.
+    pub fn without_checkboxes(&self) -> Vec<Series<'a>> {
         let mut found = Vec::new();
         for at in self.outline.within(self.chosen.unwrap_or(0)) {
             found.extend(self.of_parts(at));
@@ -147,11 +147,7 @@ impl<'a> Search<'a> {
             found.extend(self.of_table(at));
         }
         found.retain(|series| series.score >= POSSIBLE);
-        let mut found = outermost(self.continued(found));
-        checkbox_series::add(self, &mut found);
-        let mut found = self.with_halves_joined(found);
-        found.sort_by_key(|series| -series.score);
-        found
+        outermost(self.continued(found))
     }
 
     /// The topics of the part `at` and of those around it, from the nearest outwards.
@@ -342,7 +338,7 @@ impl<'a> Search<'a> {
 
     /// Joins series under sections of one kind, such as "Backend changes" and "Frontend changes",
     /// if they are about different files. Otherwise one may only repeat the other.
-    fn with_halves_joined(&self, mut all: Vec<Series<'a>>) -> Vec<Series<'a>> {
+    pub fn with_halves_joined(&self, mut all: Vec<Series<'a>>) -> Vec<Series<'a>> {
         all.sort_by_key(Series::start);
         let mut joined: Vec<Series> = Vec::new();
         let mut latest: Option<(usize, HashSet<Pattern>)> = None;
