@@ -11,7 +11,8 @@ use crate::model::handoff::Requirement;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::proof::Proof;
-use crate::ops::{manual_change, query};
+use crate::ops::item_status;
+use crate::ops::manual_change;
 use crate::rules::hint;
 use crate::rules::oversight::completion;
 use crate::views::narration;
@@ -29,8 +30,8 @@ pub fn record(
         Fact::DefectRaised(defect) => Some(defect),
         _ => None,
     });
-    let status = query::status(git, &change.item);
-    let next = query::next_command(git, &change.item);
+    let status = item_status::status(git, &change.item);
+    let next = item_status::next_command(git, &change.item);
     let mut text =
         if recorded.is_empty() { "It is so already.".to_owned() } else { recorded.join("\n") };
     let item = &change.item;

@@ -42,7 +42,7 @@ string_enum! {
         /// All the evidence is there, and no objection stands.
         Complete = "complete",
         /// The work is on the target: all of it, or the part that `land --partial` put there. Only
-        /// git can tell, so `ops::query::status` gives this, and the rules do not.
+        /// git can tell, so `ops::item_status` gives this, and the rules do not.
         Delivered = "delivered",
         /// A person has decided to stop.
         Stopped = "stopped",

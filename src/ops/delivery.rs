@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::keep_refs;
-use super::team::locate::{self, Merge};
+use super::locate::{self, Merge};
 use crate::error::Result;
 use crate::git::{Git, refs};
 use crate::model::event::Fact;

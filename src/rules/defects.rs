@@ -141,6 +141,24 @@ pub fn is_about(defect: &Defect, proof: &Proof) -> bool {
     defect.task.as_ref().is_some_and(|task| proof.tasks.contains(task))
 }
 
+/// The landed proof of the task that the defect names. Failing that, the last proof that changed a
+/// file which the defect cites, and failing that, the last proof that changed any file.
+pub fn proof_to_repair<'a>(item: &'a Item, defect: &Defect) -> Option<&'a Proof> {
+    let cites = |proof: &&Proof| {
+        proof.changed().iter().any(|file| {
+            defect.evidence.iter().any(|entry| entry.split(':').next() == Some(file.as_str()))
+        })
+    };
+    let named = defect
+        .task
+        .as_ref()
+        .and_then(|task| item.proof_for(task))
+        .filter(|proof| proof.landed().is_some());
+    named
+        .or_else(|| item.landed_proofs().filter(cites).last())
+        .or_else(|| item.landed_proofs().filter(|proof| !proof.files.is_empty()).last())
+}
+
 /// Skips `proof`, and defers its defects. They stay in the report, and no longer block any work.
 pub fn skip(item: &Item, proof: &Proof, reason: &str) -> Vec<Fact> {
     let own = item.defects.values().filter(|defect| {

@@ -11,6 +11,7 @@ use crate::formats::humanize::counted;
 use crate::git::Git;
 use crate::git::remote::Refs;
 use crate::model::id::ItemId;
+use crate::ops::item_status;
 use crate::ops::{discarded, query, team};
 use crate::rules::hint;
 
@@ -39,7 +40,7 @@ impl Args {
         if self.undo {
             team::catch_up(&git)?;
             discarded::restore(&git, id)?;
-            let next = query::next_command(&git, &*query::item(&git, id)?);
+            let next = item_status::next_command(&git, &*query::item(&git, id)?);
             let json = json!({"item_id": id, "discarded": false, "next": next});
             return Ok(Reply::new(&json, format!("{id} is back.\nnext: {next}")));
         }

@@ -10,6 +10,7 @@ use crate::formats::one_line::one_line;
 use crate::git::Git;
 use crate::model::id::ItemId;
 use crate::model::oversight::Gate;
+use crate::ops::item_status;
 use crate::ops::query;
 use crate::rules::oversight::gates;
 
@@ -43,7 +44,7 @@ impl Args {
             });
         }
         let item = query::item(&git, &self.item)?;
-        let mut json = json!({"item_id": self.item, "status": query::status(&git, &item)});
+        let mut json = json!({"item_id": self.item, "status": item_status::status(&git, &item)});
         let mut text = String::new();
         for gate in [Gate::CanContinue, Gate::IsComplete, Gate::ReadyForReview] {
             let answer = gates::ask(&item, gate);

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::ops::handoff_file::HandoffFile;
 use crate::ops::intake::{self};
-use crate::ops::query;
+use crate::ops::item_status;
 
 /// Accept a handoff, or reject it and list its gaps
 #[derive(clap::Args)]
@@ -23,7 +23,8 @@ impl Args {
         let answered = intake::hand_over(&git, HandoffFile::read(&git, &self.file)?, None)?;
         let item = &answered.item;
         let answer = item.acknowledgment();
-        let text = format!("{}next: {}", describe(&answered), query::next_command(&git, item));
+        let text =
+            format!("{}next: {}", describe(&answered), item_status::next_command(&git, item));
         Ok(Reply::new(answer, text).exit(answer.accepted()))
     }
 }

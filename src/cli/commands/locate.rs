@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::formats::humanize::counted;
 use crate::git::Git;
 use crate::model::id::ItemId;
+use crate::ops::locate;
 use crate::ops::query;
-use crate::ops::team::locate;
 use crate::rules::team::rewritten_history::{self, Trace};
 
 /// Find an item's commits after a merge, a rebase or a squash

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::formats::template;
 use crate::git::Git;
 use crate::model::id::ItemId;
+use crate::ops::item_status;
 use crate::ops::{query, team};
 use crate::rules::oversight::completion;
 use crate::views::metrics;
@@ -34,7 +35,7 @@ impl Args {
         let mut rows = Vec::new();
         let mut entries = Vec::new();
         for item in &items {
-            let status = query::status(&git, item);
+            let status = item_status::status(&git, item);
             let reasons = completion::incomplete(item);
             let reason = reasons.first().cloned().unwrap_or_default();
             rows.push([item.id().to_string(), status.to_string(), reason]);

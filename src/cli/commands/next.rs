@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::failure::first_few;
 use crate::model::id::ItemId;
+use crate::ops::item_status;
 use crate::ops::{next, query};
 
 /// List the tasks that can be claimed now, best first
@@ -39,12 +40,14 @@ impl Args {
         } else if let Some(task) = next.manual.first() {
             format!("git exec-lead task attest {id} {}", task.id)
         } else {
-            query::next_command(&git, &item)
+            item_status::next_command(&git, &item)
         };
         let mut rows = table(rows);
         if rows.is_empty() {
-            rows =
-                format!("No task is ready; the item's status is {}.\n", query::status(&git, &item));
+            rows = format!(
+                "No task is ready; the item's status is {}.\n",
+                item_status::status(&git, &item)
+            );
         }
         Ok(Reply::new(&next, format!("{rows}next: {command}")))
     }

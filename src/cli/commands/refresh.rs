@@ -7,6 +7,7 @@ use crate::engine::commands::refresh;
 use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::ItemId;
+use crate::ops::item_status;
 use crate::ops::query;
 use crate::rules::oversight::completion;
 use crate::store::local;
@@ -32,7 +33,7 @@ impl Args {
             refresh::run(&git, &self.item, &running, &Progress::start(), &Stop::on_signal()?)?;
         message(intake::describe(&answered).trim_end());
         let item = &answered.item;
-        let text = status::describe(&query::status_report(&git, item));
+        let text = status::describe(&item_status::status_report(&git, item));
         Ok(Reply::new(&report::of(item), text)
             .exit(item.is_accepted() && completion::is_landed_work_in_place(item)))
     }

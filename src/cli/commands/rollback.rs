@@ -12,6 +12,7 @@ use crate::model::failure::first_few;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::proof::Rollback;
+use crate::ops::item_status;
 use crate::ops::query;
 use crate::sys::stop::Stop;
 use crate::{engine, rules};
@@ -85,7 +86,7 @@ pub fn perform(
     let text = if dry_run {
         format!("This would take back: {list}")
     } else {
-        let next = query::next_command(git, &*query::item(git, id)?);
+        let next = item_status::next_command(git, &*query::item(git, id)?);
         format!("Took back: {list}\nThose that the plan has are open again.\nnext: {next}")
     };
     Ok(Reply::new(&json!({"item_id": id, "dry_run": dry_run, "tasks": tasks}), text))

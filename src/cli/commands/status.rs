@@ -13,6 +13,7 @@ use crate::git::Git;
 use crate::model::config::CONFIG_PATH;
 use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
+use crate::ops::item_status;
 use crate::ops::{query, team};
 
 /// Show where an item stands, or list all items
@@ -40,7 +41,9 @@ impl Args {
                 ids = query::running_items(&git)?;
             }
             let stream = if self.stream.json { Stream::Err } else { Stream::Out };
-            follow::run(&git, &ids, stream, |item| heading(&query::status_report(&git, item)))?;
+            follow::run(&git, &ids, stream, |item| {
+                heading(&item_status::status_report(&git, item))
+            })?;
         }
         let [id] = &ids[..] else { return overview(&git, self.all) };
         let item = query::last_item(&git, id)?;
@@ -57,7 +60,7 @@ impl Args {
 fn overview(git: &Git, with_archived: bool) -> Result<Reply> {
     let mut items = query::all_items(git)?;
     let archived = items.extract_if(.., |item| item.oversight.archived && !with_archived).count();
-    let is_delivered = |item: &mut Arc<Item>| query::status(git, item) == Status::Delivered;
+    let is_delivered = |item: &mut Arc<Item>| item_status::status(git, item) == Status::Delivered;
     let delivered = if with_archived { 0 } else { items.extract_if(.., is_delivered).count() };
     let overview = Overview::of(git, &items)?;
     let sync_hint = team::hint_at_sync(git)?;

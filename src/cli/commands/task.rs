@@ -17,6 +17,7 @@ use crate::model::id::{ItemId, RequirementId, TaskId};
 use crate::model::item::Status;
 use crate::model::path::Pattern;
 use crate::model::plan::{Priority, Task, TestsKind};
+use crate::ops::item_status;
 use crate::ops::{lookup, query, regroup, tasks};
 use crate::sys::{clock, text};
 
@@ -172,7 +173,7 @@ impl Args {
             }),
             Action::Group { item, tasks, apart, tests } => {
                 let is_running =
-                    query::status(&git, &*query::item(&git, &item)?) == Status::Running;
+                    item_status::status(&git, &*query::item(&git, &item)?) == Status::Running;
                 record(&git, &item, |item| {
                     regroup::regroup(item, &tasks, !apart, tests, is_running)
                 })

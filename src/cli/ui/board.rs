@@ -14,7 +14,7 @@ use crate::model::item::{Item, Status};
 use crate::model::member::provider::Outage;
 use crate::model::time::Span;
 use crate::ops::activity::Working;
-use crate::ops::query::{self, StatusReport};
+use crate::ops::item_status::{self, StatusReport};
 use crate::rules::oversight::status::TaskState;
 use crate::sys::clock;
 use crate::views::progress::Light;
@@ -49,7 +49,8 @@ pub fn redraw(git: &Git, items: &[Arc<Item>], stream: Stream) -> Duration {
     let mut lines = Vec::new();
     for (drawn, item) in items.iter().enumerate() {
         let room = rows.saturating_sub(1 + lines.len()) / (items.len() - drawn);
-        let board = Board { report: &query::live_report(git, item), colors: stream.has_colors() };
+        let board =
+            Board { report: &item_status::live_report(git, item), colors: stream.has_colors() };
         lines.extend(board.frame(room, columns.saturating_sub(1)));
     }
     screen::draw(stream, lines);

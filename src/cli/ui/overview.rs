@@ -16,7 +16,7 @@ use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
 use crate::model::member::Usage;
 use crate::model::time::Span;
-use crate::ops::query::{self, StatusReport};
+use crate::ops::item_status::{self, StatusReport};
 use crate::ops::team::owner::{self, Elsewhere};
 use crate::ops::{activity, next};
 use crate::rules::hint::command;
@@ -65,7 +65,7 @@ struct Total {
 
 impl<'a> ItemStatus<'a> {
     pub fn of(git: &Git, item: &'a Item) -> Result<Self> {
-        let mut report = query::status_report(git, item);
+        let mut report = item_status::status_report(git, item);
         let elsewhere = owner::elsewhere(git, item)?;
         let waits_for_holder = matches!(
             report.status,
@@ -157,7 +157,7 @@ fn questions(item: &Item) -> Vec<Waiting<'_>> {
         let what = format!("{} waits to be attested: {}", task.id, task.title);
         add(what, command(item, "task attest", &[task.id.as_str()]));
     }
-    for task in query::to_claim(item, &blockers) {
+    for task in item_status::to_claim(item, &blockers) {
         add(format!("{task} waits to be claimed"), command(item, "claim", &[task.as_str()]));
     }
     all

@@ -6,7 +6,7 @@ use super::table::table;
 use crate::formats::one_line::one_line;
 use crate::model::failure::first_few;
 use crate::model::item::Status;
-use crate::ops::query::{Outside, StatusReport, TaskLine};
+use crate::ops::item_status::{Outside, StatusReport, TaskLine};
 use crate::rules::oversight::status::TaskState;
 
 /// A member's last output can be long, so a line about work under way is cut to this.

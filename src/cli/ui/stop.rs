@@ -6,8 +6,8 @@ use crate::formats::humanize::counted;
 use crate::formats::one_line::one_line;
 use crate::model::defect::{Defect, Origin};
 use crate::model::item::{Item, Status};
+use crate::ops::item_status::StatusReport;
 use crate::ops::next;
-use crate::ops::query::StatusReport;
 use crate::rules::hint::command;
 use crate::rules::schedule::blockers::is_blocking;
 

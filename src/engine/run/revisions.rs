@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
+use crate::ops::item_status;
 use crate::ops::revised_plan::{self, RevisedPlan};
 use crate::ops::{Listener, intake, query};
 use crate::sys::lock::Lock;
@@ -35,13 +36,15 @@ impl Watcher {
 }
 
 pub fn is_due(git: &Git, item: &Item) -> Result<bool> {
-    Ok(query::revised_plan(git, item)?.as_ref().is_some_and(RevisedPlan::is_sound))
+    Ok(item_status::revised_plan(git, item)?.as_ref().is_some_and(RevisedPlan::is_sound))
 }
 
 /// Takes in the revision on the target if there is one, and says what it changes. One that intake
 /// would reject is only reported, since a slip in the plan should not end a run.
 pub fn take_in(git: &Git, id: &ItemId, running: &Lock, listener: &dyn Listener) -> Result<()> {
-    let Some(revised) = query::revised_plan(git, &*query::item(git, id)?)? else { return Ok(()) };
+    let Some(revised) = item_status::revised_plan(git, &*query::item(git, id)?)? else {
+        return Ok(());
+    };
     for fault in &revised.faults {
         listener.note(&format!("warning: the changed plan is not taken in: {fault}"));
     }

@@ -31,7 +31,8 @@ use crate::model::item::{Item, Status};
 use crate::model::plan::TestsKind;
 use crate::model::proof::{Proof, RedProof};
 use crate::model::results::{Proven, Red, Results};
-use crate::ops::{Listener, query};
+use crate::ops::Listener;
+use crate::ops::item_status;
 use crate::rules;
 use crate::rules::guard::finding::{self, Finding, Rule};
 use crate::rules::proof::KnownTests;
@@ -128,7 +129,7 @@ fn verify(history: &mut History, events: &[Event], tip: &Oid) -> Result<Verified
     }
     Ok(Verified {
         item_id: item.id().clone(),
-        status: query::status(git, item),
+        status: item_status::status(git, item),
         proofs,
         evidence: on_tip.measured.evidence,
         findings: finding::distinct(findings),

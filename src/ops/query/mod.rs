@@ -1,8 +1,6 @@
-//! Reads items, their status and their log. Nothing here records an event.
+//! Reads items and their logs. Nothing here records an event.
 
 mod log;
-mod outside;
-mod status;
 
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -14,10 +12,6 @@ use crate::model::item::Item;
 use crate::store::{self, Journal};
 
 pub use log::{AttemptFiles, LogLine, log};
-pub use outside::{Outside, revised_plan};
-pub use status::{
-    StatusReport, TaskLine, live_report, next_command, status, status_report, to_claim,
-};
 
 pub fn item(git: &Git, id: &ItemId) -> Result<Arc<Item>> {
     Journal::open(git, id)?.item()

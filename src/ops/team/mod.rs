@@ -3,7 +3,6 @@
 mod branches;
 pub mod changes;
 pub mod config;
-pub mod locate;
 mod needless_refs;
 mod outgoing;
 pub mod owner;

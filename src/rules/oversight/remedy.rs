@@ -4,8 +4,8 @@ use super::completion;
 use crate::model::defect::{Class, Defect, DefectStatus, Origin};
 use crate::model::id::TaskId;
 use crate::model::item::Item;
+use crate::rules::defects;
 use crate::rules::hint::{self, command};
-use crate::rules::routing;
 use crate::rules::schedule::blockers::Blockers;
 
 /// The command for the first blocking defect that no repair is under way for.
@@ -60,7 +60,7 @@ pub const RETRIED: &str = "the task is retried";
 pub fn task_to_reopen<'a>(item: &'a Item, defect: &'a Defect) -> Option<&'a TaskId> {
     let task = match &defect.task {
         Some(task) => task,
-        None => routing::proof_to_repair(item, defect)?.first_task(),
+        None => defects::proof_to_repair(item, defect)?.first_task(),
     };
     let proof = item.proof_for(task)?;
     (proof.landed().is_some() || !proof.repairs.is_empty()).then_some(task)

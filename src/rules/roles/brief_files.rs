@@ -120,10 +120,9 @@ impl Rights<'_> {
             None
         } else if self.protected.is_the_leads(path) {
             Some(Right::Protected)
-        } else if self.kind == TestsKind::Bootstrap {
-            None
-        } else if !self.protected.is_infrastructure(path)
-            && self.layout.owner(path) != Owner::Protected
+        } else if self.kind == TestsKind::Bootstrap
+            || (!self.protected.is_infrastructure(path)
+                && self.layout.owner(path) != Owner::Protected)
         {
             None
         } else if self.role == Role::Implement

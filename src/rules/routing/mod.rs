@@ -17,8 +17,6 @@ pub mod persons_commits;
 mod retry;
 mod review;
 
-pub use review::proof_to_repair;
-
 use super::defects::{DefectFactory, close, is_about, raised};
 use super::oversight::health;
 use crate::model::answer::Finding;

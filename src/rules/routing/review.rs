@@ -12,7 +12,7 @@ use crate::model::item::Item;
 use crate::model::oversight::Act;
 use crate::model::proof::{Phase, Proof};
 use crate::model::role::Role;
-use crate::rules::defects::{DefectFactory, close};
+use crate::rules::defects::{DefectFactory, close, proof_to_repair};
 use crate::rules::schedule::blockers::is_blocking;
 
 /// Whether work that this review has not seen has landed, or is about to.
@@ -73,24 +73,6 @@ pub fn after_verdict(
     }
     facts.extend(repairs.into_iter().map(|(task, defects)| Act::Reopened { task, defects }.into()));
     facts
-}
-
-/// The landed proof of the task that the defect names. Failing that, the last proof that changed a
-/// file which the defect cites, and failing that, the last proof that changed any file.
-pub fn proof_to_repair<'a>(item: &'a Item, defect: &Defect) -> Option<&'a Proof> {
-    let cites = |proof: &&Proof| {
-        proof.changed().iter().any(|file| {
-            defect.evidence.iter().any(|entry| entry.split(':').next() == Some(file.as_str()))
-        })
-    };
-    let named = defect
-        .task
-        .as_ref()
-        .and_then(|task| item.proof_for(task))
-        .filter(|proof| proof.landed().is_some());
-    named
-        .or_else(|| item.landed_proofs().filter(cites).last())
-        .or_else(|| item.landed_proofs().filter(|proof| !proof.files.is_empty()).last())
 }
 
 /// A finding for each must-have that the validator says is not met. There are none if it fails the

@@ -33,7 +33,7 @@ pub fn batch<'a>(item: &'a Item, blockers: &Blockers) -> Vec<&'a Proof> {
     };
     // Nothing keeps work that had already landed from being replayed on a new base.
     let may_land = |proof: &&'a Proof| {
-        proof.phase() == Phase::Queued && (proof.replay().is_some() || !is_held_back(*proof))
+        proof.phase() == Phase::Queued && (proof.replay().is_some() || !is_held_back(proof))
     };
     let mut queued: Vec<&Proof> = item.proofs.values().filter(may_land).collect();
     queued.sort_by_key(|proof| {

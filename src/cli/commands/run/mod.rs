@@ -17,6 +17,7 @@ use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
 use crate::ops::handoff_file::HandoffFile;
 use crate::ops::intake::{Answered, hand_over};
+use crate::ops::item_status;
 use crate::ops::{activity, query};
 use crate::rules::oversight::question;
 use crate::rules::oversight::status::status;
@@ -199,7 +200,7 @@ fn reply_for(git: &Git, item: &Item) -> Result<Reply> {
         Reply::new(&report, ui::decision::describe(item)?)
             .with("escalation", escalation::packet(item))
     } else {
-        let overview = query::status_report(git, item);
+        let overview = item_status::status_report(git, item);
         let text = match overview.status {
             Status::Complete | Status::Delivered | Status::Rejected => {
                 ui::status::describe(&overview)

@@ -112,9 +112,8 @@ fn wrong_value(kind: &str, value: &str) -> Option<String> {
         Some(format!("({value}) + \"x\""))
     } else if NUMBERS.split(' ').any(|number| number == kind) {
         Some(format!("({value}) + 1"))
-    } else if let Some(element) = kind.strip_prefix("[]") {
-        Some(format!("append({kind}({value}), *new({element}))"))
     } else {
-        None
+        let element = kind.strip_prefix("[]")?;
+        Some(format!("append({kind}({value}), *new({element}))"))
     }
 }

@@ -1,8 +1,10 @@
 //! Where an item stands: its status, its tasks, and what it waits for.
 
+mod outside;
+
+pub use outside::{Outside, revised_plan};
 use serde::Serialize;
 
-use super::outside::Outside;
 use crate::git::Git;
 use crate::model::config::Appetite;
 use crate::model::defect::{Defect, Severity};
