@@ -67,7 +67,7 @@ fn what_waits_for_a_person_and_who_did_it_shows_until_the_item_is_archived() {
     project.lead(&["land", ITEM]).exits(0);
     project.lead(&["archive", ITEM]).exits(0);
     assert!(!project.lead(&["status"]).exits(0).says("1 archived").stdout.contains("slugs "));
-    project.lead(&["status", "--all"]).exits(0).says("slugs  complete");
+    project.lead(&["status", "--all"]).exits(0).says("slugs  delivered");
 }
 
 #[test]
