@@ -114,7 +114,11 @@ fn a_rollback_takes_the_tasks_that_only_follow_when_it_is_widened() {
 #[test]
 fn a_dependency_on_a_parent_task_is_stated_too() {
     let mut scenario = Scenario::new(LIST);
-    scenario.edit(HANDOFF, "id: R1", "id: '1'").edit(HANDOFF, "  R1:", "  '1':");
+    scenario.edit(HANDOFF, "id: R1", "id: Requirement 1").edit(
+        HANDOFF,
+        "  R1:",
+        "  Requirement 1:",
+    );
     scenario.edit(HANDOFF, PLAN, ".kiro/tasks.md").write(
         ".kiro/tasks.md",
         "- [ ] 1. Read\n- [ ] 1.1 Add a reader\n  - _Requirements: 1_\n- [ ] 2. Add sums\n  - _Depends: 1_\n",
