@@ -16,6 +16,9 @@ const LONG_PAUSES: [u64; 48] = [600; 48];
 pub struct Availability {
     /// How many pauses there have been since it last served an attempt to its end.
     pauses: usize,
+    /// How many resets it has stated since then.
+    resets: usize,
+    /// The last fault that was counted in either number.
     last_fault: Option<Moment>,
     outage: Option<Outage>,
 }
@@ -28,6 +31,7 @@ impl Availability {
     pub fn after_success(&mut self, started: Moment) {
         if self.last_fault <= Some(started) {
             self.pauses = 0;
+            self.resets = 0;
         }
     }
 
@@ -40,17 +44,17 @@ impl Availability {
         started: Moment,
         now: Moment,
     ) -> Option<Outage> {
-        let (cause, until) = match fault.reset {
+        let is_counted = self.last_fault > Some(started);
+        let (cause, until) = match fault.reset.filter(|reset| *reset > now) {
             _ if fault.cause == Cause::Login => (Cause::Login, None),
-            Some(reset) if reset > now => (Cause::Limit, Some(reset)),
-            _ if self.last_fault > Some(started) => return None,
-            _ => {
-                let pause = pause_number(self.pauses, member);
-                self.pauses += 1;
-                (Cause::Outage, pause.map(|pause| Moment(now.0 + pause)))
-            }
+            Some(reset) if is_counted => (Cause::Limit, Some(reset)),
+            Some(reset) => (Cause::Limit, self.count_reset(member, reset, now)),
+            None if is_counted => return None,
+            None => (Cause::Outage, self.take_pause(member, now)),
         };
-        self.last_fault = Some(now);
+        if !is_counted {
+            self.last_fault = Some(now);
+        }
         let lasts_as_long = |known: Outage| match (known.until, until) {
             (Some(known), Some(new)) => known >= new,
             (known, _) => known.is_none(),
@@ -60,6 +64,28 @@ impl Availability {
         }
         self.outage = Some(Outage { provider: member.provider()?, cause, until });
         self.outage.clone()
+    }
+
+    /// When to try again, if at all. Each reset in a row after the first uses up a pause, or a
+    /// provider that always says "in 30 seconds" would be tried for ever.
+    fn count_reset(&mut self, member: &Member, reset: Moment, now: Moment) -> Option<Moment> {
+        self.resets += 1;
+        if self.resets == 1 {
+            return Some(reset);
+        }
+        match self.take_pause(member, now) {
+            Some(end) => Some(end.max(reset)),
+            // A weekly limit can follow that of a few hours, however short the `backoff` is.
+            None if self.resets == 2 => Some(reset),
+            None => None,
+        }
+    }
+
+    /// The end of the next pause, if one is left.
+    fn take_pause(&mut self, member: &Member, now: Moment) -> Option<Moment> {
+        let pause = pause_number(self.pauses, member)?;
+        self.pauses += 1;
+        Some(Moment(now.0 + pause))
     }
 }
 
@@ -114,5 +140,33 @@ mod tests {
         assert_eq!(fail(known, 0, 10, Some(9000)), Some(Some(at(9000))));
         assert!(known.outage_at(at(8999)).is_some() && known.outage_at(at(9000)).is_none());
         assert_eq!(fail(known, 9000, 9001, Some(9000)), Some(Some(at(9006))));
+    }
+
+    #[test]
+    fn resets_in_a_row_use_up_the_pauses_and_the_later_end_counts() {
+        let known = &mut Availability::default();
+        assert_eq!(fail(known, 0, 0, Some(30)), Some(Some(at(30))));
+        assert_eq!(fail(known, 30, 30, Some(60)), Some(Some(at(60))));
+        assert_eq!(fail(known, 60, 60, Some(90)), Some(Some(at(110))));
+        assert_eq!(fail(known, 110, 110, Some(140)), Some(None));
+    }
+
+    #[test]
+    fn attempts_that_always_overlap_use_up_the_pauses_too() {
+        let known = &mut Availability::default();
+        let mut ends = (0..10).map(|n| fail(known, n * 100, n * 100 + 150, Some(n * 100 + 180)));
+        assert!(ends.any(|end| end == Some(None)));
+    }
+
+    #[test]
+    fn two_limits_in_a_row_are_waited_out_even_with_no_pause_left() {
+        let known = &mut Availability::default();
+        fail(known, 0, 0, None);
+        fail(known, 5, 5, None);
+        assert_eq!(fail(known, 55, 60, Some(9000)), Some(Some(at(9000))));
+        assert_eq!(fail(known, 55, 61, Some(9000)), None);
+        assert_eq!(fail(known, 9000, 9001, Some(90_000)), Some(Some(at(90_000))));
+        known.after_success(at(90_000));
+        assert_eq!(fail(known, 90_100, 90_101, Some(90_102)), Some(Some(at(90_102))));
     }
 }
