@@ -86,6 +86,23 @@ fn members_of_other_providers_work_during_a_limit_and_pause_ends_the_wait() {
 }
 
 #[test]
+fn a_plan_that_changes_during_a_limit_is_taken_in_before_the_reset() {
+    let web = format!("[members.web]\nrole = '{IMPLEMENTER}'\ntags = ['web']\n{SCRIPT}");
+    let first = "- {id: a, title: A, covers: [R1], files: [src/a]}";
+    let project = with_agent(first, "", &web);
+    hit_the_limit(&project);
+    let run = Running::start(lead(&project, &["run", HANDOFF]));
+    wait_until_idle(&project, ITEM);
+    let second = "- {id: b, title: B, needs: [], files: [src/b], tags: [web]}";
+    project.plan(&format!("{first}\n{second}"));
+    project.commit();
+    wait_until("the new task", || project.states().contains("b:landed"));
+    project.lead(&["pause"]).exits(0);
+    run.finish().exits(1).says("revised: task b is new");
+    assert_eq!(project.read_side("starts").lines().count(), 1);
+}
+
+#[test]
 fn a_fallback_works_only_while_its_member_cannot() {
     let spare = format!("[members.spare]\nrole = '{IMPLEMENTER}'\n{SCRIPT}");
     let project = with_agent(ONE_TASK, "fallback = 'spare'", &spare);

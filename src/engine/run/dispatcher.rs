@@ -23,6 +23,9 @@ use crate::store::local;
 use crate::sys::stop::Stop;
 use crate::sys::{clock, wakeup};
 
+/// How often an item that waits looks for a revised plan, since a commit does not wake it.
+const LOOK_AT_PLAN: Duration = Duration::from_secs(5);
+
 enum Wake {
     /// The step with this number has ended.
     StepEnded(usize, Result<()>),
@@ -121,10 +124,12 @@ impl<'a> Dispatcher<'a, '_> {
         for step in schedule::steps(&item, &self.active_steps(), jobs) {
             self.start(scope, step);
         }
-        if self.active.is_empty() {
+        // A revision is taken in once the loop has ended, so the loop must not wait then.
+        if self.active.is_empty() && !is_revised {
             self.waits.when_idle(session)?;
         }
-        Ok(until_out_of_time.min(until_health_check))
+        let until_look_at_plan = if self.waits.is_waiting { LOOK_AT_PLAN } else { Duration::MAX };
+        Ok(until_out_of_time.min(until_health_check).min(until_look_at_plan))
     }
 
     /// Trips the breaker if that is due. Stops all members if the appetite's time is spent, and any

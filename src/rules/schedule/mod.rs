@@ -104,3 +104,30 @@ pub fn outages_holding_work(item: &Item) -> Vec<&Outage> {
     };
     item.oversight.outages.iter().filter(holds_work).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::config::CONFIG_PATH;
+    use crate::model::event::Fact;
+    use crate::model::member::provider::Cause;
+    use crate::rules::scenario::{ONE_TASK, Scenario};
+
+    #[test]
+    fn an_outage_holds_work_only_if_nothing_else_can_start() {
+        let holding = |keys: &str| {
+            let mut scenario = Scenario::new(ONE_TASK);
+            let agent = format!("agent = 'claude'\n{keys}");
+            scenario.edit(CONFIG_PATH, "command = 'member'", &agent);
+            scenario.configure(
+                "[members.spare]\nrole = 'test-implementer'\nagent = 'codex'\nfrom_attempt = 2",
+            );
+            scenario.hand_over();
+            let outage = Outage { provider: "claude".into(), cause: Cause::Limit, until: None };
+            scenario.record(vec![Fact::Outages(vec![outage])]);
+            outages_holding_work(scenario.item()).len()
+        };
+        assert_eq!(holding(""), 1);
+        assert_eq!(holding("fallback = 'spare'"), 0);
+    }
+}
