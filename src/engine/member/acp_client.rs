@@ -207,6 +207,10 @@ impl Client {
     /// Never chooses "always", since the agent might keep that among the user's own settings.
     fn permission(&self, request: &Value) -> Value {
         let call = &request["toolCall"];
+        // Some agents announce a call only by asking for it.
+        if let Some(report) = Report::of_tool(call) {
+            print(&report);
+        }
         let mut wanted = "allow_once";
         if !self.order.permits(call) {
             print(&Report::Refused { command: command_of(call).to_owned() });
@@ -234,6 +238,9 @@ impl Client {
                 let has_ended = matches!(update["status"].as_str(), Some("completed" | "failed"));
                 if !has_ended || update["sessionUpdate"] == "tool_call" {
                     print(&Report::Progress { text: command_of(update).to_owned() });
+                }
+                if let Some(report) = Report::of_tool(update) {
+                    print(&report);
                 }
             }
             Some("usage_update") => {

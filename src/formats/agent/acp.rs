@@ -34,6 +34,11 @@ pub enum Report {
     Progress {
         text: String,
     },
+    /// A tool call is under way, or has ended.
+    Tool {
+        id: String,
+        has_ended: bool,
+    },
     Refused {
         command: String,
     },
@@ -50,6 +55,18 @@ pub enum Report {
         message: String,
         is_of_prompt: bool,
     },
+}
+
+impl Report {
+    /// What an update or a request for permission says of the state of `call`, if anything.
+    pub fn of_tool(call: &Value) -> Option<Self> {
+        let has_ended = match call["status"].as_str() {
+            Some("completed" | "failed") => true,
+            None if call["sessionUpdate"] == "tool_call_update" => return None,
+            _ => false,
+        };
+        Some(Self::Tool { id: call["toolCallId"].as_str()?.to_owned(), has_ended })
+    }
 }
 
 impl Order {
@@ -88,6 +105,19 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_tool_call_is_under_way_until_its_status_says_otherwise() {
+        let has_ended = |kind: Option<&str>, status: Option<&str>| {
+            let call = json!({"sessionUpdate": kind, "toolCallId": "a", "status": status});
+            json!(Report::of_tool(&call))["has_ended"].as_bool()
+        };
+        assert_eq!(has_ended(None, None), Some(false));
+        assert_eq!(has_ended(Some("tool_call"), None), Some(false));
+        assert_eq!(has_ended(Some("tool_call_update"), Some("in_progress")), Some(false));
+        assert_eq!(has_ended(Some("tool_call_update"), Some("failed")), Some(true));
+        assert_eq!(has_ended(Some("tool_call_update"), None), None);
+    }
 
     #[test]
     fn an_agent_that_is_not_confined_keeps_to_its_commands_and_its_folders() {

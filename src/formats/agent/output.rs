@@ -1,7 +1,10 @@
 //! Reads an agent's output, in which each line is a JSON event or plain text.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
+use super::preset::{Preset, ToolCall};
 use super::presets::preset;
 use super::transcript::Transcript;
 use crate::formats::pattern::pattern;
@@ -20,7 +23,7 @@ pub fn read(agent: Agent, output: &str, exit: Exit) -> Transcript {
     }
     let mut transcript = preset(agent).read(&events, exit);
     transcript.has_answered |= transcript.usage.tokens > Some(0);
-    transcript.awaits_model = events.last().is_some_and(|last| preset(agent).ends_a_tool(last));
+    transcript.awaits_model = awaits_model(preset(agent), &events);
     // The id becomes an argument.
     transcript.session.take_if(|id| !pattern!(r"^\w[\w.:/-]{0,200}$").is_match(id));
     if !transcript.has_answered && exit != Exit::Code(0) {
@@ -36,6 +39,29 @@ pub fn read(agent: Agent, output: &str, exit: Exit) -> Transcript {
             exit == Exit::TimedOut && !transcript.has_ended && !events.is_empty();
     }
     transcript
+}
+
+/// Whether every tool that was called has ended, and the agent has said nothing since.
+fn awaits_model(preset: &dyn Preset, events: &[Value]) -> bool {
+    let mut running = HashSet::new();
+    let mut is_result_last = false;
+    for event in events {
+        if preset.describe(event).is_some() {
+            is_result_last = false;
+        }
+        for call in preset.tool_calls(event) {
+            match call {
+                ToolCall::Started(id) => {
+                    running.insert(id);
+                }
+                ToolCall::Ended(id) => {
+                    running.remove(&id);
+                    is_result_last = true;
+                }
+            }
+        }
+    }
+    is_result_last && running.is_empty()
 }
 
 /// Rewrites `output` for a person: each JSON event becomes what the agent said or did.
@@ -108,6 +134,54 @@ mod tests {
         ] {
             assert_eq!(trouble(agent, &output, Exit::Code(1)), expected, "{output}");
         }
+    }
+
+    #[test]
+    fn it_is_the_models_turn_only_when_every_tool_has_ended() {
+        for (agent, start, end) in [
+            (
+                Agent::Claude,
+                r#"{"type":"assistant","message":{"content":[{"type":"tool_use","id":"ID"}]}}"#,
+                r#"{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"ID"}]}}"#,
+            ),
+            (
+                Agent::Codex,
+                r#"{"type":"item.started","item":{"id":"ID","type":"command_execution"}}"#,
+                r#"{"type":"item.completed","item":{"id":"ID","type":"command_execution"}}"#,
+            ),
+            (
+                Agent::Gemini,
+                r#"{"type":"tool_use","tool_id":"ID"}"#,
+                r#"{"type":"tool_result","tool_id":"ID"}"#,
+            ),
+            (
+                Agent::Acp,
+                r#"{"type":"tool","id":"ID","has_ended":false}"#,
+                r#"{"type":"tool","id":"ID","has_ended":true}"#,
+            ),
+        ] {
+            let mut output = String::new();
+            for (event, id, expected) in
+                [(start, "a", false), (start, "b", false), (end, "b", false), (end, "a", true)]
+            {
+                output += &event.replace("ID", id);
+                output.push('\n');
+                assert_eq!(read(agent, &output, Exit::TimedOut).awaits_model, expected, "{output}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_answer_ends_the_models_turn_and_a_note_of_the_cost_does_not() {
+        let awaits =
+            |agent, events: &[&str]| read(agent, &events.join("\n"), Exit::TimedOut).awaits_model;
+        let result = r#"{"type":"tool","id":"a","has_ended":true}"#;
+        assert!(awaits(Agent::Acp, &[result, r#"{"type":"cost","amount":0.5}"#]));
+        assert!(!awaits(Agent::Acp, &[result, r#"{"type":"progress","text":"Next"}"#]));
+        let start = r#"{"type":"step_start"}"#;
+        let finish = r#"{"type":"step_finish","part":{"reason":"tool-calls"}}"#;
+        assert!(awaits(Agent::OpenCode, &[start, finish]));
+        assert!(!awaits(Agent::OpenCode, &[start, finish, start]));
     }
 
     #[test]

@@ -9,6 +9,12 @@ use super::transcript::Transcript;
 use crate::model::member::Member;
 use crate::model::results::Exit;
 
+/// What has become of the call of a tool that has this id.
+pub enum ToolCall {
+    Started(String),
+    Ended(String),
+}
+
 pub trait Preset {
     /// How to start the agent so that it stays within `permit`.
     fn call(&self, permit: &Permit) -> Call;
@@ -19,10 +25,8 @@ pub trait Preset {
     /// What `event` tells a person who is watching. `None` if it tells nothing.
     fn describe(&self, event: &Value) -> Option<String>;
 
-    /// Whether `event` reports the end of a tool's work.
-    fn ends_a_tool(&self, _event: &Value) -> bool {
-        false
-    }
+    /// The calls of tools whose start or end `event` reports.
+    fn tool_calls(&self, event: &Value) -> Vec<ToolCall>;
 
     /// The hint that tells a person how to log in.
     fn login(&self) -> &'static str;

@@ -16,7 +16,7 @@ pub struct Transcript {
     pub(super) has_answered: bool,
     /// Whether the program has reported the end of its work, so that all it has left to do is exit.
     pub has_ended: bool,
-    /// Whether the last event is the result of a tool, so that it is the model's turn.
+    /// Whether the last news is the result of a tool and no other runs, so that it is the model's turn.
     pub awaits_model: bool,
     /// The error on which the program gave up, or which it was still retrying when it ended.
     pub(super) error: Option<AgentError>,

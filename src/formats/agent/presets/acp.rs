@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::formats::agent::acp::{ARGUMENT, Order, Report};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset};
+use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
 use crate::formats::agent::providers::{Clouds, PROVIDER_KEYS};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::model::results::Exit;
@@ -37,7 +37,7 @@ impl Preset for Acp {
         for report in events.iter().filter_map(|event| Report::deserialize(event).ok()) {
             match report {
                 Report::Session { id } => transcript.session = Some(id),
-                Report::Progress { .. } => transcript.has_answered = true,
+                Report::Progress { .. } | Report::Tool { .. } => transcript.has_answered = true,
                 Report::Refused { command } => transcript.refused.push(command),
                 Report::Cost { amount } => transcript.session_usage.cost = Some(amount),
                 Report::End { tokens } => {
@@ -68,6 +68,14 @@ impl Preset for Acp {
         match Report::deserialize(event).ok()? {
             Report::Progress { text } | Report::Error { message: text, .. } => Some(text),
             _ => None,
+        }
+    }
+
+    fn tool_calls(&self, event: &Value) -> Vec<ToolCall> {
+        match Report::deserialize(event) {
+            Ok(Report::Tool { id, has_ended: false }) => vec![ToolCall::Started(id)],
+            Ok(Report::Tool { id, has_ended: true }) => vec![ToolCall::Ended(id)],
+            _ => Vec::new(),
         }
     }
 

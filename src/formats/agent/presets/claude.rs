@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde_json::{Value, json};
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset};
+use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
 use crate::formats::agent::providers::{Clouds, is_on};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::model::member::Usage;
@@ -104,8 +104,14 @@ impl Preset for Claude {
         }
     }
 
-    fn ends_a_tool(&self, event: &Value) -> bool {
-        event["type"] == "user"
+    fn tool_calls(&self, event: &Value) -> Vec<ToolCall> {
+        let blocks = event["message"]["content"].as_array().into_iter().flatten();
+        let calls = blocks.filter_map(|block| match block["type"].as_str()? {
+            "tool_use" => Some(ToolCall::Started(text(&block["id"]))),
+            "tool_result" => Some(ToolCall::Ended(text(&block["tool_use_id"]))),
+            _ => None,
+        });
+        calls.collect()
     }
 
     fn login(&self) -> &'static str {

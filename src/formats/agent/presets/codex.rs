@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset};
+use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
 use crate::formats::agent::providers::Clouds;
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::formats::pattern::pattern;
@@ -76,9 +76,15 @@ impl Preset for Codex {
         }
     }
 
-    fn ends_a_tool(&self, event: &Value) -> bool {
-        let kind = &event["item"]["type"];
-        event["type"] == "item.completed" && (kind == "command_execution" || kind == "file_change")
+    fn tool_calls(&self, event: &Value) -> Vec<ToolCall> {
+        let item = &event["item"];
+        match (event["type"].as_str(), item["type"].as_str()) {
+            // Every other kind of item is the work of a tool.
+            (_, Some("agent_message" | "reasoning" | "todo_list" | "error")) => Vec::new(),
+            (Some("item.started"), _) => vec![ToolCall::Started(text(&item["id"]))],
+            (Some("item.completed"), _) => vec![ToolCall::Ended(text(&item["id"]))],
+            _ => Vec::new(),
+        }
     }
 
     fn login(&self) -> &'static str {

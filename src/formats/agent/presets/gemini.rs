@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, OwnSettings, Permit, Preset};
+use crate::formats::agent::preset::{Call, Home, OwnSettings, Permit, Preset, ToolCall};
 use crate::formats::agent::providers::{Clouds, is_on};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::formats::pattern::pattern;
@@ -120,8 +120,12 @@ impl Preset for Gemini {
         }
     }
 
-    fn ends_a_tool(&self, event: &Value) -> bool {
-        event["type"] == "tool_result"
+    fn tool_calls(&self, event: &Value) -> Vec<ToolCall> {
+        match event["type"].as_str() {
+            Some("tool_use") => vec![ToolCall::Started(text(&event["tool_id"]))],
+            Some("tool_result") => vec![ToolCall::Ended(text(&event["tool_id"]))],
+            _ => Vec::new(),
+        }
     }
 
     fn login(&self) -> &'static str {

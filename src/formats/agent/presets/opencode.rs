@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset};
+use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
 use crate::formats::agent::providers::{Clouds, PROVIDER_KEYS};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::formats::pattern::pattern;
@@ -97,8 +97,15 @@ impl Preset for OpenCode {
         }
     }
 
-    fn ends_a_tool(&self, event: &Value) -> bool {
-        event["type"] == "step_finish" && event["part"]["reason"] == "tool-calls"
+    fn tool_calls(&self, event: &Value) -> Vec<ToolCall> {
+        // It prints a call only when that has ended, so a step stands for all the calls in it.
+        match event["type"].as_str() {
+            Some("step_start") => vec![ToolCall::Started(String::new())],
+            Some("step_finish") if event["part"]["reason"] == "tool-calls" => {
+                vec![ToolCall::Ended(String::new())]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn login(&self) -> &'static str {
