@@ -78,6 +78,24 @@ impl Git {
         }))
     }
 
+    /// Whether some worktree is in the middle of a rebase of `branch`, which detaches its HEAD.
+    pub fn is_being_rebased(&self, branch: &str) -> bool {
+        let wanted = refs::branch(branch);
+        let linked = self.linked_worktrees().map(|(_, git_dir)| git_dir);
+        linked.chain([self.common_dir.clone()]).any(|git_dir| {
+            ["rebase-merge/head-name", "rebase-apply/head-name"].iter().any(|file| {
+                fs::read_to_string(git_dir.join(file)).is_ok_and(|name| name.trim_end() == wanted)
+            })
+        })
+    }
+
+    /// The remote's branch that `branch` tracks, such as `upstream/main`.
+    pub fn upstream_of(&self, branch: &str) -> Option<String> {
+        let name = refs::branch(branch);
+        let found = self.with_objects(|repository| repository.branch_upstream_name(&name)).ok()?;
+        String::from_utf8_lossy(&found).strip_prefix("refs/remotes/").map(str::to_owned)
+    }
+
     /// Runs `git merge --ff-only` in `checkout`, with the user's hooks. Git keeps uncommitted
     /// edits, or refuses.
     pub fn fast_forward(&self, checkout: &Path, commit: &Oid) -> Result<()> {

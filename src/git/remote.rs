@@ -74,10 +74,15 @@ impl Git {
 
     /// The commit of `branch` on each remote, as the lead last fetched it.
     pub fn fetched_tips(&self, branch: &str) -> Result<Vec<Oid>> {
+        self.fetched_copies(&format!("refs/heads/{branch}"))
+    }
+
+    /// The commit of the ref `full_name` on each remote, as the lead last fetched it.
+    pub fn fetched_copies(&self, full_name: &str) -> Result<Vec<Oid>> {
         let mut tips = Vec::new();
         for name in self.remotes() {
             let remote = Remote::new(&name, Span::default());
-            tips.extend(self.resolve(&format!("{}heads/{branch}", remote.fetched_prefix()))?);
+            tips.extend(self.resolve(&full_name.replacen("refs/", &remote.fetched_prefix(), 1))?);
         }
         Ok(tips)
     }

@@ -136,6 +136,9 @@ pub enum Fact {
         /// The target's commit that holds the work, if a squash or a rebase has made it another.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         rewritten_as: Option<Oid>,
+        /// That commit makes another change than the one that was tested.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_edited: bool,
     },
     Joined(Joined),
     /// The item was thrown away.

@@ -215,6 +215,9 @@ pub struct Oversight {
     pub closed: bool,
     /// The target's commit that holds the delivered work. After a squash, that is not the tip.
     pub delivered_as: Option<Oid>,
+    /// That commit makes another change than the one that was tested.
+    #[serde(default)]
+    pub delivered_with_edits: bool,
     /// Every commit of a person's that the lead has taken in, and each copy of one that has landed.
     pub persons_commits: BTreeSet<Oid>,
     /// For each task that no plan has, why it was added.

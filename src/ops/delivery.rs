@@ -14,7 +14,7 @@ use crate::store::{self, Journal, local};
 
 #[derive(Clone, Serialize)]
 pub struct Delivery {
-    /// The branch that has the work: the target, or only its copy on `origin` so far.
+    /// The branch that has the work: the target, or only its copy on a remote so far.
     pub branch: String,
     /// That branch's commit that holds the work.
     pub commit: Oid,
@@ -24,13 +24,17 @@ pub struct Delivery {
     pub is_reverted: bool,
 }
 
-/// The names and tips of the item's target, and of its copy on `origin`.
+/// The names and tips of the item's target, of the branch that it tracks, and of its copy on `origin`.
 fn branches(git: &Git, item: &Item) -> Result<Vec<(String, Oid)>> {
     let Some(target) = &item.package.target else { return Ok(Vec::new()) };
-    let fetched = format!("origin/{target}");
+    let mut copies = Vec::from_iter(git.upstream_of(target));
+    copies.push(format!("origin/{target}"));
+    copies.dedup();
     let mut found = Vec::new();
     found.extend(git.resolve(&refs::branch(target))?.map(|tip| (target.clone(), tip)));
-    found.extend(git.resolve(&format!("refs/remotes/{fetched}"))?.map(|tip| (fetched, tip)));
+    for copy in copies {
+        found.extend(git.resolve(&format!("refs/remotes/{copy}"))?.map(|tip| (copy, tip)));
+    }
     Ok(found)
 }
 
@@ -44,14 +48,19 @@ pub fn find(git: &Git, item: &Item) -> Result<Option<Delivery>> {
     }
     // The record is only a shortcut, since the target may have been reset or rewritten since.
     let commit = item.oversight.delivered_as.as_ref().unwrap_or(&item.tip);
+    let is_edited = item.oversight.delivered_with_edits;
     let recorded =
-        |branch| Delivery { branch, commit: commit.clone(), is_edited: false, is_reverted: false };
+        |branch| Delivery { branch, commit: commit.clone(), is_edited, is_reverted: false };
     let branches = branches(git, item)?;
     if branches.is_empty() {
         return Ok(item.package.target.clone().map(recorded));
     }
     match branches.into_iter().find(|(_, tip)| git.is_known_to_contain(tip, commit)) {
-        Some((branch, _)) => Ok(Some(recorded(branch))),
+        Some((branch, tip)) => {
+            let can_tell = !is_edited && tip != *commit && git.has_commit(&item.tip);
+            let is_reverted = can_tell && locate::is_reverted(git, item, &tip)?;
+            Ok(Some(Delivery { is_reverted, ..recorded(branch) }))
+        }
         None => search(git, item),
     }
 }
@@ -81,6 +90,7 @@ pub fn fact(item: &Item, delivery: &Delivery) -> Option<Fact> {
         target: delivery.branch.clone(),
         commit: item.tip.clone(),
         rewritten_as,
+        is_edited: delivery.is_edited,
     })
 }
 

@@ -58,7 +58,14 @@ pub fn gather(git: &Git, journal: &Journal) -> Result<bool> {
         return Ok(false);
     }
     let history = journal.history()?;
+    // A remote's ref goes only once the gathered ref keeps its commit. Until then, each fetch
+    // brings it back.
+    let mut on_remotes = Vec::new();
+    for name in refs.keys() {
+        on_remotes.extend(git.fetched_copies(name)?);
+    }
     let mut shared = shared_commits::landed(&item, &history);
+    shared.extend(&on_remotes);
     shared.retain(|commit| git.has_commit(commit));
 
     git.make_durable()?;

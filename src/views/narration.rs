@@ -152,7 +152,7 @@ pub fn line(fact: &Fact) -> String {
             defect.id, defect.class, defect.owner, defect.summary
         ),
         Fact::DefectChanged { id, status, note } => format!("defect {id} is {status}: {note}"),
-        Fact::Delivered { target, commit, rewritten_as } => {
+        Fact::Delivered { target, commit, rewritten_as, .. } => {
             format!("{} is on {target}", rewritten_as.as_ref().unwrap_or(commit).short())
         }
         Fact::Joined(joined) => {

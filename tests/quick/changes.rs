@@ -203,3 +203,92 @@ fn throwing_an_item_away_keeps_what_a_claim_had_not_committed() {
         "git log --format=%H --full-history refs/exec-lead-discarded/slugs -- tests/mine.sh";
     assert_ne!(project.sh(holders), "");
 }
+
+/// A team whose first clone has completed the item, and a second clone that has synced.
+fn with_mate() -> (Team, Project) {
+    let team = Team::new(ONE_TASK);
+    team.first.run().exits(0);
+    let mate = team.clone_as("Mate");
+    mate.sync();
+    (team, mate)
+}
+
+/// Commits on the item's branch, and returns that commit.
+fn commit_on_branch(clone: &Project) -> String {
+    clone
+        .sh(&format!("git switch -q {BRANCH}; echo mine >mine; git add mine; git commit -qm Mine"));
+    clone.git(&["switch", "--quiet", "main"]);
+    clone.git(&["rev-parse", BRANCH])
+}
+
+#[test]
+fn undoing_a_discard_brings_back_what_a_colleague_had_pushed() {
+    let (team, mate) = with_mate();
+    let theirs = commit_on_branch(&mate);
+    mate.git(&["push", "--quiet", "origin", BRANCH]);
+    team.first.lead(&["discard", ITEM]).exits(0);
+    assert_eq!(team.git(&["branch", "--list", BRANCH]), "");
+    mate.lead(&["run", ITEM]).says("exec-lead-discarded/slugs").says("the lead did not make");
+    assert_eq!(mate.git(&["rev-parse", BRANCH]), theirs);
+
+    team.first.lead(&["discard", ITEM, "--undo"]).exits(0);
+    assert_eq!(team.first.git(&["rev-parse", BRANCH]), theirs);
+}
+
+#[test]
+fn a_discard_that_recorded_its_state_and_no_more_can_be_undone_or_finished() {
+    let team = Team::new(ONE_TASK);
+    let project = &team.first;
+    project.run().exits(0);
+    let list = "git for-each-ref --format='update %(refname) %(objectname)' \
+                'refs/exec-lead/*/slugs/**' refs/heads/exec-lead";
+    let before = project.sh(list);
+    let discard_by_half = || {
+        project.sh(&format!("{list} >../refs"));
+        project.lead(&["discard", ITEM]).exits(0);
+        project.sh(
+            "git update-ref --stdin <../refs; git update-ref -d refs/exec-lead-discarded/slugs",
+        );
+    };
+    for finish in [&["discard", ITEM][..], &["sync"]] {
+        discard_by_half();
+        project.lead(finish).exits(0).says("refs/exec-lead-discarded/slugs");
+        assert_eq!(project.sh(list), "");
+        project.lead(&["discard", ITEM, "--undo"]).exits(0);
+    }
+    discard_by_half();
+    project.lead(&["discard", ITEM, "--undo"]).exits(0);
+    assert_eq!(project.sh(list), before);
+}
+
+#[test]
+fn a_clone_that_syncs_after_the_name_is_used_again_puts_the_earlier_refs_away() {
+    let (team, mate) = with_mate();
+    let earlier = mate.tip();
+    team.first.lead(&["discard", ITEM]).exits(0);
+    team.first.lead(&["new", ITEM, "--text", "Fold accents", "--run"]).exits(0);
+    mate.sync().says("slugs was thrown away");
+    assert_eq!(mate.tip(), team.first.tip());
+    let holders = mate.git(&["for-each-ref", "--format=%(refname)", "--contains", &earlier]);
+    let holders =
+        Vec::from_iter(holders.lines().filter(|name| name.starts_with("refs/exec-lead/")));
+    assert_eq!(holders, [""; 0]);
+    mate.git(&["merge-base", "--is-ancestor", &earlier, "refs/exec-lead-discarded/slugs"]);
+}
+
+#[test]
+fn a_delivered_item_settles_despite_a_stray_ref_and_its_revert_shows() {
+    let team = Team::new(ONE_TASK);
+    let project = &team.first;
+    project.run().exits(0);
+    let stray = project.git(&["commit-tree", "-m", "Stray", "main^{tree}"]);
+    project.git(&["push", "-q", "origin", &format!("{stray}:refs/exec-lead/tips/slugs/stray-1")]);
+    let base = project.git(&["rev-parse", "main"]);
+    project.lead(&["land", ITEM]).exits(0);
+    project.sync();
+    assert!(!team.git(&["for-each-ref"]).contains("stray"));
+    assert!(team.git(&["rev-list", "--all"]).contains(&stray));
+
+    project.git(&["revert", "--no-edit", &format!("{base}..main")]);
+    project.lead(&["status", ITEM]).says("has been reverted there");
+}

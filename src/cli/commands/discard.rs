@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::cli::flags::Reason;
-use crate::cli::ui::output::Reply;
+use crate::cli::ui::output::{self, Reply};
 use crate::cli::ui::progress::Progress;
 use crate::engine::commands::discard::{self, Losses};
 use crate::error::Result;
@@ -37,16 +37,16 @@ impl Args {
     pub fn run(self) -> Result<Reply> {
         let git = Git::discover()?;
         let id = &self.item;
+        output::warn(&team::catch_up(&git)?);
         if self.undo {
-            team::catch_up(&git)?;
-            discarded::restore(&git, id)?;
+            output::warn(&discarded::restore(&git, id)?);
             let next = item_status::next_command(&git, &*query::item(&git, id)?);
             let json = json!({"item_id": id, "discarded": false, "next": next});
             return Ok(Reply::new(&json, format!("{id} is back.\nnext: {next}")));
         }
 
         let losses = discard::losses(&git, id)?;
-        let item = query::item(&git, id)?;
+        let item = discarded::any_item(&git, id)?;
         let list = describe(&losses);
         let text = if self.dry_run {
             format!("These would go:\n{list}next: {}", hint::command(&item, "discard", &[]))

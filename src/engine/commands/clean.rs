@@ -18,7 +18,7 @@ use crate::model::config::Config;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
-use crate::ops::{Listener, query};
+use crate::ops::{Listener, discarded};
 use crate::store::{self, local, snapshot};
 use crate::sys::{descendants, files};
 
@@ -52,12 +52,12 @@ pub fn run(
 ) -> Result<Cleaned> {
     let ids = match only {
         Some(id) => vec![id.clone()],
-        None => store::items(git)?,
+        None => store::names(git)?,
     };
     let mut cleaned = Cleaned::default();
     let mut saved_items = Vec::new();
     for id in ids {
-        let item = query::item(git, &id)?;
+        let item = discarded::any_item(git, &id)?;
         let executor = Executor::for_item(git, &item);
         if only.is_none() && local::is_running(git, &id) {
             cleaned.kept.push(Kept { path: executor.folder, reason: "its item is running" });
@@ -100,7 +100,10 @@ fn save_work(
         let worktree = pool.worktree(executor, number);
         let path = worktree.path.clone();
         let mut claims = item.open_attempts().filter(|open| open.start.claim.is_some());
-        if pool == Pool::Claims && claims.any(|open| open.start.worktree == number) {
+        if pool == Pool::Claims
+            && !item.oversight.discarded
+            && claims.any(|open| open.start.worktree == number)
+        {
             cleaned.kept.push(Kept { path, reason: "its claim is open" });
             continue;
         }
@@ -137,6 +140,7 @@ fn remove(
     // With a launcher, the attempt may still be running on a node.
     for start in item.open_attempts().map(|open| &open.start) {
         if start.claim.is_none()
+            && !item.oversight.discarded
             && worktrees.contains(&(Pool::Members, start.worktree))
             && executor.config.launcher.is_none()
         {

@@ -35,7 +35,9 @@ pub fn run(
     // An unknown item is refused before a lock is made for it.
     journal.item()?;
     let running = local::take_run_lock(git, id)?;
-    owner::confirm(git, id)?;
+    for warning in owner::confirm(git, id)? {
+        listener.note(&format!("warning: {warning}"));
+    }
     if let Some(event) = persons_commits::take_in(git, &mut journal)? {
         listener.recorded(&*journal.item()?, &event);
     }

@@ -51,7 +51,9 @@ pub fn run(
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Submitted> {
-    owner::confirm(git, id)?;
+    for warning in owner::confirm(git, id)? {
+        listener.note(&format!("warning: {warning}"));
+    }
     let session = Session::open(git, id, listener)?;
     let item = session.item()?;
     let is_current = match &start.proof {

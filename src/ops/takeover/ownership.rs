@@ -121,8 +121,13 @@ pub fn take(git: &Git, id: &ItemId, by: &str, reason: &str) -> Result<Vec<String
 
 /// Stops the lead's work on the item, wherever that runs, and makes it the other's.
 pub fn give_back(git: &Git, id: &ItemId, by: &str, reason: &str) -> Result<Vec<String>> {
+    let mut warnings = team::catch_up(git)?;
+    warnings.extend(stop_and_pass(git, id, by, reason)?);
+    Ok(warnings)
+}
+
+fn stop_and_pass(git: &Git, id: &ItemId, by: &str, reason: &str) -> Result<Vec<String>> {
     let decide = |history: &[Entry]| steps_to_pass(&Takeover::of(history), id, Side::Other, reason);
-    team::catch_up(git)?;
     // If the item cannot be passed, fail before its work is stopped.
     decide(&history(git)?)?;
     let Some(item) = item(git, id)? else { return change(git, by, &decide) };

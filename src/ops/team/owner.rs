@@ -131,12 +131,14 @@ fn take_lease(git: &Git, sharing: &Sharing, id: &ItemId) -> Result<Vec<String>> 
     }
 }
 
-/// Fetches, and fails if someone else has taken the item meanwhile. It pushes nothing.
-pub fn confirm(git: &Git, id: &ItemId) -> Result<()> {
-    sync::catch_up(git)?;
-    Journal::open(git, id)?.ensure_ours()?;
+/// Fetches, and fails if someone else has taken the item meanwhile. It pushes nothing. Returns
+/// warnings for the user.
+pub fn confirm(git: &Git, id: &ItemId) -> Result<Vec<String>> {
+    let warnings = sync::catch_up(git)?;
+    let with_warnings = |fault: Error| warnings.iter().fold(fault, |all, it| all.hint(it.clone()));
+    Journal::open(git, id)?.ensure_ours().map_err(with_warnings)?;
     redo_missing_work(git, id)?;
-    Ok(())
+    Ok(warnings)
 }
 
 pub struct Changed {

@@ -13,10 +13,12 @@ use crate::formats::humanize::counted;
 use crate::git::Git;
 use crate::git::refs::{self, KeepRefs};
 use crate::git::remote::{Refs, Remote};
+use crate::model::event::Fact;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
+use crate::ops::discarded::PersonsBranch;
 use crate::ops::{delivery, discarded};
-use crate::store::{self, Journal, merge, notes, state_ref, this_clone};
+use crate::store::{self, Journal, events, merge, notes, state_ref, this_clone};
 use crate::sys::lock::Lock;
 
 /// How often to fetch, merge and push. A round fails when another clone pushes first, so only a
@@ -67,8 +69,27 @@ pub fn on_request(git: &Git, remote: &Remote) -> Result<Exchanged> {
         }
         done.warnings.extend(more.warnings);
     }
+    done.warnings.extend(finish_discards(git, remote)?);
     done.warnings.extend(delete_needless_refs(git, remote, None)?);
     Ok(done)
+}
+
+/// Puts away the refs that items still have here after they were thrown away. Returns warnings.
+fn finish_discards(git: &Git, remote: &Remote) -> Result<Vec<String>> {
+    let names = store::names(git)?;
+    let lock = state_ref::lock(git)?;
+    let state = git.resolve(refs::STATE)?;
+    let theirs = remote.as_last_fetched(git)?;
+    let mut warnings = Vec::new();
+    for id in &names {
+        if let Some(item) = store::item_at(git, state.as_ref(), id)?
+            && item.oversight.discarded
+            && !discarded::refs_of(git, &item)?.is_empty()
+        {
+            warnings.extend(discarded::put_away(git, &lock, &item, &theirs, PersonsBranch::Stays)?);
+        }
+    }
+    Ok(warnings)
 }
 
 /// Deletes the needless refs that the remote had at the last fetch: those of the item `only`, or of
@@ -175,13 +196,27 @@ fn merge_state(
     }
     let changed = merge::changed_items(git, before.as_ref(), &after)?;
     for id in &changed {
-        let old = store::item_at(git, before.as_ref(), id)?;
+        let mut old = store::item_at(git, before.as_ref(), id)?;
         let Some(new) = store::item_at(git, Some(&after), id)? else { continue };
+        if let Some(earlier) = &old
+            && is_replaced(git, earlier, before.as_ref(), &after)?
+        {
+            // What the remote has under this name belongs to the new item.
+            if !discarded::refs_of(git, earlier)?.is_empty() {
+                warnings.extend(discarded::put_away_replaced(git, lock, earlier)?);
+            }
+            old = None;
+        }
         if new.oversight.discarded {
             if old.is_some_and(|old| !old.oversight.discarded) {
-                discarded::put_away(git, lock, &new, &remote.as_last_fetched(git)?)?;
-                let kept = refs::discarded(id);
-                warnings.push(format!("{id} was thrown away; its commits are kept on {kept}"));
+                let theirs = remote.as_last_fetched(git)?;
+                warnings.extend(discarded::put_away(
+                    git,
+                    lock,
+                    &new,
+                    &theirs,
+                    PersonsBranch::Stays,
+                )?);
             }
             continue;
         }
@@ -197,6 +232,18 @@ fn merge_state(
     Ok(changed)
 }
 
+/// Whether `old`, an item of the state `before`, was thrown away and has left its name to another
+/// in the present state, `after`.
+fn is_replaced(git: &Git, old: &Item, before: Option<&Oid>, after: &Oid) -> Result<bool> {
+    let news = events::since(git, before, after, old.id())?;
+    let mut facts = news.iter().flat_map(|event| &event.facts);
+    if !old.oversight.discarded && !facts.any(|fact| matches!(fact, Fact::Discarded { .. })) {
+        return Ok(false);
+    }
+    let history = Journal::open(git, old.id())?.history()?;
+    Ok(history.first().is_some_and(|first| news.iter().any(|event| event.id == first.id)))
+}
+
 /// Moves the branches that an earlier exchange could not move. Returns a warning for each that
 /// still cannot be moved.
 pub fn follow_all(git: &Git) -> Result<Vec<String>> {
@@ -210,9 +257,8 @@ pub fn follow_all(git: &Git) -> Result<Vec<String>> {
 }
 
 /// Fetches and merges what other clones have shared, if there is a remote to ask. It pushes
-/// nothing.
-pub fn catch_up(git: &Git) -> Result<()> {
-    let Sharing::Online(remote) = Sharing::of(git)? else { return Ok(()) };
-    pull(git, &remote).map_err(or_offline)?;
-    Ok(())
+/// nothing. Returns warnings for the user.
+pub fn catch_up(git: &Git) -> Result<Vec<String>> {
+    let Sharing::Online(remote) = Sharing::of(git)? else { return Ok(Vec::new()) };
+    Ok(pull(git, &remote).map_err(or_offline)?.warnings)
 }

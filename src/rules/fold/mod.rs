@@ -153,7 +153,8 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
             defect.status = *status;
             defect.note = Some(note.clone());
         }
-        Fact::Delivered { commit, rewritten_as, .. } => {
+        Fact::Delivered { commit, rewritten_as, is_edited, .. } => {
+            item.oversight.delivered_with_edits = *is_edited;
             item.delivered = Some(commit.clone());
             item.oversight.delivered_as = Some(rewritten_as.as_ref().unwrap_or(commit).clone());
             item.oversight.closed = true;

@@ -444,7 +444,12 @@ fn only_the_progress_of_a_run_moves_the_clock_and_only_work_can_lose_a_merge() {
         (Fact::RunStarted, OtherWork),
         (Fact::Team(TeamFact::Held(hold)), OtherWork),
         (
-            Fact::Delivered { rewritten_as: None, target: "main".to_owned(), commit: commit('1') },
+            Fact::Delivered {
+                rewritten_as: None,
+                is_edited: false,
+                target: "main".to_owned(),
+                commit: commit('1'),
+            },
             OtherWork,
         ),
         (Fact::SuitesRan(Runs::default()), Independent),

@@ -125,7 +125,7 @@ impl Args {
 
     fn start_or_resume(&self) -> Result<Reply> {
         let git = Git::discover()?;
-        crate::ops::team::catch_up(&git)?;
+        output::warn(&crate::ops::team::catch_up(&git)?);
         let mut targets: Vec<Target> = Vec::new();
         for argument in &self.items_or_files {
             let target = Target::of(&git, argument)?;
