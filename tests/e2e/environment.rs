@@ -44,9 +44,13 @@ fn a_path_dependency_beside_the_checkout_works_and_one_further_away_is_named() {
     project.member(
         TEST_AUTHOR,
         "a",
-        "mkdir tests; echo '#[test] fn a() { app::two(); }' >tests/a.rs",
+        "mkdir tests; echo '#[test] fn a() { assert_eq!(app::two(), 2); }' >tests/a.rs",
     );
-    project.member(IMPLEMENTER, "a", "test -e ../lib/src; echo 'pub fn two() {}' >>src/lib.rs");
+    project.member(
+        IMPLEMENTER,
+        "a",
+        "test -e ../lib/src; echo 'pub fn two() -> u8 { ONE + 1 }' >>src/lib.rs",
+    );
     project.run().exits(0);
     assert_eq!(project.sh(&format!("ls {:?}; ls ../lib/src", project.worktrees())), "lib.rs");
 }

@@ -30,6 +30,6 @@ fn each_gate_has_its_own_answer_and_no_override_makes_up_for_evidence() {
     project.lead(&["land", ITEM, "--partial"]).exits(2);
     project.lead(&["land", ITEM, "--partial", "--reason", "half is useful"]).exits(0);
     assert_eq!(project.read("src/a"), "a\n");
-    assert_eq!(project.status()["status"], "blocked");
+    assert_eq!(project.status()["status"], "delivered");
     project.lead(&["report", ITEM]).says("an early look").says("half is useful");
 }

@@ -65,14 +65,16 @@ fn cachetools_goes_from_5_3_3_to_6_2_0() {
         ("6.1.0", "characterize"),
         ("6.2.0", "characterize"),
     ];
-    let suite = "[test]\nrunner = 'pytest'\ncommand = 'PYTHONPATH=src python3 -m pytest'\n";
+    let suite = "[test]\nrunner = 'pytest'\ncommand = 'PYTHONPATH=src python3 -m pytest'\n[breaks]\nmax_breaks = 3";
     let project = project(suite, "cachetools", "5.3.3", &tasks);
     let report = project.run().exits(0).json();
     assert_eq!(
         (&report["status"], &report["evidence"]["passed"]),
         (&"complete".into(), &220.into())
     );
-    assert_eq!(project.calls().len(), 13, "no attempt failed");
+    let proofs = report["breaks"].as_array().unwrap();
+    let challenges = proofs.iter().filter(|proof| !proof["challenge"].is_null()).count();
+    assert_eq!(project.calls().len(), 13 + challenges, "no attempt failed");
     assert_eq!(
         ["5.5.0", "5.5.2", "6.1.0", "6.2.0"].map(|task| red_counts(&project, &report, task)),
         [(3, 0), (1, 0), (0, 0), (0, 0)]

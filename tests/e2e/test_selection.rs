@@ -203,7 +203,7 @@ fn a_test_that_passes_alone_and_never_after_the_others_is_not_flaky() {
     for file in ["tests/test_1.py", "tests/test_2.py"] {
         project.write(file, "import state\ndef test_fresh(): assert state.fresh()\n");
     }
-    project.configure("[run]\nmax_attempts = 1\nflaky_reruns = 1");
+    project.configure("[run]\nmax_attempts = 1\nflaky_reruns = 1\n[breaks]\nmax_breaks = 0");
     let once = "printf 'LEFT = [True]\\ndef fresh(): return LEFT and LEFT.pop()\\n' >state.py";
     project.member(IMPLEMENTER, "a", &format!("echo >a; {once}"));
     project.run().exits(1).says("did not fail before: tests/test_2.py::test_fresh");

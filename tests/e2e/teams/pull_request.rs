@@ -65,7 +65,8 @@ fn a_committed_report_follows_the_work_through_sync_refresh_and_land() {
     check_branch(project).exits(0);
     project.lead(&["verify", ITEM]).exits(0);
 
-    let defect = ["defect", "add", ITEM, "--class", "execution", "--summary", "A wart"];
+    let defect =
+        ["defect", "add", ITEM, "--class", "prep", "--severity", "low", "--summary", "A wart"];
     project.lead(&defect).exits(0);
     check_branch(project).exits(1).says("the state says something else");
     project.lead(&["report", ITEM, "--commit"]).exits(0);
