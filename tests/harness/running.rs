@@ -27,6 +27,11 @@ impl Running {
         self.child.id()
     }
 
+    /// Waits until the command has printed something, and so is ready for a signal.
+    pub fn wait_for_output(&self) {
+        wait_until("output", || self.output.iter().any(|file| file.metadata().unwrap().len() > 0));
+    }
+
     /// Wakes a sleeping lead, with the signal that its other commands use for that.
     pub fn wake(&self) {
         self.send(Signal::URG);

@@ -195,6 +195,7 @@ fn a_detached_run_outlives_its_terminal_and_leaves_no_process() {
     Outcome::of(&mut lead(&project, &["run", ITEM, "--detach"])).exits(4);
 
     let watcher = Running::start(project.lead_command(&["status", "--watch"]));
+    watcher.wait_for_output();
     watcher.signal(Signal::INT);
     assert!(is_alive(&process) && is_alive(&project.read_side("awake")));
     project.lead(&["pause", ITEM]).exits(0);
