@@ -164,7 +164,7 @@ impl<'a> Dispatcher<'a, '_> {
     }
 
     fn start<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>, step: Step) {
-        let Some(slot) = self.waits.admit(&step) else { return };
+        let Some(slot) = self.waits.admit(self.session, &step) else { return };
         self.last_number += 1;
         let Self { session, queue, last_number: number, .. } = *self;
         let sender = self.sender.clone();

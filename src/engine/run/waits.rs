@@ -37,13 +37,17 @@ impl Waits {
     }
 
     /// `None` if `step` must wait. Only a step that starts a member takes a slot.
-    pub fn admit(&mut self, step: &Step) -> Option<Option<Taken>> {
+    pub fn admit(&mut self, session: &Session, step: &Step) -> Option<Option<Taken>> {
         if step.member().is_none() {
             return Some(None);
         }
         let taken = slots::FOR_MEMBERS.try_take();
-        self.lacks_slot |= taken.is_none();
-        taken.map(Some)
+        // The slot may have come free since the turn began, because its member met an outage.
+        if taken.is_none() || outages_of(&session.executor.config) != self.outages {
+            self.lacks_slot = true;
+            return None;
+        }
+        Some(taken)
     }
 
     /// For an item with no step running: records what it waits for, if anything. It fails if all its

@@ -42,7 +42,7 @@ fn opencode_is_cancelled_and_goes_on_in_its_session() {
     let agent = implementing(Program::OpenCode, keys);
     agent.model.record.lock().stalls_after_a_tool = true;
     let running = Running::start(agent.command(&["run", HANDOFF]));
-    wait_until("the middle of the work", || agent.model.record.lock().has_stalled);
+    wait_until("the middle of the work", || agent.model.record.lock().stalled > 0);
     running.signal(Signal::INT).exits(1).says("was interrupted, and does not count");
     let log = ".git/exec-lead/items/slugs/tasks/a/implement-plan-1/output.log";
     assert!(agent.project.read(log).contains(r#"{"type":"end""#), "the turn was not cancelled");

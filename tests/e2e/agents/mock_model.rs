@@ -17,7 +17,8 @@ pub struct Record {
     pub reset: Option<u64>,
     /// Whether to leave each request unanswered that brings the result of a tool.
     pub stalls_after_a_tool: bool,
-    pub has_stalled: bool,
+    /// How many requests were left unanswered for that reason.
+    pub stalled: usize,
     /// The bodies of the requests that were answered.
     pub answered: Vec<String>,
     /// Requests for other hosts. The mock is also the programs' proxy, so it sees and refuses those.
@@ -62,7 +63,7 @@ fn serve(mut stream: &TcpStream, program: Program, more: &[Action], record: &Mut
 
     let mut record = record.lock();
     if record.stalls_after_a_tool && program.results_in(&body) > 0 {
-        record.has_stalled = true;
+        record.stalled += 1;
         drop(record);
         // This returns when the program gives the request up.
         let _ = stream.read(&mut [0]);

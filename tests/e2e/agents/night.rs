@@ -53,12 +53,18 @@ fn three_items_land_despite_a_limit_an_outage_a_hang_and_a_killed_lead() {
             log.contains("a: red") && log.trim_end().ends_with("waiting for a provider")
         });
     }
-    assert!(anthropic.record.lock().refusal.1 >= 98, "more agents tried than there are slots");
+    let tries = 100 - anthropic.record.lock().refusal.1;
+    assert!(tries <= 2, "{tries} agents tried, in two slots");
 
     anthropic.refuse(429, 0);
     anthropic.record.lock().stalls_after_a_tool = true;
     project.set_clock("61m", None);
-    wait_until("an agent in the middle of its work", || anthropic.record.lock().has_stalled);
+    // The mock takes any result of a tool for a success, so no tool may be cut short by the kill.
+    wait_until("both slots' agents in the middle of their work", || {
+        let saved =
+            project.try_sh("find ../.claude -name '*.jsonl' -exec grep -l tool_use_id {} +");
+        anthropic.record.lock().stalled == 2 && saved.stdout.lines().count() == 2
+    });
     let night = lead.signal(Signal::KILL);
     night.says("is busy; trying again in 2s").says("is at its usage limit; waiting until");
 
