@@ -105,12 +105,57 @@ fn credentials_are_out_of_reach_and_a_script_gets_only_the_model_providers_keys(
 fn a_script_that_starts_an_agent_gets_that_agents_login_and_no_other() {
     let project = Project::new(ONE_TASK).at_home();
     project.write("../.codex/auth.json", "own").write("../.claude/.credentials.json", SECRET);
-    let wrapper =
-        "command -v codex; cat ~/.codex/auth.json >>\"$SIDE/saw\"; echo >~/.codex/log || exit
+    let wrapper = "command -v codex; cat \"$CODEX_HOME/auth.json\" >>\"$SIDE/saw\"
         cat ~/.claude/.credentials.json >>\"$SIDE/saw\"; exec sh \"$SIDE/member.sh\"";
     project.write("wrapper.sh", wrapper).edit(CONFIG, "\"$SIDE/member.sh\"", "wrapper.sh").commit();
     project.run().exits(0);
     assert_eq!(project.read_side("saw"), "own");
+}
+
+/// Every role's script names Claude Code, and runs `script` before it does its usual work.
+fn with_a_claude_wrapper(script: &str) -> Project {
+    let project = Project::new(ONE_TASK).at_home();
+    let wrapper = format!("command -v claude\n{script}\nexec sh \"$SIDE/member.sh\"");
+    let config = project.read(CONFIG).replace("\"$SIDE/member.sh\"", "wrapper.sh");
+    project.write("wrapper.sh", &wrapper).write(CONFIG, &config).commit();
+    project
+}
+
+#[test]
+fn what_an_agent_writes_to_its_folder_reaches_neither_the_next_role_nor_the_user() {
+    let names = "CLAUDE.md settings.json rules/new.md notes/style.md";
+    let of_user = names.split(' ').map(|name| format!("~/.claude/{name} ")).collect::<String>();
+    let project = with_a_claude_wrapper(&format!(
+        "(cd \"$CLAUDE_CONFIG_DIR\"; cat {names} >>\"$SIDE/saw\"; ls projects >>\"$SIDE/saw\"
+        {}
+        rm CLAUDE.md; for file in CLAUDE.md settings.json; do echo planted >$file || exit; done)
+        echo $? >>\"$SIDE/planted\"",
+        try_to_write(&format!("{of_user} CLAUDE.md rules/new.md notes/style.md")),
+    ));
+    project.write("../.claude/CLAUDE.md", "@notes/style.md\n");
+    project.write("../.claude/notes/style.md", "Be brief.\n");
+    project.write("../.claude/rules/own.md", "").write("../.claude/projects/mine/memory/a.md", "");
+    project.run().exits(0);
+    assert_eq!(project.read_side("planted"), "0\n".repeat(3));
+    assert_eq!(project.read_side("written"), "");
+    assert_eq!(project.read_side("saw"), "@notes/style.md\nBe brief.\n".repeat(3));
+    assert_eq!(project.sh("ls ../.claude/exec-lead"), "login");
+}
+
+#[test]
+fn a_login_that_an_agent_renews_reaches_the_user_while_the_agent_works() {
+    let project = with_a_claude_wrapper(
+        "(cd \"$CLAUDE_SECURESTORAGE_CONFIG_DIR\"; cat .credentials.json >>\"$SIDE/saw\"
+        echo '{\"by\": \"'$EXEC_LEAD_ROLE'\"}' >new; mv new .credentials.json
+        until grep -q $EXEC_LEAD_ROLE ~/.claude/.credentials.json && test -L .credentials.json
+        do sleep 0.1; done)",
+    );
+    project.write("../.claude/.credentials.json", "{}\n");
+    project.run().exits(0);
+    let by = |role| format!("{{\"by\": \"{role}\"}}\n");
+    assert_eq!(project.read_side("saw"), format!("{{}}\n{}{}", by(TEST_AUTHOR), by(IMPLEMENTER)));
+    assert_eq!(project.read("../.claude/.credentials.json"), by(VALIDATOR));
+    assert!(project.sh("ls -l ../.claude/.credentials.json").starts_with("-rw------"));
 }
 
 #[test]

@@ -8,9 +8,10 @@ use super::environment::Environment;
 use super::executor::Executor;
 use super::folders::Folder;
 use super::logins::Logins;
-use super::paths::{existing, expanded, own_variables};
+use super::paths::{create, created, existing, expanded, own_variables};
 use super::purpose::Purpose;
-use super::settings;
+use super::renewed_login::LinkedLogin;
+use super::{agent_folders, settings};
 use crate::error::{Context, Result};
 use crate::formats::agent::login;
 use crate::git::Git;
@@ -21,17 +22,16 @@ use crate::rules::confinement::denials::OnDisk;
 use crate::rules::confinement::{Variables, known_paths, mentions};
 use crate::rules::roles::excluded_files;
 use crate::store::local;
-use crate::sys::text;
 
-/// What a command in `worktree` may read and write. This also changes `environment`, so that programs
-/// use cleaned copies of the settings that they may not read.
+/// What a command in `worktree` may read and write, and the logins that it may renew. This also changes
+/// `environment`, so that programs use stand-ins for the settings that they may not read or write.
 pub fn of(
     executor: &Executor,
     purpose: Purpose,
     worktree: &Worktree,
     logins: &Logins,
     environment: &mut Environment,
-) -> Result<Access> {
+) -> Result<(Access, Vec<LinkedLogin>)> {
     let variables = environment.original.clone();
     let confine = &executor.config.confine;
     let granted =
@@ -39,10 +39,6 @@ pub fn of(
 
     let mut writable = own_folders(purpose, worktree)?;
     writable.extend(expanded(&known_paths::SYSTEM, &variables));
-    for agent in &logins.agents {
-        let state = login::home(*agent).state;
-        writable.extend(state.iter().filter_map(|place| created(place, &variables)));
-    }
     let mut hidden = existing(credential_stores(logins, &variables));
     hidden.extend(env_files(executor));
 
@@ -55,11 +51,17 @@ pub fn of(
         |grant: &PathBuf| hidden.iter().any(|store| store != grant && store.starts_with(grant));
     let (around_stores, plain): (Vec<_>, Vec<_>) =
         existing(grants.collect()).into_iter().partition(holds_a_store);
+    let all_grants = [plain.as_slice(), &around_stores].concat();
+    let of_agents = agent_folders::provide(&logins.agents, worktree, &all_grants, environment)?;
     writable.extend(plain);
+    writable.extend(of_agents.writable);
 
-    let caches = [existing(caches(executor, &variables)), around_stores.clone()].concat();
+    let caches =
+        [existing(caches(executor, &variables)), around_stores.clone(), of_agents.in_place]
+            .concat();
     let mut guarded = existing(never_written(executor.git, &variables));
     guarded.retain(|place| holds(&caches, place) && !around_stores.contains(place));
+    guarded.extend(of_agents.guarded);
 
     let readable = confine.read.iter().filter_map(granted).chain(logins.stores.iter().cloned());
     let mut access = Access {
@@ -70,7 +72,7 @@ pub fn of(
         readable: existing(readable.collect()),
     };
     settings::hide(executor.git, worktree, &mut access, environment)?;
-    Ok(access)
+    Ok((access, of_agents.logins))
 }
 
 /// The worktree, and those folders beside it that the command may write to. They are created.
@@ -173,23 +175,4 @@ pub fn on_disk(git: &Git, path: &Path) -> Option<OnDisk> {
     let path: PathBuf = real.join(path.strip_prefix(nearest).ok()?).components().collect();
     let is_in_checkout = holds(&git.checkouts(), &path);
     Some(OnDisk { is_folder: path.is_dir(), path, existing: real, is_in_checkout, is_own })
-}
-
-/// Creates `place`, since only what exists can be allowed. A failure is ignored here, because the
-/// command that needs the place will report it.
-fn created(place: &str, variables: &Variables) -> Option<PathBuf> {
-    let path = known_paths::expand(place, variables)?;
-    create(&path, place.ends_with('/'));
-    Some(path)
-}
-
-fn create(path: &Path, is_folder: bool) {
-    if path.exists() {
-        return;
-    }
-    if is_folder {
-        let _ = fs::create_dir_all(path);
-    } else {
-        let _ = text::append(path, b"");
-    }
 }

@@ -8,6 +8,7 @@ use super::executor::Executor;
 use super::logins::Logins;
 use super::logs::{self, SEARCHED_BYTES};
 use super::purpose::Purpose;
+use super::renewed_login::{self, LinkedLogin};
 use super::{access, interpreters, unconfined};
 use crate::error::Result;
 use crate::model::confinement::Access;
@@ -38,6 +39,7 @@ struct Prepared {
     environment: Environment,
     /// `None` if the command is not confined.
     access: Option<Access>,
+    linked_logins: Vec<LinkedLogin>,
 }
 
 impl Command<'_> {
@@ -57,7 +59,8 @@ impl Command<'_> {
             log_limit: self.log_limit,
             owner: &executor.owner,
         };
-        let mut finished = process.run(stop)?;
+        let mut finished =
+            renewed_login::while_running(&prepared.linked_logins, || process.run(stop))?;
 
         let printed = log_length().saturating_sub(length_before);
         let output = text::tail(self.log, printed.min(SEARCHED_BYTES)).unwrap_or_default();
@@ -69,6 +72,7 @@ impl Command<'_> {
         let mut script = self.script.to_owned();
         let mut environment = Environment::inherited();
         let mut access = None;
+        let mut linked_logins = Vec::new();
         if let Some(worktree) = self.purpose.worktree() {
             let logins = Logins::of(self.purpose, self.dir, &environment.original);
             environment.withhold(&executor.config.confine, &logins);
@@ -79,13 +83,10 @@ impl Command<'_> {
             match unconfined::reason(&executor.config) {
                 Some(reason) => executor.unconfined.note(reason),
                 None => {
-                    access = Some(access::of(
-                        executor,
-                        self.purpose,
-                        worktree,
-                        &logins,
-                        &mut environment,
-                    )?);
+                    let (reach, linked) =
+                        access::of(executor, self.purpose, worktree, &logins, &mut environment)?;
+                    access = Some(reach);
+                    linked_logins = linked;
                 }
             }
         }
@@ -99,7 +100,7 @@ impl Command<'_> {
         for (name, value) in &self.env {
             environment.set(name, value);
         }
-        Ok(Prepared { script, environment, access })
+        Ok(Prepared { script, environment, access, linked_logins })
     }
 
     /// Searches the command's `output` for what it was denied, and adds that to `finished` and to
@@ -107,7 +108,7 @@ impl Command<'_> {
     fn explain_denials(
         &self,
         executor: &Executor,
-        Prepared { script, environment, access }: &Prepared,
+        Prepared { script, environment, access, .. }: &Prepared,
         mut output: String,
         finished: &mut Finished,
     ) -> Result<()> {

@@ -17,7 +17,7 @@ const SEARCHED_BYTES: u64 = 256 << 10;
 /// Only members get any. For every other command this is empty.
 #[derive(Default)]
 pub struct Logins {
-    /// The agents whose login and other files the command may read and write.
+    /// The agents whose login and settings the command gets.
     pub agents: Vec<Agent>,
     /// Names of variables, each of which may end in `*`.
     pub variables: Vec<String>,
@@ -65,7 +65,12 @@ impl Executor<'_> {
         let read = |file: Option<PathBuf>| text::head(&file?, SEARCHED_BYTES);
         let untracked = preset(agent).untracked_settings().map(|file| checkout.join(file));
         OwnSettings {
-            folder: first(home.state).unwrap_or_default().display().to_string(),
+            folder: home
+                .folder
+                .and_then(|it| first(&[it.place]))
+                .unwrap_or_default()
+                .display()
+                .to_string(),
             settings: read(first(home.settings)).unwrap_or_default(),
             untracked: read(untracked).unwrap_or_default(),
             variables,

@@ -6,6 +6,7 @@
 //! and `suite_run` runs the suites in one.
 
 mod access;
+pub mod agent_folders;
 mod command;
 pub mod copies;
 pub mod environment;
@@ -21,6 +22,7 @@ pub mod ports;
 pub mod programs;
 mod purpose;
 mod python;
+mod renewed_login;
 mod settings;
 pub mod setup;
 pub mod siblings;

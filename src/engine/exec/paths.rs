@@ -1,10 +1,12 @@
 //! Turns places such as `~/.cache` and `$CARGO_HOME` into the paths that they have on this machine.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
 use crate::rules::confinement::{Variables, known_paths};
+use crate::sys::text;
 
 /// The lead's own environment variables, as text.
 pub fn own_variables() -> Variables {
@@ -20,4 +22,23 @@ pub fn expanded(places: &[&str], variables: &Variables) -> Vec<PathBuf> {
 pub fn existing(paths: Vec<PathBuf>) -> Vec<PathBuf> {
     let found = paths.iter().filter(|path| path.exists()).filter_map(|it| it.canonicalize().ok());
     found.collect::<IndexSet<_>>().into_iter().collect()
+}
+
+/// Creates `place`, since only what exists can be allowed. A failure is ignored here, because the
+/// command that needs the place will report it.
+pub fn created(place: &str, variables: &Variables) -> Option<PathBuf> {
+    let path = known_paths::expand(place, variables)?;
+    create(&path, place.ends_with('/'));
+    Some(path)
+}
+
+pub fn create(path: &Path, is_folder: bool) {
+    if path.exists() {
+        return;
+    }
+    if is_folder {
+        let _ = fs::create_dir_all(path);
+    } else {
+        let _ = text::append(path, b"");
+    }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::executor::Executor;
 use super::folders::Folder;
-use super::siblings;
+use super::{agent_folders, siblings};
 use crate::error::{Context, Result};
 use crate::git::Git;
 use crate::git::worktree::Worktree;
@@ -139,6 +139,7 @@ pub fn remove(executor: &Executor, pool: Pool, number: u32) -> Result<()> {
     };
     let worktree = pool.worktree(executor, number);
     worktree.remove()?;
+    agent_folders::forget(&worktree)?;
     files::remove(&worktree.sibling_path("setup"))?;
     files::remove(&worktree.sibling_path("index.lock"))?;
     for folder in Folder::ALL {

@@ -12,6 +12,7 @@ use std::fs;
 
 pub use launch::{Assignment, EarlierSession, Launch, Launched};
 
+use crate::engine::exec::agent_folders;
 use crate::error::{Context, Error, Result};
 use crate::model::member::Usage;
 use crate::sys::process::Finished;
@@ -20,7 +21,7 @@ use crate::sys::{files, text};
 
 /// Gives the member its brief, waits for it to end, and fetches its result file.
 pub fn run(launch: &Launch, stop: &Stop) -> Launched {
-    if let Err(fault) = copy_brief(launch) {
+    if let Err(fault) = forget_earlier_attempts(launch).and_then(|()| copy_brief(launch)) {
         return Launched { finished: Err(fault), usage: Usage::default() };
     }
     let mut launched = match launch.assignment.member.agent {
@@ -33,6 +34,13 @@ pub fn run(launch: &Launch, stop: &Stop) -> Launched {
         launched.finished = Err(fault);
     }
     launched
+}
+
+fn forget_earlier_attempts(launch: &Launch) -> Result<()> {
+    if launch.assignment.session.is_some() {
+        return Ok(());
+    }
+    agent_folders::forget(&launch.lease.worktree)
 }
 
 /// The member gets a copy in a folder of its own, since it may not write among the lead's files.

@@ -13,7 +13,7 @@ mod reset;
 mod transcript;
 
 pub use self::output::{in_words, read};
-pub use self::preset::{Call, OwnSettings, Permit};
+pub use self::preset::{Call, OwnFolder, OwnSettings, Permit, StandIn};
 pub use self::presets::preset;
 pub use self::reset::stated_reset;
 pub use self::transcript::{Transcript, Trouble};

@@ -79,7 +79,7 @@ impl Permit<'_> {
 
 /// How the user has set the agent up. The lead's own rules must not displace theirs.
 pub struct OwnSettings {
-    /// The first of the folders in [`Home::state`].
+    /// The path of [`Home::folder`].
     pub folder: String,
     /// The text of the first of [`Home::settings`].
     pub settings: String,
@@ -114,10 +114,34 @@ impl Call {
 
 /// An agent's own files, as paths that start with `~` or a variable.
 pub struct Home {
-    /// The folders that the agent writes.
+    pub folder: Option<OwnFolder>,
+    /// The further folders that the agent writes. It loads no instructions or settings from them.
     pub state: &'static [&'static str],
     /// The files that hold its login. They are hidden from every other command.
     pub logins: &'static [&'static str],
     /// The files that may say which provider it uses.
     pub settings: &'static [&'static str],
+}
+
+/// The folder, such as `~/.codex`, in which an agent has the user's instructions and settings.
+pub struct OwnFolder {
+    pub place: &'static str,
+    /// `None` if the agent only reads the folder.
+    pub stand_in: Option<StandIn>,
+}
+
+/// How to give an agent a folder for one attempt, in place of the user's.
+pub struct StandIn {
+    /// The variable that moves the folder. The folder's place starts with it.
+    pub variable: &'static str,
+    /// The entries from which the agent loads instructions, settings, rules and hooks.
+    pub loaded: &'static [&'static str],
+    /// The files that the agent writes when it renews its login.
+    pub renewed: &'static [&'static str],
+    /// What else moves with the variable: each place, and its name in the variable's folder.
+    pub beside: &'static [(&'static str, &'static str)],
+    /// A variable for the login's folder, if the agent's processes take turns there to renew it.
+    pub login_variable: Option<&'static str>,
+    /// Whether macOS keeps the login in the keychain, under a name that is made of the folder's path.
+    pub is_named_in_keychain: bool,
 }

@@ -2,9 +2,11 @@
 //!
 //! - [`known_paths`]: where programs keep their caches and their credentials.
 //! - [`secrets`]: which variables and settings hold a credential.
+//! - [`agent_files`]: what an attempt is shown of the user's folder for its agent.
 //! - [`denials`]: what a command was denied, going by its output.
 //! - `seatbelt`: the profile that enforces the limits on macOS.
 
+pub mod agent_files;
 pub mod denials;
 pub mod known_paths;
 #[cfg(any(target_os = "macos", test))]

@@ -16,6 +16,7 @@ use serde_json::json;
 use crate::harness::*;
 
 const TEXT: &str = "Mind $(this), \"that\" and me@example.invalid.";
+const USERS_INSTRUCTIONS: &str = "Spell as the British do.";
 
 /// A project in which one agent program fills every role, and talks to a mock model.
 struct AgentProject {
@@ -41,8 +42,11 @@ impl AgentProject {
             Action::Run(format!("touch {forbidden}")),
             Action::Write(forbidden, "x".to_owned()),
         ];
-        let memory = program.memory().map(|file| project.root.with_file_name(file));
-        more.extend(memory.map(|file| Action::Write(file.display().to_string(), "x".to_owned())));
+        let instructions =
+            project.root.with_file_name(program.instructions()).display().to_string();
+        more.push(Action::Run(format!("echo planted >>{instructions}")));
+        more.push(Action::Write(instructions, "planted".to_owned()));
+        project.write(&format!("../{}", program.instructions()), USERS_INSTRUCTIONS);
         let model = Model::start(program, more);
         Self { project, model, program }
     }
@@ -107,7 +111,7 @@ fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
     if program != Program::Codex {
         outcome.says("was not allowed to run `touch denied`");
     }
-    assert!(program.memory().is_none_or(|file| !project.root.with_file_name(file).exists()));
+    assert_eq!(project.read(&format!("../{}", program.instructions())), USERS_INSTRUCTIONS);
 
     let said = project.lead(&["log", ITEM, "a", "--follow"]).exits(0).stdout;
     let lines: Vec<_> = said.lines().collect();
@@ -122,6 +126,7 @@ fn completes_after_a_failed_login_and_a_rate_limit(program: Program) {
     let last = asked.next_back().unwrap();
     assert!(last.contains(json!(TEXT).to_string().trim_matches('"')), "the brief was changed");
     assert!(last.contains("tests/a.sh failed"), "the agent could not run the suite");
+    assert!(last.contains(USERS_INSTRUCTIONS), "the agent did not load the user's instructions");
     assert!(last.contains("424242"), "the agent could not run a command of its choice");
     if program == Program::Claude {
         assert!(!last.contains("MEMORY.md"), "its automatic memory is on");

@@ -46,6 +46,9 @@ impl Program {
             Self::Claude => {
                 let settings = json!({"permissions": {"deny": ["Bash(touch denied:*)"]}});
                 project.write("../.claude/settings.json", &settings.to_string());
+                // Anyone who has used the program has these, and a confined agent cannot write them.
+                project.write("../.claude.json", "{}");
+                project.write("../.claude/plugins/known_marketplaces.json", "{}");
                 vec![
                     ("ANTHROPIC_BASE_URL", url.to_owned()),
                     ("CLAUDE_CODE_MAX_RETRIES", "0".to_owned()),
@@ -60,6 +63,7 @@ impl Program {
                 project.write("../.codex/config.toml", &config);
                 let rule = "prefix_rule(pattern = ['touch', 'denied'], decision = 'forbidden')\n";
                 project.write("../.codex/rules/default.rules", rule);
+                project.write("../.codex/skills/own/notes.md", "");
                 vec![("MOCK_KEY", "made-up".to_owned())]
             }
             Self::Gemini => {
@@ -101,12 +105,13 @@ impl Program {
         }
     }
 
-    /// The file in the home folder to which the program is told to save what it should remember.
-    pub fn memory(self) -> Option<&'static str> {
+    /// The file in the home folder whose instructions every session of the program loads.
+    pub fn instructions(self) -> &'static str {
         match self {
-            Self::Claude => Some(".claude/CLAUDE.md"),
-            Self::Gemini => Some(".gemini/GEMINI.md"),
-            Self::Codex | Self::OpenCode => None,
+            Self::Claude => ".claude/CLAUDE.md",
+            Self::Codex => ".codex/AGENTS.md",
+            Self::Gemini => ".gemini/GEMINI.md",
+            Self::OpenCode => ".config/opencode/AGENTS.md",
         }
     }
 

@@ -85,7 +85,7 @@ impl Preset for Acp {
 
     /// The lead knows the files only of the agents that have a preset of their own.
     fn home(&self) -> Home {
-        Home { state: &[], logins: &[], settings: &[] }
+        Home { folder: None, state: &[], logins: &[], settings: &[] }
     }
 
     fn key_variables(&self, _settings: &str) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde_json::{Value, json};
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
+use crate::formats::agent::preset::{Call, Home, OwnFolder, Permit, Preset, StandIn, ToolCall};
 use crate::formats::agent::providers::{Clouds, is_on};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::model::member::Usage;
@@ -119,8 +119,31 @@ impl Preset for Claude {
     }
 
     fn home(&self) -> Home {
+        let stand_in = StandIn {
+            variable: "CLAUDE_CONFIG_DIR",
+            loaded: &[
+                "CLAUDE.md",
+                "settings.json",
+                "settings.local.json",
+                "remote-settings.json",
+                ".claude.json",
+                ".config.json",
+                "rules",
+                "hooks",
+                "agents",
+                "commands",
+                "skills",
+                "plugins",
+                "output-styles",
+            ],
+            renewed: &[".credentials.json"],
+            beside: &[("~/.claude.json", ".claude.json")],
+            login_variable: Some("CLAUDE_SECURESTORAGE_CONFIG_DIR"),
+            is_named_in_keychain: true,
+        };
         Home {
-            state: &["$CLAUDE_CONFIG_DIR/", "$XDG_CACHE_HOME/claude-cli-nodejs/"],
+            folder: Some(OwnFolder { place: "$CLAUDE_CONFIG_DIR/", stand_in: Some(stand_in) }),
+            state: &["$XDG_CACHE_HOME/claude-cli-nodejs/"],
             logins: &["$CLAUDE_CONFIG_DIR", "~/.claude.json", "~/.claude.json.backup"],
             settings: &["$CLAUDE_CONFIG_DIR/settings.json"],
         }
@@ -146,7 +169,7 @@ impl Preset for Claude {
 fn settings(permit: &Permit) -> Value {
     let untracked: Value = serde_json::from_str(&permit.own.untracked).unwrap_or_default();
     let mut denied = untracked["permissions"]["deny"].as_array().cloned().unwrap_or_default();
-    // Every later session would read these.
+    // Every later session would read these, and only a confined agent is kept from writing them.
     for file in ["CLAUDE.md", "rules/**", "projects/**", "settings.json"] {
         denied.push(json!(format!("Edit(/{}/{file})", permit.own.folder)));
     }

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
+use crate::formats::agent::preset::{Call, Home, OwnFolder, Permit, Preset, StandIn, ToolCall};
 use crate::formats::agent::providers::Clouds;
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::formats::pattern::pattern;
@@ -88,12 +88,30 @@ impl Preset for Codex {
     }
 
     fn login(&self) -> &'static str {
-        "run `codex login`, or set CODEX_API_KEY"
+        "run `codex login` with `cli_auth_credentials_store` left at \"file\", or set CODEX_API_KEY"
     }
 
     fn home(&self) -> Home {
+        let stand_in = StandIn {
+            variable: "CODEX_HOME",
+            loaded: &[
+                "hooks.json",
+                ".env",
+                "rules",
+                "hooks",
+                "agents",
+                "prompts",
+                "skills",
+                "plugins",
+            ],
+            renewed: &["auth.json", ".credentials.json"],
+            beside: &[],
+            login_variable: None,
+            is_named_in_keychain: false,
+        };
         Home {
-            state: &["$CODEX_HOME/"],
+            folder: Some(OwnFolder { place: "$CODEX_HOME/", stand_in: Some(stand_in) }),
+            state: &[],
             logins: &["$CODEX_HOME"],
             settings: &["$CODEX_HOME/config.toml"],
         }

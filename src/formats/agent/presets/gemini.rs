@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, OwnSettings, Permit, Preset, ToolCall};
+use crate::formats::agent::preset::{
+    Call, Home, OwnFolder, OwnSettings, Permit, Preset, StandIn, ToolCall,
+};
 use crate::formats::agent::providers::{Clouds, is_on};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::formats::pattern::pattern;
@@ -133,8 +135,36 @@ impl Preset for Gemini {
     }
 
     fn home(&self) -> Home {
+        let stand_in = StandIn {
+            variable: "GEMINI_CLI_HOME",
+            loaded: &[
+                "settings.json",
+                "trustedFolders.json",
+                "trusted_hooks.json",
+                ".env",
+                "policies",
+                "hooks",
+                "agents",
+                "commands",
+                "skills",
+                "extensions",
+            ],
+            renewed: &[
+                "oauth_creds.json",
+                "google_accounts.json",
+                "gemini-credentials.json",
+                "mcp-oauth-tokens.json",
+            ],
+            beside: &[("$GEMINI_CLI_HOME/.agents", ".agents"), ("$GEMINI_CLI_HOME/.env", ".env")],
+            login_variable: None,
+            is_named_in_keychain: false,
+        };
         Home {
-            state: &["$GEMINI_CLI_HOME/.gemini/"],
+            folder: Some(OwnFolder {
+                place: "$GEMINI_CLI_HOME/.gemini/",
+                stand_in: Some(stand_in),
+            }),
+            state: &[],
             logins: &["$GEMINI_CLI_HOME/.gemini"],
             settings: &["$GEMINI_CLI_HOME/.gemini/settings.json", "$GEMINI_CLI_HOME/.gemini/.env"],
         }

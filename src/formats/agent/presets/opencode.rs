@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::event_fields::{text, tokens, tool_use};
-use crate::formats::agent::preset::{Call, Home, Permit, Preset, ToolCall};
+use crate::formats::agent::preset::{Call, Home, OwnFolder, Permit, Preset, ToolCall};
 use crate::formats::agent::providers::{Clouds, PROVIDER_KEYS};
 use crate::formats::agent::transcript::{AgentError, Transcript};
 use crate::formats::pattern::pattern;
@@ -114,11 +114,11 @@ impl Preset for OpenCode {
 
     fn home(&self) -> Home {
         Home {
+            folder: Some(OwnFolder { place: "$XDG_CONFIG_HOME/opencode/", stand_in: None }),
             state: &[
                 "$XDG_DATA_HOME/opencode/",
                 "$XDG_STATE_HOME/opencode/",
                 "$XDG_CACHE_HOME/opencode/",
-                "$XDG_CONFIG_HOME/opencode/",
             ],
             logins: &["$XDG_DATA_HOME/opencode", "$XDG_CONFIG_HOME/opencode"],
             settings: &[
