@@ -1,8 +1,9 @@
 # Holds pull requests to the rules of `git exec-lead`. Make `check` a required status check.
 #
 # Repository variables:
-#   EXEC_LEAD_SOURCE  where `cargo install` gets it from, such as `--git URL --rev COMMIT`
-#   EXEC_LEAD_VERIFY  `true` runs the proofs again; add your project's toolchain to that job first
+#   EXEC_LEAD_RELEASE  the address of a folder with the archives and checksums of version @VERSION@
+#   EXEC_LEAD_SOURCE   or where `cargo install` gets that version, such as `--git URL --rev COMMIT`
+#   EXEC_LEAD_VERIFY   `true` runs the proofs again; add your project's toolchain to that job first
 name: exec-lead
 
 on:
@@ -12,7 +13,8 @@ permissions:
   contents: read
 
 env:
-  SOURCE: ${{ vars.EXEC_LEAD_SOURCE || '--version @VERSION@' }}
+  EXEC_LEAD_RELEASE: ${{ vars.EXEC_LEAD_RELEASE }}
+  EXEC_LEAD_SOURCE: ${{ vars.EXEC_LEAD_SOURCE }}
 
 jobs:
   # It runs none of the project's code, and needs no state.
@@ -23,12 +25,11 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/exec-lead
-          key: exec-lead-${{ runner.os }}-${{ env.SOURCE }}
+          key: exec-lead-@VERSION@-${{ runner.os }}-${{ runner.arch }}-${{ env.EXEC_LEAD_SOURCE || env.EXEC_LEAD_RELEASE }}
       # Before the checkout, so that no file of the pull request has a say in the build.
       - name: Install git exec-lead
         run: |
-          read -ra source <<<"$SOURCE"
-          test -x ~/exec-lead/bin/git-exec-lead || cargo install --locked --root ~/exec-lead "${source[@]}" git-exec-lead
+          test -x ~/exec-lead/bin/git-exec-lead || @INSTALL@
           echo ~/exec-lead/bin >>"$GITHUB_PATH"
       - uses: actions/checkout@v5
         with:
@@ -51,12 +52,11 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/exec-lead
-          key: exec-lead-${{ runner.os }}-${{ env.SOURCE }}
+          key: exec-lead-@VERSION@-${{ runner.os }}-${{ runner.arch }}-${{ env.EXEC_LEAD_SOURCE || env.EXEC_LEAD_RELEASE }}
       # A check that fails saves no cache.
       - name: Install git exec-lead
         run: |
-          read -ra source <<<"$SOURCE"
-          test -x ~/exec-lead/bin/git-exec-lead || cargo install --locked --root ~/exec-lead "${source[@]}" git-exec-lead
+          test -x ~/exec-lead/bin/git-exec-lead || @INSTALL@
           echo ~/exec-lead/bin >>"$GITHUB_PATH"
       - uses: actions/checkout@v5
         with:
@@ -90,7 +90,7 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: ~/exec-lead
-          key: exec-lead-${{ runner.os }}-${{ env.SOURCE }}
+          key: exec-lead-@VERSION@-${{ runner.os }}-${{ runner.arch }}-${{ env.EXEC_LEAD_SOURCE || env.EXEC_LEAD_RELEASE }}
           fail-on-cache-miss: true
       - uses: actions/checkout@v5
         with:

@@ -1,37 +1,49 @@
 # Holds merge requests to the rules of `git exec-lead`.
 #
 # CI/CD variables:
-#   EXEC_LEAD_SOURCE  where `cargo install` gets it from, such as `--git URL --rev COMMIT`
-#   EXEC_LEAD_VERIFY  `true` runs the proofs again; add your project's toolchain to that job first
-#   EXEC_LEAD_TOKEN   a token with the scope `api`, to post the report as a comment
+#   EXEC_LEAD_RELEASE  the address of a folder with the archives and checksums of version @VERSION@
+#   EXEC_LEAD_SOURCE   or where `cargo install` gets that version, such as `--git URL --rev COMMIT`
+#   EXEC_LEAD_VERIFY   `true` runs the proofs again; add your project's toolchain to that job first
+#   EXEC_LEAD_TARGET   in a branch pipeline, the branch to compare with, if not the default branch
+#   EXEC_LEAD_TOKEN    a token with the scope `api`, to post the report on the merge request
 .exec-lead:
-  stage: test
+  # GitLab makes no pipeline for jobs in `.post` alone, so these only join the pipelines that you
+  # have. In another stage they could start a merge request pipeline without your own jobs, and
+  # that pipeline would then decide whether the request may be merged.
+  stage: .post
+  needs: []
+  inherit:
+    default: [tags]
   image: rust:1
   variables:
     GIT_DEPTH: "0"
   before_script:
-    # Outside the checkout, so that no file of the merge request has a say in the build.
-    - (cd / && cargo install --locked ${EXEC_LEAD_SOURCE:---version @VERSION@} git-exec-lead)
-    - git fetch origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/remotes/origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+    - |
+      @INSTALL@
+      export PATH="$HOME/exec-lead/bin:$PATH"
 
 # It runs none of the project's code, and needs no state.
 exec-lead-check:
   extends: .exec-lead
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_MERGE_REQUEST_IID
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH && $CI_COMMIT_REF_PROTECTED != "true"
+    - if: $CI_COMMIT_BRANCH =~ /^exec-lead\//
   script:
-    - git exec-lead check --base "origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" --branch "$CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"
+    - target=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-${EXEC_LEAD_TARGET:-$CI_DEFAULT_BRANCH}}
+    - git fetch origin "+refs/heads/$target:refs/remotes/origin/$target"
+    - git exec-lead check --base "origin/$target" --branch "$CI_COMMIT_REF_NAME"
 
 # It shows the item's state to reviewers, and runs none of the project's code.
 exec-lead-report:
   extends: .exec-lead
   rules:
-    - if: $CI_MERGE_REQUEST_SOURCE_BRANCH_NAME =~ /^exec-lead\//
+    - if: $CI_COMMIT_REF_NAME =~ /^exec-lead\//
   script:
     - git exec-lead sync origin --fetch-only
-    - git exec-lead report "${CI_MERGE_REQUEST_SOURCE_BRANCH_NAME#exec-lead/}" --format pull-request >exec-lead-report.md
+    - git exec-lead report "${CI_COMMIT_REF_NAME#exec-lead/}" --format pull-request >exec-lead-report.md
     - |
-      test -z "$EXEC_LEAD_TOKEN" || curl --fail --silent --show-error --output /dev/null \
+      test -z "$EXEC_LEAD_TOKEN" || test -z "$CI_MERGE_REQUEST_IID" || curl --fail --silent --show-error --output /dev/null \
         --header "PRIVATE-TOKEN: $EXEC_LEAD_TOKEN" --data-urlencode body@exec-lead-report.md \
         "$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID/notes"
   artifacts:
@@ -42,7 +54,7 @@ exec-lead-report:
 exec-lead-verify:
   extends: .exec-lead
   rules:
-    - if: $EXEC_LEAD_VERIFY == "true" && $CI_MERGE_REQUEST_SOURCE_BRANCH_NAME =~ /^exec-lead\//
+    - if: $EXEC_LEAD_VERIFY == "true" && $CI_COMMIT_REF_NAME =~ /^exec-lead\//
   script:
     - git exec-lead sync origin --fetch-only
-    - git exec-lead verify "${CI_MERGE_REQUEST_SOURCE_BRANCH_NAME#exec-lead/}" --commit "${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-HEAD}"
+    - git exec-lead verify "${CI_COMMIT_REF_NAME#exec-lead/}" --commit "${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-HEAD}"

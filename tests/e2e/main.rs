@@ -10,6 +10,7 @@ mod breaker;
 mod briefs;
 mod build_ahead;
 mod cheats;
+mod ci_files;
 mod claim;
 mod clean;
 mod concurrency;

@@ -28,12 +28,7 @@ fn the_ci_jobs_fetch_the_state_and_write_the_report() {
     team.first.run().exits(0);
     for (forge, file, variable, written) in [
         ("github", ".github/workflows/exec-lead.yml", "GITHUB_HEAD_REF", "report.md"),
-        (
-            "gitlab",
-            ".gitlab/ci/exec-lead.yml",
-            "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
-            "exec-lead-report.md",
-        ),
+        ("gitlab", ".gitlab/ci/exec-lead.yml", "CI_COMMIT_REF_NAME", "exec-lead-report.md"),
     ] {
         let ci = team.clone_as("ci");
         ci.write_side("gitconfig", "").git(&["switch", "--quiet", "--detach", &team.branch()]);
