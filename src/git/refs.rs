@@ -20,6 +20,24 @@ pub fn lease(item: &ItemId) -> String {
     format!("refs/exec-lead/leases/{item}")
 }
 
+/// The item whose branch would be the ref `name`.
+pub fn item_of_branch(name: &str) -> Option<ItemId> {
+    name.strip_prefix("refs/heads/exec-lead/")?.parse().ok()
+}
+
+const PROMISES: &str = "refs/exec-lead/promises/";
+
+/// The ref that stands in for the item's branch on a remote without atomic pushes, until that
+/// branch is created. It tells a branch that never arrived from one that a person has deleted.
+pub fn promise(item: &ItemId) -> String {
+    format!("{PROMISES}{item}")
+}
+
+/// The item whose [`promise`] the ref `name` is.
+pub fn item_of_promise(name: &str) -> Option<ItemId> {
+    name.strip_prefix(PROMISES)?.parse().ok()
+}
+
 /// The one local ref that keeps what the attempts at delivered items left, and that never landed.
 pub const OLD_ATTEMPTS: &str = "refs/exec-lead-rescued/attempts";
 

@@ -1,4 +1,4 @@
-//! Fetches from and pushes to a remote, through the user's own transport and credentials.
+//! Fetches from a remote and calls git on it, through the user's own transport and credentials.
 
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, Read, Seek};
@@ -24,7 +24,7 @@ const FETCHED: &str = "refs/exec-lead-remotes";
 /// How long a command waits for a remote that the user has not chosen to share through.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 /// More refs than this would not fit on one command line.
-const REFS_PER_CALL: usize = 2000;
+pub(super) const REFS_PER_CALL: usize = 2000;
 
 #[derive(Clone)]
 pub struct Remote {
@@ -38,25 +38,10 @@ pub struct Remote {
 /// The lead's refs on a remote, by their names there.
 pub type Refs = BTreeMap<String, Oid>;
 
-/// The refs that one push writes.
-#[derive(Default)]
-pub struct Push {
-    /// Refs that are moved only if the remote still has them where they were last fetched.
-    pub moves: Refs,
-    /// New refs that only keep commits from `git gc`.
-    pub keep_refs: Refs,
-}
-
-impl Push {
-    pub fn is_empty(&self) -> bool {
-        self.moves.is_empty() && self.keep_refs.is_empty()
-    }
-}
-
 /// How a call of git failed. `reason` is worded to follow a colon.
-struct FailedCall {
+pub(super) struct FailedCall {
     code: Option<i32>,
-    reason: String,
+    pub reason: String,
 }
 
 impl Git {
@@ -82,7 +67,7 @@ impl Git {
         let mut tips = Vec::new();
         for name in self.remotes() {
             let remote = Remote::new(&name, Span::default());
-            tips.extend(self.resolve(&full_name.replacen("refs/", &remote.fetched_prefix(), 1))?);
+            tips.extend(self.resolve(&remote.copy_of(full_name))?);
         }
         Ok(tips)
     }
@@ -106,10 +91,14 @@ impl Remote {
         format!("{FETCHED}/{}/", &digest([&self.name])[..12])
     }
 
+    /// The name of this clone's copy of the remote's ref `name`.
+    pub(super) fn copy_of(&self, name: &str) -> String {
+        name.replacen("refs/", &self.fetched_prefix(), 1)
+    }
+
     /// Whether the remote had the state when it was last fetched from.
     pub fn had_state_at_last_fetch(&self, git: &Git) -> bool {
-        git.resolve(&STATE.replacen("refs/", &self.fetched_prefix(), 1))
-            .is_ok_and(|it| it.is_some())
+        git.resolve(&self.copy_of(STATE)).is_ok_and(|it| it.is_some())
     }
 
     /// Asks the remote whether it has the state. This sends nothing, asks for no password, and
@@ -127,11 +116,10 @@ impl Remote {
 
     /// Fetches the lead's refs, notes and branches, and returns them by their names on the remote.
     pub fn fetch(&self, git: &Git) -> Result<Refs> {
-        let here = self.fetched_prefix();
         // These are patterns, because a pattern that matches nothing on the remote is no error. The
         // empty `--refmap` keeps the user's own refspecs from applying.
         let wanted = ["refs/exec-lead/*", &format!("{NOTES}*"), "refs/heads/exec-lead/*"]
-            .map(|pattern| format!("+{pattern}:{}", pattern.replacen("refs/", &here, 1)));
+            .map(|pattern| format!("+{pattern}:{}", self.copy_of(pattern)));
         let flags = [
             "--refmap=",
             "--prune",
@@ -152,64 +140,6 @@ impl Remote {
         Ok(fetched.map(|(name, oid)| (name.replacen(&here, "refs/", 1), oid)).collect())
     }
 
-    /// Deletes `refs` on the remote, and this clone's copies of them. It fails for any that has moved.
-    pub fn delete(&self, git: &Git, refs: &Refs) -> Result<()> {
-        // Each ref is named twice on the command line.
-        for refs in Vec::from_iter(refs).chunks(REFS_PER_CALL / 2) {
-            let lease = |(name, at): &(&String, &Oid)| format!("--force-with-lease={name}:{at}");
-            let leases: Vec<_> = refs.iter().map(lease).collect();
-            let mut flags = vec!["--no-follow-tags"];
-            flags.extend(leases.iter().map(String::as_str));
-            let refspecs: Vec<_> = refs.iter().map(|(name, _)| format!(":{name}")).collect();
-            self.call(git, "push", &flags, &refspecs)?;
-        }
-        let here = self.fetched_prefix();
-        let copy = |(name, at): (&String, &Oid)| (name.replacen("refs/", &here, 1), at.clone());
-        git.delete_refs(&refs.iter().map(copy).collect())
-    }
-
-    /// Makes all of `push.moves` or none. It fails if one of those refs is no longer as in `seen`.
-    /// Refs that only keep commits may be pushed earlier, in calls of their own.
-    pub fn push(&self, git: &Git, seen: &Refs, push: &Push) -> Result<()> {
-        self.push_large_files(git, push)?;
-        let mut flags = vec!["--atomic", "--no-follow-tags"];
-        let mut refspecs: Vec<_> =
-            push.keep_refs.iter().map(|(name, oid)| format!("+{oid}:{name}")).collect();
-        while refspecs.len() > REFS_PER_CALL {
-            self.call(git, "push", &flags, &refspecs.split_off(refspecs.len() - REFS_PER_CALL))?;
-        }
-        let expected = |name| seen.get(name).map_or("", Oid::as_str);
-        let leases: Vec<_> = (push.moves.keys())
-            .map(|name| format!("--force-with-lease={name}:{}", expected(name)))
-            .collect();
-        flags.extend(leases.iter().map(String::as_str));
-        refspecs.extend(push.moves.iter().map(|(name, oid)| format!("{oid}:{name}")));
-        self.call(git, "push", &flags, &refspecs)
-    }
-
-    /// Uploads Git LFS objects. Git LFS would do that in its `pre-push` hook, but no hook runs.
-    fn push_large_files(&self, git: &Git, push: &Push) -> Result<()> {
-        let has_filter = git.objects().config().is_ok_and(|config| {
-            ["process", "clean"]
-                .iter()
-                .any(|it| config.get_string(&format!("filter.lfs.{it}")).is_ok())
-        });
-        if !has_filter || !git.common_dir.join("lfs/objects").is_dir() {
-            return Ok(());
-        }
-        // Git LFS takes a path only as a URL.
-        let is_path = self.name.starts_with('/');
-        let remote = if is_path { format!("file://{}", self.name) } else { self.name.clone() };
-        let commits: Vec<_> = push.keep_refs.values().map(Oid::as_str).collect();
-        for commits in commits.chunks(REFS_PER_CALL) {
-            let args = [&["lfs", "push", "--", &remote], commits].concat();
-            self.run(git, &args)?.map_err(|FailedCall { reason, .. }| {
-                Error::environment(format!("cannot push Git LFS objects to {self}:{reason}"))
-            })?;
-        }
-        Ok(())
-    }
-
     /// Runs `git fetch` or `git push`, as `verb` says.
     pub(super) fn call(
         &self,
@@ -222,7 +152,7 @@ impl Remote {
         args.extend(flags);
         args.extend(["--", &self.name]);
         args.extend(refspecs.iter().map(String::as_str));
-        let what = if verb == "push" { "push refs/exec-lead/* to" } else { "fetch from" };
+        let what = if verb == "push" { "push to" } else { "fetch from" };
         self.run(git, &args)?.map_err(|FailedCall { reason, .. }| {
             Error::environment(format!("cannot {what} {self}:{reason}"))
         })
@@ -230,7 +160,7 @@ impl Remote {
 
     /// Runs git, and again if a repack made it fail. The outer error means that git could not be
     /// run.
-    fn run(&self, git: &Git, args: &[&str]) -> Result<Result<(), FailedCall>> {
+    pub(super) fn run(&self, git: &Git, args: &[&str]) -> Result<Result<(), FailedCall>> {
         let mut tries = 0;
         loop {
             tries += 1;
@@ -246,7 +176,11 @@ impl Remote {
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
-        command.current_dir(&git.root).env("GIT_DIR", &git.git_dir);
+        command.current_dir(&git.root);
+        // With this variable, Git LFS takes this clone's settings for those of a remote on the disk.
+        if args[0] != "lfs" || !git.root.join(".git").exists() {
+            command.env("GIT_DIR", &git.git_dir);
+        }
         hooks::turn_off(&mut command, args[0]);
         command.args(["-c", "core.fsync=committed,reference"]).env("LANGUAGE", "en");
         command.args(LOCK_TIMEOUTS.iter().flat_map(|setting| ["-c", setting]));

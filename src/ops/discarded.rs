@@ -48,6 +48,7 @@ pub fn refs_of(git: &Git, item: &Item) -> Result<Refs> {
 pub fn is_ref_of(item: &Item, name: &str) -> bool {
     KeepRefs::item_of(name).as_ref() == Some(item.id())
         || name == refs::lease(item.id())
+        || name == refs::promise(item.id())
         || (item.branch.is_some() && name == refs::branch(&item.branch_name()))
 }
 
@@ -102,7 +103,7 @@ fn put_under(
     list.extend(own.iter().map(|(name, commit)| format!("{commit} {name}")));
     for (name, commit) in theirs.iter().filter(|(name, _)| is_ref_of(item, name)) {
         commits.insert(commit.clone());
-        if own.get(name) != Some(commit) && *name != refs::lease(id) {
+        if own.get(name) != Some(commit) && ![refs::lease(id), refs::promise(id)].contains(name) {
             list.push(format!("{commit} {name}{ON_REMOTE}"));
         }
     }

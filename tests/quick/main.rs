@@ -22,6 +22,7 @@ mod new;
 mod night;
 mod parallel;
 mod plan;
+mod push_in_steps;
 mod resume;
 mod retries;
 mod revised_plan;

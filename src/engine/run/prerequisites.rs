@@ -21,6 +21,11 @@ use crate::sys::stop::Stop;
 pub(super) fn check(session: &Session, starts_members: bool, stop: &Stop) -> Result<Evidence> {
     let executor = &*session.executor;
     let item = session.item()?;
+    if executor.git.lacks_lfs_for(&item.tip) {
+        session.listener.note(
+            "warning: this project uses Git LFS and this clone does not, so worktrees have pointers in place of its large files; to mend that: git lfs install",
+        );
+    }
     let after_mending = format!(
         "after you have committed a mended configuration: git exec-lead refresh {}",
         item.id()

@@ -13,8 +13,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::Git;
 use super::program::Call;
+use super::{Git, lfs};
 use crate::error::{Context, Result};
 use crate::model::id::Oid;
 use crate::sys::lock::Lock;
@@ -22,8 +22,9 @@ use crate::sys::{failpoint, files, text};
 
 /// These override the user's settings, so that a worktree holds every file and its index is one
 /// file that can be copied.
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 7] = [
     NO_SPARSE_CHECKOUT,
+    lfs::SEARCH_ALL_REMOTES,
     "core.splitIndex=false",
     "core.untrackedCache=false",
     "core.ignoreStat=false",

@@ -17,7 +17,7 @@ pub fn head(item: &Item) -> Option<&Oid> {
 }
 
 /// Whether the lead, in some clone, put the branch there.
-fn is_the_leads(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
+pub fn is_the_leads(git: &Git, item: &Item, commit: &Oid) -> Result<bool> {
     let tips = git.refs_below(&format!("{}{}/tip-", KeepRefs::Tips.prefix(), item.id()))?;
     let gathered = keep_refs::evidence(git, item.id())?;
     Ok(tips.values().any(|tip| tip == commit)

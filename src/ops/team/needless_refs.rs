@@ -13,7 +13,8 @@ use crate::rules::oversight::completion;
 use crate::store::{self, state_ref};
 
 /// Those of `theirs` whose commits this clone keeps under an item's gathered ref, or on the way
-/// back to an item that was thrown away. The leases of such items are among them.
+/// back to an item that was thrown away. The leases of such items are among them, and so is
+/// any promise of a branch that is there.
 pub fn among(git: &Git, theirs: &Refs) -> Result<Refs> {
     let mut by_item: BTreeMap<ItemId, Refs> = BTreeMap::new();
     for (name, commit) in theirs {
@@ -33,6 +34,9 @@ pub fn among(git: &Git, theirs: &Refs) -> Result<Refs> {
     let state = state_ref::current(git)?;
     let mut needless = Refs::new();
     for (id, mut refs) in by_item {
+        if refs.keys().any(|name| refs::item_of_branch(name).is_some()) {
+            needless.extend(refs.remove_entry(&refs::promise(&id)));
+        }
         let way_back = git.resolve(&refs::discarded(&id))?;
         let mut keepers = gathered.remove(&id).unwrap_or_default();
         if way_back.is_none() && keepers.is_empty() {

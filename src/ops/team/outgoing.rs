@@ -1,12 +1,13 @@
 //! Works out what a push sends.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::branches;
 use crate::error::Result;
 use crate::git::Git;
+use crate::git::push::Push;
 use crate::git::refs::{self, KeepRefs};
-use crate::git::remote::{Push, Refs};
+use crate::git::remote::Refs;
 use crate::model::id::{ItemId, Oid};
 use crate::model::item::Item;
 use crate::ops::{foreign_commits, keep_refs};
@@ -55,8 +56,17 @@ pub fn of(git: &Git, theirs: &Refs, state: &Oid, extra: &Extra) -> Result<Outgoi
             commits.extend(shared_commits::proved(&item));
         }
         outgoing.push.keep_refs.extend(refs_to(git, id, commits)?);
+        add_lease(git, &item, &mut outgoing)?;
         if outgoing.items.contains(id) {
-            add_lease_and_branch(git, theirs, &item, &mut outgoing)?;
+            add_branch(git, theirs, &item, &mut outgoing)?;
+        }
+    }
+    for id in with_other_branch(git, theirs)? {
+        if !outgoing.items.contains(&id)
+            && let Some(item) = store::item_at(git, Some(state), &id)?
+            && is_branch_left_behind(git, theirs, &item)?
+        {
+            add_branch(git, theirs, &item, &mut outgoing)?;
         }
     }
     outgoing.push.moves.retain(|name, oid| theirs.get(name) != Some(oid));
@@ -83,18 +93,43 @@ fn refs_to(git: &Git, id: &ItemId, mut commits: HashSet<&Oid>) -> Result<Refs> {
     Ok(found)
 }
 
-fn add_lease_and_branch(
-    git: &Git,
-    theirs: &Refs,
-    item: &Item,
-    outgoing: &mut Outgoing,
-) -> Result<()> {
+/// The items for which the remote has a promise, or a branch that differs from this clone's.
+fn with_other_branch(git: &Git, theirs: &Refs) -> Result<BTreeSet<ItemId>> {
+    let mut items = BTreeSet::new();
+    for (name, commit) in theirs {
+        items.extend(refs::item_of_promise(name));
+        if let Some(id) = refs::item_of_branch(name)
+            && git.resolve(name)?.as_ref() != Some(commit)
+        {
+            items.insert(id);
+        }
+    }
+    Ok(items)
+}
+
+/// Whether the remote's branch is as an interrupted push may have left it: promised, or at a commit
+/// that the lead has made or taken in.
+fn is_branch_left_behind(git: &Git, theirs: &Refs, item: &Item) -> Result<bool> {
+    match theirs.get(&refs::branch(&item.branch_name())) {
+        None => Ok(theirs.contains_key(&refs::promise(item.id()))),
+        Some(found) => Ok(item.oversight.persons_commits.contains(found)
+            || branches::head(item).is_some_and(|tip| git.is_known_to_contain(tip, found))
+            || branches::is_the_leads(git, item, found)?),
+    }
+}
+
+fn add_lease(git: &Git, item: &Item, outgoing: &mut Outgoing) -> Result<()> {
     let id = item.id();
     if let Some(hold) = item.team.holds.last()
         && !completion::is_delivered(item)
     {
         outgoing.push.moves.insert(refs::lease(id), store::lease::write_commit(git, id, hold)?);
     }
+    Ok(())
+}
+
+fn add_branch(git: &Git, theirs: &Refs, item: &Item, outgoing: &mut Outgoing) -> Result<()> {
+    let id = item.id();
     let known = store::item_at(git, theirs.get(refs::STATE), id)?;
     let known = known.as_deref().and_then(branches::head);
     let Some(tip) = branches::head(item) else { return Ok(()) };
@@ -102,9 +137,11 @@ fn add_lease_and_branch(
     let found = theirs.get(&name);
     // If nothing has landed since the last push, a branch that someone has deleted or added to is
     // left as it is.
-    let is_current =
-        known == Some(tip) && found.is_none_or(|found| git.is_known_to_contain(found, tip));
-    if is_current || !git.has_commit(tip) {
+    let is_persons_doing = match found {
+        None => !theirs.contains_key(&refs::promise(id)),
+        Some(found) => git.is_known_to_contain(found, tip),
+    };
+    if (known == Some(tip) && is_persons_doing) || !git.has_commit(tip) {
         return Ok(());
     }
     if let Some(found) = found

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::outgoing::{self, Extra};
+use super::outgoing::{self, Extra, Outgoing};
 use super::sharing::{Sharing, or_offline};
 use super::{branches, needless_refs};
 use crate::error::{Error, Result};
@@ -36,6 +36,22 @@ pub struct Exchanged {
     pub warnings: Vec<String>,
 }
 
+impl Exchanged {
+    /// A push may take several rounds, each of which finds some of the same items and warnings.
+    fn note_sent(&mut self, outgoing: Outgoing) {
+        add_new(&mut self.sent, outgoing.items);
+        add_new(&mut self.warnings, outgoing.warnings);
+    }
+}
+
+fn add_new<T: PartialEq>(all: &mut Vec<T>, more: Vec<T>) {
+    for one in more {
+        if !all.contains(&one) {
+            all.push(one);
+        }
+    }
+}
+
 /// Writes a commit of the state that counts only if the remote accepts it, or returns `None` if
 /// there is nothing to propose. It is called again whenever the remote turns out to have newer
 /// state.
@@ -62,12 +78,9 @@ pub fn on_request(git: &Git, remote: &Remote) -> Result<Exchanged> {
     this_clone::note_synced(git, &remote.name)?;
     if delivery::wind_up_all(git)? {
         let more = exchange_with(git, remote, None, &Extra::Missing)?;
-        for (all, new) in [(&mut done.sent, more.sent), (&mut done.received, more.received)] {
-            all.extend(new);
-            all.sort();
-            all.dedup();
-        }
-        done.warnings.extend(more.warnings);
+        add_new(&mut done.sent, more.sent);
+        add_new(&mut done.received, more.received);
+        add_new(&mut done.warnings, more.warnings);
     }
     done.warnings.extend(finish_discards(git, remote)?);
     done.warnings.extend(delete_needless_refs(git, remote, None)?);
@@ -120,6 +133,7 @@ pub(super) fn exchange_with(
     let _lock = lock_exchange(git)?;
     let mut done = Exchanged::default();
     let mut theirs = remote.fetch(git)?;
+    let at_first = theirs.clone();
     let mut refusals = 0;
     for _ in 0..MAX_ROUNDS {
         receive(git, remote, &theirs, &mut done)?;
@@ -134,18 +148,21 @@ pub(super) fn exchange_with(
             if proposed.is_some() {
                 merge_state(git, &state_ref::lock(git)?, remote, &state, &mut done.warnings)?;
             }
-            done.sent = outgoing.items;
-            done.warnings.extend(outgoing.warnings);
+            done.note_sent(outgoing);
             return Ok(done);
         };
         // The push may have come too late, been refused, or in fact succeeded. Only a fetch can
         // tell.
         sleep(Duration::from_millis(100) * refusals);
         let now = remote.fetch(git)?;
+        if now.get(refs::STATE).is_some_and(|arrived| git.is_known_to_contain(arrived, &state)) {
+            done.note_sent(outgoing);
+        }
         refusals = if now == theirs { refusals + 1 } else { 0 };
         if refusals == MAX_REFUSALS {
+            let pushed = if now == at_first { "nothing was pushed" } else { "not all was pushed" };
             return Err(fault.hint(format!(
-                "nothing was pushed, and nothing is lost; {remote} must take atomic pushes to refs/exec-lead/*, {} and the branches exec-lead/*",
+                "{pushed}, and nothing is lost; {remote} must take pushes to refs/exec-lead/*, {} and the branches exec-lead/*",
                 refs::NOTES
             )));
         }
@@ -162,11 +179,7 @@ fn receive(git: &Git, remote: &Remote, theirs: &Refs, done: &mut Exchanged) -> R
     let Some(state) = theirs.get(refs::STATE) else { return Ok(()) };
     git.make_durable()?;
     let lock = state_ref::lock(git)?;
-    for id in merge_state(git, &lock, remote, state, &mut done.warnings)? {
-        if !done.received.contains(&id) {
-            done.received.push(id);
-        }
-    }
+    add_new(&mut done.received, merge_state(git, &lock, remote, state, &mut done.warnings)?);
     let own = git.refs_below("refs/exec-lead/")?;
     let mut new = theirs.clone();
     new.retain(|name, _| KeepRefs::item_of(name).is_some() && !own.contains_key(name));

@@ -1,6 +1,7 @@
 //! Clones that share items through a remote, and a team's way from another orchestrator to the lead.
 
 mod configured_hooks;
+mod lfs;
 mod owner;
 mod privacy;
 mod pull_request;

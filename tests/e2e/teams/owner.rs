@@ -134,7 +134,7 @@ fn an_unreachable_silent_or_refusing_remote_stops_the_run_before_any_member() {
     clone.run().exits(2).says("cannot fetch from origin").says("--offline");
     team.come_back();
     team.git(&["config", "receive.hideRefs", "refs/exec-lead"]);
-    clone.run().exits(2).says("refs/exec-lead/* to origin").says("--offline");
+    clone.run().exits(2).says("origin must take pushes to refs/exec-lead/*").says("--offline");
     assert_eq!((clone.calls().len(), &owner(clone)["epoch"]), (0, &json!(0)));
     clone.lead(&["run", ITEM, "--offline"]).exits(0);
 }
