@@ -8,6 +8,7 @@
 mod cli;
 mod engine;
 mod error;
+mod forge;
 mod formats;
 mod git;
 mod model;

@@ -10,8 +10,8 @@ use petgraph::graph::DiGraph;
 use regex::Regex;
 
 /// From the bottom up.
-const LAYERS: [&str; 12] = [
-    "error", "model", "formats", "suites", "rules", "views", "sys", "git", "store", "ops",
+const LAYERS: [&str; 13] = [
+    "error", "model", "formats", "suites", "rules", "views", "sys", "git", "forge", "store", "ops",
     "engine", "cli",
 ];
 const PURE_LAYERS: [&str; 5] = ["error", "model", "formats", "rules", "views"];

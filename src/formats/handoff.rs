@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::forge::address::IssueName;
 use super::node::{Node, Value, yaml};
 use super::suggestion::suggestion;
 use crate::error::{Error, Place, Result};
@@ -16,8 +17,16 @@ use crate::model::id::RequirementId;
 use crate::model::path::RepoPath;
 use crate::model::plan::TaskKeys;
 
-pub const OPTIONAL_KEYS: [&str; 7] =
-    ["checklist", "select", "plan_sections", "side_by_side", "appetite", "convictions", "tasks"];
+pub const OPTIONAL_KEYS: [&str; 8] = [
+    "checklist",
+    "select",
+    "plan_sections",
+    "side_by_side",
+    "appetite",
+    "convictions",
+    "tasks",
+    "issue",
+];
 
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -92,6 +101,7 @@ pub fn read(file: &str, text: &str) -> Result<Handoff> {
         checklist: (reader.items("checklist").iter())
             .map(|node| node.decode(file))
             .collect::<Result<_>>()?,
+        issue: reader.issue()?,
         marked,
     })
 }
@@ -164,6 +174,16 @@ impl Reader<'_> {
         hint: &str,
     ) -> Result<T> {
         text.trim().parse().map_err(|fault| self.error(fault, line, hint))
+    }
+
+    fn issue(&self) -> Result<Option<String>> {
+        let Some(node) = self.filled("issue") else { return Ok(None) };
+        let text = free_text(node);
+        if IssueName::parse(&text).is_none() {
+            let hint = "give the address of the issue's page, or its number";
+            return Err(self.error("`issue` names no issue", node.line, hint));
+        }
+        Ok(Some(text))
     }
 
     /// The entries of a field that maps ids to values.

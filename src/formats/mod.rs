@@ -11,6 +11,7 @@ pub mod config;
 pub mod decisions;
 pub mod encoding;
 mod escape;
+pub mod forge;
 pub mod handoff;
 pub mod headings;
 pub mod humanize;

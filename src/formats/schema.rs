@@ -94,6 +94,7 @@ fn handoff(types: &mut SchemaGenerator) -> Schema {
         let schema = match key {
             "appetite" => Appetite::json_schema(types),
             "side_by_side" => bool::json_schema(types),
+            "issue" => json_schema!({"type": ["string", "integer"]}),
             "plan_sections" => <Vec<String>>::json_schema(types),
             "tasks" => <MapOf<TaskKeys>>::json_schema(types),
             "checklist" => <Vec<ChecklistEntry>>::json_schema(types),

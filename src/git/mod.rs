@@ -18,6 +18,7 @@ pub mod push;
 mod ref_locks;
 pub mod refs;
 pub mod remote;
+mod remote_branch;
 mod repacking;
 pub mod replay;
 mod settings;

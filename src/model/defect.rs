@@ -75,6 +75,8 @@ string_enum! {
         Lead = "lead",
         /// A person added it with `defect add`.
         Person = "person",
+        /// A reviewer or a failing job asked for it on the pull request.
+        Forge = "forge",
     }
 }
 

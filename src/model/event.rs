@@ -9,6 +9,7 @@ use super::attempt::{End, Start};
 use super::breaks::Breaks;
 use super::defect::{Defect, DefectStatus};
 use super::evidence::Evidence;
+use super::forge::record::ForgeFact;
 use super::handoff::{Acknowledgment, Package};
 use super::id::{Oid, ProofId, TaskId};
 use super::item::Item;
@@ -51,6 +52,7 @@ pub enum Fact {
     /// The item was handed over, for the first time or again.
     Intake(Box<Round>),
     Team(TeamFact),
+    Forge(ForgeFact),
     RunStarted,
     RunEnded,
     /// The suite was run on the tip.
@@ -229,6 +231,7 @@ impl Fact {
 
             Self::Intake(_)
             | Self::Team(TeamFact::Held(_) | TeamFact::Reported(_) | TeamFact::SetAside(_))
+            | Self::Forge(_)
             | Self::RunStarted
             | Self::RunEnded
             | Self::Measured(_)
@@ -290,6 +293,7 @@ impl Fact {
             | Self::DefectRaised(_)
             | Self::DefectChanged { .. }
             | Self::Team(TeamFact::SetAside(_))
+            | Self::Forge(_)
             | Self::Act(
                 Act::Decided(_)
                 | Act::Overridden(_)

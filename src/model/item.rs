@@ -10,6 +10,7 @@ use super::attempt::{Attempt, AttemptId};
 use super::config::Config;
 use super::defect::Defect;
 use super::evidence::Evidence;
+use super::forge::record::OnForge;
 use super::handoff::revision::EarlierWork;
 use super::handoff::{Acknowledgment, Handoff, Package};
 use super::history::History;
@@ -60,6 +61,7 @@ pub struct Item {
     /// The digest of the last round, by which intake sees that the same is handed over again.
     pub last_digest: String,
     pub team: Team,
+    pub forge: OnForge,
     /// The plan's tasks in its order, and those that were added or that outlived the plan.
     pub tasks: Table<TaskId, Task>,
     /// The proofs, in the order in which the scheduler prefers them.

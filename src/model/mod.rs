@@ -15,6 +15,7 @@ pub mod event;
 pub mod evidence;
 pub mod failure;
 pub mod files;
+pub mod forge;
 pub mod handoff;
 pub mod history;
 pub mod id;

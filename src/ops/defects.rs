@@ -103,17 +103,8 @@ pub fn set_status(
         return Ok(Vec::new());
     }
     let mut facts = vec![defects::changed(defect, status, &format!("{by}: {reason}"))];
-    if is_over && defect.origin == Origin::Person {
-        let is_answered = |other: &String| {
-            other == id || item.defects.get(other).is_none_or(|other| !other.is_live())
-        };
-        for repair in item.proofs.values().filter(|it| it.is_repair() && !it.phase().is_settled()) {
-            if repair.repairs.contains(&defect.id) && repair.repairs.iter().all(is_answered) {
-                let reason = format!("defect {id} needs no repair any more");
-                facts.push(Fact::Skipped { proof: repair.id.clone(), reason });
-                facts.extend(defects::close_attempts(item, repair, "its repair is dropped"));
-            }
-        }
+    if is_over && matches!(defect.origin, Origin::Person | Origin::Forge) {
+        facts.extend(defects::drop_repairs(item, &[id]));
     }
     if is_over && blockers::is_blocking(defect) {
         facts.extend(match defect.origin {

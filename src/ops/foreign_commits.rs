@@ -69,7 +69,14 @@ pub(super) fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedComm
     if own.contains(&found) || item.oversight.checkpoints.iter().any(was_own) {
         return Ok(Vec::new());
     }
-    let targets: Vec<Oid> = item.package.target.iter().flat_map(|it| git.branch_tips(it)).collect();
+    let mut targets = Vec::new();
+    if let Some(target) = &item.package.target {
+        targets = git.branch_tips(target);
+        // In a fork, the commits that a forge merges into the branch come from another remote.
+        for remote in git.remotes().iter().filter(|remote| *remote != "origin") {
+            targets.extend(git.resolve(&format!("refs/remotes/{remote}/{target}"))?);
+        }
+    }
     let earlier_tips = ["tip", keep_refs::EVIDENCE]
         .map(|label| format!("--glob={}{}/{label}-*", KeepRefs::Tips.prefix(), item.id()));
     let mut range = vec![found.as_str(), "--not", &earlier_tips[0], &earlier_tips[1]];

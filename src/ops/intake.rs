@@ -66,7 +66,7 @@ pub fn hand_over_drafted(git: &Git, drafted: &Drafted, running: &Lock) -> Result
 pub fn follow_target(git: &Git, id: &ItemId, running: &Lock) -> Result<Answered> {
     let journal = Journal::open_afresh(git, id)?;
     let item = journal.item()?;
-    let (_, at) = target_of(git, &item)?;
+    let at = newest_of_target(git, &item, target_of(git, &item)?.1);
     let Base { base, fork } = drafted_base::follow_target(git, &item.package, at)?;
     let (package, found) = examine_again(git, &item, base.clone())?;
     let package = Package { fork, ..package };
@@ -117,6 +117,15 @@ pub fn target_of(git: &Git, item: &Item) -> Result<(String, Oid)> {
             .hint(&again)
     })?;
     Ok((target, commit))
+}
+
+/// `own`, which is where this clone has the target, unless `pr` has followed the forge's target
+/// beyond that. The user's branch is not moved for that, and the item must not fall back to it.
+pub fn newest_of_target(git: &Git, item: &Item, own: Oid) -> Oid {
+    match &item.forge.followed {
+        Some(followed) if git.is_known_to_contain(followed, &own) => followed.clone(),
+        _ => own,
+    }
 }
 
 /// Records the intake of an examined package, unless it repeats the last one. With `follows_base`,

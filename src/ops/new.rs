@@ -17,6 +17,7 @@ use crate::model::path::RepoPath;
 use crate::model::plan::TestsKind;
 use crate::rules::drafting::conversion::Conversion;
 use crate::rules::drafting::{self, Draft, Wishes};
+use crate::rules::forge::issue::Fetched;
 use crate::rules::hint;
 use crate::store::Journal;
 use crate::sys::plan_folder::PlanFolder;
@@ -98,12 +99,27 @@ pub fn from_source(git: &Git, item: &ItemId, path: &Path, wishes: &Wishes) -> Re
     render(item, draft, sources)
 }
 
+/// An item whose spec is the text of `issue`, and whose plan is its tasks.
+pub fn from_issue(item: &ItemId, issue: Fetched, wishes: &Wishes) -> Result<Drafted> {
+    let spec = source_path(item, "issue.md");
+    let plan = source_path(item, "plan.yaml");
+    let values = json!({"url": one_line(&issue.url), "tasks": issue.tasks.open});
+    let sources = vec![
+        (spec.clone(), issue.source),
+        (plan.clone(), template::render("new/issue.yaml", &values)?),
+    ];
+    let draft = drafting::from_conversion(&in_memory(&sources), &spec, &plan, wishes)?;
+    render(item, Draft { issue: Some(issue.url), ..draft }, sources)
+}
+
 /// A document that is to be converted to a plan.
 pub struct Document {
     /// Where the item has it: in the repository, or else among the copied sources.
     pub path: RepoPath,
     pub text: String,
     is_copied: bool,
+    /// The address of the issue whose text it is.
+    issue: Option<String>,
 }
 
 impl Document {
@@ -112,7 +128,12 @@ impl Document {
         let (folder, path) = PlanFolder::around(file)?;
         let is_copied = folder.root != git.root || git.ignores([&path].into_iter())?;
         let path = if is_copied { source_path(item, path.file_name()) } else { path };
-        Ok(Self { path, text, is_copied })
+        Ok(Self { path, text, is_copied, issue: None })
+    }
+
+    pub fn of_issue(item: &ItemId, issue: Fetched) -> Self {
+        let path = source_path(item, "issue.md");
+        Self { path, text: issue.source, is_copied: true, issue: Some(issue.url) }
     }
 }
 
@@ -125,7 +146,13 @@ pub fn ensure_unused(git: &Git, item: &ItemId) -> Result<()> {
 pub fn from_conversion(item: &ItemId, document: Document, made: Conversion) -> Result<Drafted> {
     let plan_path = source_path(item, "converted.yaml");
     let mut sources = vec![(plan_path.clone(), made.plan)];
-    let mut draft = drafting::from_conversion(&in_memory(&sources), &document.path, &plan_path)?;
+    let mut draft = drafting::from_conversion(
+        &in_memory(&sources),
+        &document.path,
+        &plan_path,
+        &Wishes::default(),
+    )?;
+    draft.issue = document.issue;
     draft.plan.reading.found = format!("those that the agent found in {}", document.path);
     draft.plan.reading.left_out = made.left_out;
     if document.is_copied {

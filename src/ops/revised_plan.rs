@@ -31,7 +31,8 @@ impl RevisedPlan {
 
 /// The commit of the item's target, if that branch exists.
 pub fn target_tip(git: &Git, item: &Item) -> Option<Oid> {
-    git.resolve(&refs::branch(item.package.target.as_ref()?)).ok()?
+    let own = git.resolve(&refs::branch(item.package.target.as_ref()?)).ok()??;
+    Some(intake::newest_of_target(git, item, own))
 }
 
 /// Reads the revision on the target, if there is one. Nothing is recorded, and no ref moves.

@@ -174,6 +174,23 @@ pub fn skip(item: &Item, proof: &Proof, reason: &str) -> Vec<Fact> {
         .collect()
 }
 
+/// Drops each open repair that has nothing left to mend once the defects `ended` are over.
+pub fn drop_repairs(item: &Item, ended: &[&str]) -> Vec<Fact> {
+    let is_ended = |id: &&String| ended.contains(&id.as_str());
+    let is_over = |id| is_ended(&id) || item.defects.get(id).is_none_or(|it| !it.is_live());
+    let mut facts = Vec::new();
+    for repair in item.proofs.values().filter(|it| it.is_repair() && !it.phase().is_settled()) {
+        if let Some(id) = repair.repairs.iter().find(is_ended)
+            && repair.repairs.iter().all(is_over)
+        {
+            let reason = format!("defect {id} needs no repair any more");
+            facts.push(Fact::Skipped { proof: repair.id.clone(), reason });
+            facts.extend(close_attempts(item, repair, "its repair is dropped"));
+        }
+    }
+    facts
+}
+
 /// Resolves the defects that keep `proof` from being tried again.
 pub fn close_attempts(item: &Item, proof: &Proof, note: &str) -> Vec<Fact> {
     close(item, note, |defect| {

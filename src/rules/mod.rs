@@ -6,6 +6,7 @@ pub mod drafting;
 pub mod environment;
 pub mod fold;
 pub mod forecast;
+pub mod forge;
 pub mod guard;
 pub mod hint;
 pub mod intake;

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use super::clock;
 use crate::error::{Context, Error, Kind, Result};
 
 /// Git passes a signal on to its subcommand, so one Ctrl-C can arrive twice. Signals within this
@@ -67,6 +68,19 @@ impl Stop {
 
     pub fn is_set(&self) -> bool {
         self.0.lock().stopped
+    }
+
+    /// Waits for `time` to pass on the system's clock. It fails if the stop is set meanwhile.
+    pub fn sleep(&self, time: Duration) -> Result<()> {
+        let started = clock::wall();
+        while !self.is_set() {
+            let left = time.saturating_sub(clock::wall().since(started));
+            if left.is_zero() {
+                return Ok(());
+            }
+            thread::sleep(left.min(Duration::from_millis(100)));
+        }
+        Err(interrupted())
     }
 
     /// Keeps the supervisor's input open until the stop is set. `None` closes it.

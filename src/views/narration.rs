@@ -7,6 +7,7 @@ use crate::model::answer::Answer;
 use crate::model::attempt::Ending;
 use crate::model::event::{Event, Fact, Grouping};
 use crate::model::failure::first_few;
+use crate::model::forge::record::ForgeFact;
 use crate::model::id::ItemId;
 use crate::model::item::Item;
 use crate::model::oversight::{Act, Symptom};
@@ -30,6 +31,7 @@ pub fn is_news(fact: &Fact) -> bool {
         Fact::Act(Act::Reacted(reaction)) => {
             !matches!(reaction.symptom, Symptom::FailedCheck | Symptom::Crash)
         }
+        Fact::Forge(ForgeFact::Requested(_)) => false,
         Fact::LandingDone { proofs } => !proofs.is_empty(),
         Fact::AttemptEnded(end) => end.ending != Ending::Delivered || end.id.task.is_none(),
         _ => true,
@@ -55,6 +57,7 @@ pub fn line(fact: &Fact) -> String {
             }
         }
         Fact::Team(fact) => fact.to_string(),
+        Fact::Forge(fact) => fact.to_string(),
         Fact::RunStarted => "run started".to_owned(),
         Fact::RunEnded => "run ended".to_owned(),
         Fact::Measured(evidence) => format!("suite at {}: {evidence}", evidence.commit.short()),

@@ -34,6 +34,11 @@ evidence_traceability:
 {% if not must_have %}
   R1: [TODO]
 {% endif %}
+{% if issue %}
+
+# The item's pull request closes this issue.
+issue: {{ issue | yaml }}
+{% endif %}
 {% if checklist %}
 
 # Stated in the sources and linked by no task. The validator goes through them.

@@ -30,6 +30,7 @@ mod next;
 mod owner;
 mod pause;
 mod plan;
+mod pr;
 mod refresh;
 mod report;
 mod rollback;
@@ -58,6 +59,7 @@ pub enum Command {
     Run(run::Args),
     Refresh(refresh::Args),
     Land(land::Args),
+    Pr(pr::Args),
     Next(next::Args),
     Claim(claim::Args),
     Submit(submit::Args),
@@ -104,6 +106,7 @@ impl Command {
             Self::Run(args) => args.run(),
             Self::Refresh(args) => args.run(),
             Self::Land(args) => args.run(),
+            Self::Pr(args) => args.run(),
             Self::Next(args) => args.run(),
             Self::Claim(args) => args.run(),
             Self::Submit(args) => args.run(),

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::run;
-use crate::cli::ui::output::{Reply, message, report_error};
+use crate::cli::ui::output::{Reply, message, report_error, warn};
 use crate::cli::ui::plan;
 use crate::cli::ui::progress::Progress;
 use crate::cli::ui::table::table;
 use crate::engine::commands::convert;
 use crate::error::{Error, Result};
+use crate::formats::forge::address::IssueName;
 use crate::formats::humanize::counted;
 use crate::git::Git;
 use crate::model::failure::first_few;
@@ -20,13 +21,14 @@ use crate::model::path::RepoPath;
 use crate::model::plan::{Format, Plan, Task, TestsKind};
 use crate::ops::handoff_file::HandoffFile;
 use crate::ops::intake::hand_over_drafted;
+use crate::ops::issue;
 use crate::ops::new::{self, Document, Drafted};
 use crate::rules::drafting::{Wishes, conversion};
 use crate::rules::hint;
 use crate::store::{Journal, local};
 use crate::sys::stop::Stop;
 
-/// Draft a handoff from a plan or from a paragraph of text
+/// Draft a handoff from a plan, an issue or a paragraph of text
 ///
 /// A handoff is the file that defines an item: one piece of work, such as a feature. With neither
 /// --from nor --text, the draft has a TODO for each field that you must fill in.
@@ -35,8 +37,8 @@ use crate::sys::stop::Stop;
 pub struct Args {
     /// The item's id, which also names its branch
     item: ItemId,
-    /// A plan in any format that `plan` reads, or a spec folder
-    #[arg(long, value_name = "PATH")]
+    /// A plan in any format that `plan` reads, a spec folder, or an issue's number or address
+    #[arg(long, value_name = "PATH|ISSUE")]
     from: Option<PathBuf>,
     /// What to do, in a paragraph; it becomes the one task and the one must-have
     #[arg(long, allow_hyphen_values = true)]
@@ -79,7 +81,12 @@ impl Args {
             side_by_side: self.side_by_side,
         };
         let drafted = match (&self.from, &self.text) {
-            (Some(path), _) if self.convert => converted(&git, &self.item, path)?,
+            (Some(path), _) if let Some(name) = issue_named(path)? => {
+                self.drafted_from_issue(&git, &name, &wishes)?
+            }
+            (Some(path), _) if self.convert => {
+                converted(&git, &self.item, Document::read(&git, &self.item, path)?)?
+            }
             (Some(path), _) => new::from_source(&git, &self.item, path, &wishes)?,
             (_, Some(text)) => {
                 new::from_text(&self.item, text, self.tests.unwrap_or(TestsKind::Auto))?
@@ -126,10 +133,39 @@ impl Args {
             .collect();
         Ok(Reply::new(&json, format!("{written}{}{gaps}next: {next}", summary(&drafted))))
     }
+
+    fn drafted_from_issue(&self, git: &Git, name: &IssueName, wishes: &Wishes) -> Result<Drafted> {
+        if !self.section.is_empty() {
+            return Err(Error::input("--section does not apply to an issue")
+                .hint("choose tasks with --only"));
+        }
+        let fetched = issue::fetch(git, name)?;
+        warn(&fetched.warnings);
+        if self.convert {
+            return converted(git, &self.item, Document::of_issue(&self.item, fetched));
+        }
+        for line in &fetched.tasks.left_out {
+            message(&format!("left out: {line}"));
+        }
+        new::from_issue(&self.item, fetched, wishes)
+    }
 }
 
-fn converted(git: &Git, item: &ItemId, path: &Path) -> Result<Drafted> {
-    let document = Document::read(git, item, path)?;
+/// The issue that `--from` names, unless there is a file of that name.
+fn issue_named(path: &Path) -> Result<Option<IssueName>> {
+    let text = path.to_string_lossy();
+    if path.exists() {
+        return Ok(None);
+    }
+    let name = IssueName::parse(&text);
+    if name.is_none() && (text.starts_with("https://") || text.starts_with("http://")) {
+        return Err(Error::input("--from has an address that is no issue's")
+            .hint("an issue's ends in /issues/NUMBER"));
+    }
+    Ok(name)
+}
+
+fn converted(git: &Git, item: &ItemId, document: Document) -> Result<Drafted> {
     // The agent's work costs money, so a name that is taken is refused first.
     new::ensure_unused(git, item)?;
     let made = convert::run(git, item, &document, &Progress::start(), &Stop::on_signal()?)?;

@@ -14,7 +14,7 @@ pub const GROUPS: &[(&str, &[&str])] = &[
     ("Steer an item", &["task", "defect", "decide", "pause", "refresh", "rollback"]),
     ("Work by hand, or from an agent", &["next", "claim", "submit", "brief", "mcp"]),
     ("Check the work", &["check", "verify", "hooks"]),
-    ("Work in a team", &["sync", "owner", "diff", "locate", "shadow"]),
+    ("Work in a team", &["pr", "sync", "owner", "diff", "locate", "shadow"]),
     ("Tidy up", &["carry", "archive", "discard", "clean"]),
     ("Set up your shell and editor", &["completions", "man", "schema"]),
 ];

@@ -44,6 +44,9 @@ pub fn describe(report: &StatusReport) -> String {
             text += &format!("delivered in part: {}\n", one_line(reason));
         }
     }
+    if let Some(pull) = report.pull_request {
+        text += &format!("pull request: {} ({})\n", one_line(&pull.url), pull.state);
+    }
     text + &outside_lines(&report.outside) + &format!("next: {}", report.next)
 }
 

@@ -130,6 +130,7 @@ impl<'a> Brief<'a> {
             "context": brief_context::snapshot(item, proof),
             "answers": self.answers(),
             "repairs": repairs.filter_map(|id| item.defects.get(id)).collect::<Vec<_>>(),
+            "requests": item.forge.requests,
             "messages": proof.map_or(&[][..], |proof| &proof.messages),
             "pace": member_choice::pace(item, proof, role),
             "red": red.map(|red| json!({"tests": red.set.names(), "output": self.suite_output(&red.evidence.tree)})),

@@ -92,7 +92,7 @@ fn deliver(git: &Git, journal: &mut Journal, listener: &dyn Listener) -> Result<
     if let Some(event) = landing::restore_branch(git, journal)? {
         listener.recorded(&*journal.item()?, &event);
     }
-    if tip != *item.package.pinned() {
+    if intake::newest_of_target(git, &item, tip.clone()) != *item.package.pinned() {
         return Ok(None);
     }
 

@@ -8,6 +8,7 @@ pub mod demo;
 pub mod discard;
 pub mod doctor;
 pub mod land;
+pub mod pr;
 pub mod refresh;
 mod repair;
 pub mod rollback;

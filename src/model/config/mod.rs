@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use suite::{RunnerKind, Suite};
 use thresholds::{Attempts, Breaker, Health, ReviewGate};
 
+use super::forge::ForgePolicy;
 use super::launcher::Launcher;
 use super::member::Member;
 use super::role::Role;
@@ -61,6 +62,8 @@ pub struct Config {
     pub confine: Confine,
     #[serde(skip_serializing_if = "BreakBounds::is_default")]
     pub breaks: BreakBounds,
+    #[serde(skip_serializing_if = "ForgePolicy::is_default")]
+    pub forge: ForgePolicy,
 }
 
 impl Config {

@@ -68,6 +68,9 @@ pub struct Handoff {
     /// Requirements that no task is linked to. The validator goes through them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checklist: Vec<ChecklistEntry>,
+    /// The address of the issue that the item's pull request closes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issue: Option<String>,
     /// The values that still say `TODO`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marked: Vec<MarkedGap>,

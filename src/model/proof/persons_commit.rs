@@ -18,7 +18,12 @@ pub struct PersonsCommit {
 
 impl PersonsCommit {
     pub fn task_id(&self) -> TaskId {
-        TaskId::like(&format!("commit-{:.7}", self.commit))
+        Self::task_id_of(&self.commit)
+    }
+
+    /// The id of the task that `commit` becomes if it is taken in.
+    pub fn task_id_of(commit: &Oid) -> TaskId {
+        TaskId::like(&format!("commit-{commit:.7}"))
     }
 }
 

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::git::Git;
 use crate::model::config::Appetite;
-use crate::model::defect::{Defect, Severity};
+use crate::model::defect::{Defect, Origin, Severity};
+use crate::model::forge::record::Published;
 use crate::model::id::{ItemId, TaskId};
 use crate::model::item::{Item, Status};
 use crate::model::member::provider::Outage;
@@ -49,6 +50,9 @@ pub struct StatusReport<'a> {
     pub needs_person: Vec<String>,
     pub oversight: progress::Progress<'a>,
     pub is_delivered: bool,
+    /// Its pull request, as `pr` last saw it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<&'a Published>,
     #[serde(flatten)]
     pub outside: Outside,
     /// The command to run next.
@@ -127,6 +131,7 @@ pub fn live_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
         needs_person: if has_work { needs_person(item, &blockers) } else { Vec::new() },
         oversight,
         is_delivered: status == Status::Delivered,
+        pull_request: item.forge.pull_request.as_ref(),
         outside: Outside::default(),
         progress: counts::of(item),
         activity: activity::activity(git, item, is_running, now),
@@ -150,6 +155,8 @@ pub fn live_report<'a>(git: &Git, item: &'a Item) -> StatusReport<'a> {
 fn needs_person(item: &Item, blockers: &Blockers) -> Vec<String> {
     // A critical defect is left out, since the pending question is about it.
     let held = blockers.defects.iter().filter(|defect| defect.severity != Severity::Critical);
+    // The members see to a request on the pull request.
+    let held = held.filter(|defect| defect.origin != Origin::Forge);
     let held = held.map(|defect| format!("defect {}: {}", defect.id, defect.summary));
     let checks =
         schedule::attestable(item).map(|it| format!("{} waits to be attested", it.first_task()));

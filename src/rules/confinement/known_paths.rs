@@ -121,7 +121,7 @@ const GRADLE_CACHES: &[&str] = &[
 ];
 
 /// Files and folders that hold credentials, and are hidden from a confined command.
-pub const CREDENTIALS: [&str; 47] = [
+pub const CREDENTIALS: [&str; 53] = [
     "~/.ssh",
     "~/.gnupg",
     "$GNUPGHOME",
@@ -135,7 +135,13 @@ pub const CREDENTIALS: [&str; 47] = [
     "$XDG_CONFIG_HOME/hub",
     "$XDG_CONFIG_HOME/glab-cli",
     "$GLAB_CONFIG_DIR",
+    "~/Library/Application Support/glab-cli",
     "$XDG_CONFIG_HOME/tea",
+    "~/.tea",
+    "~/Library/Application Support/tea",
+    "$XDG_DATA_HOME/forgejo-cli",
+    "~/Library/Application Support/forgejo-cli.forgejo-cli",
+    "~/Library/Application Support/Cyborus.forgejo-cli",
     "$XDG_CONFIG_HOME/github-copilot",
     "~/.aws",
     "$AWS_SHARED_CREDENTIALS_FILE",

@@ -45,6 +45,8 @@ pub struct Draft {
     pub wishes: Wishes,
     /// The `may_change` of each task that needs one.
     pub grants: Vec<(TaskId, Vec<Pattern>)>,
+    /// The address of the issue that it is drafted from.
+    pub issue: Option<String>,
     /// The plan as it would run. It is empty if none was found.
     #[serde(skip)]
     pub plan: Plan,
@@ -99,9 +101,14 @@ pub fn prepare(plan: &mut Plan, wishes: &Wishes) -> Result<()> {
     Ok(())
 }
 
-/// Drafts the handoff for a `plan` that was converted from `document`.
-pub fn from_conversion(files: &dyn Files, document: &RepoPath, plan: &RepoPath) -> Result<Draft> {
-    let mut draft = from_source(files, plan, &Wishes::default())?;
+/// Drafts the handoff for a `plan` that was made from `document`.
+pub fn from_conversion(
+    files: &dyn Files,
+    document: &RepoPath,
+    plan: &RepoPath,
+    wishes: &Wishes,
+) -> Result<Draft> {
+    let mut draft = from_source(files, plan, wishes)?;
     let Sources { shape, spec, test_spec, .. } = &mut draft.sources;
     for field in [shape, spec, test_spec] {
         *field = vec![document.clone()];

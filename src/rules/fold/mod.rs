@@ -9,6 +9,7 @@
 
 mod acts;
 mod challenge;
+mod forge;
 mod history;
 mod landing;
 mod persons_commits;
@@ -98,6 +99,7 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
         // `apply` folds an intake, since that may have to create the item.
         Fact::Intake(_) => {}
         Fact::Team(fact) => team::apply(item, fact),
+        Fact::Forge(fact) => forge::apply(&mut item.forge, fact),
         Fact::RunStarted => set_running(item, Some(at)),
         Fact::RunEnded => set_running(item, None),
         Fact::Outages(outages) => item.oversight.outages.clone_from(outages),

@@ -20,7 +20,10 @@ pub fn open(item: &mut Item, task: &TaskId, defects: &[String]) -> Option<()> {
     let first = tasks.first()?;
     let id = (2..).map(|nth| ProofId::of(first, nth)).find(|id| !item.proofs.contains_key(id))?;
     // Not every finding can be turned into a failing test, so a repair needs no red.
+    let origins: Vec<_> = defects.iter().map(|id| Some(item.defects.get(id)?.origin)).collect();
     let kind = match latest.kind {
+        // A reviewer may ask for code, for tests or for docs.
+        _ if origins.contains(&Some(Origin::Forge)) => TestsKind::Auto,
         TestsKind::New | TestsKind::Characterize => TestsKind::Characterize,
         TestsKind::Auto => TestsKind::Auto,
         _ => TestsKind::Existing,
@@ -34,8 +37,7 @@ pub fn open(item: &mut Item, task: &TaskId, defects: &[String]) -> Option<()> {
     item.proofs.insert(id, repair);
 
     // A person may take their defect back, so the verdict stands until the repair has brought work.
-    let is_persons = |id| item.defects.get(id).is_some_and(|it| it.origin == Origin::Person);
-    if !defects.iter().all(is_persons) {
+    if !origins.iter().all(|origin| matches!(origin, Some(Origin::Person | Origin::Forge))) {
         if item.review.verdict.is_some() {
             item.oversight.repair_rounds += 1;
         }

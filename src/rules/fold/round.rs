@@ -72,6 +72,7 @@ fn empty(round: &Round) -> Item {
         package: round.package.clone(),
         last_digest: String::new(),
         team: Default::default(),
+        forge: Default::default(),
         tasks: Table::default(),
         proofs: Table::default(),
         proof_of: IndexMap::new(),

@@ -14,7 +14,9 @@ pub fn for_blockers(item: &Item, blockers: &Blockers) -> Option<String> {
         let mut open = item.proofs.values().filter(|proof| !proof.phase().is_settled());
         open.any(|proof| proof.repairs.contains(&defect.id))
     };
-    let unattended = blockers.defects.iter().find(|defect| !is_in_repair(defect));
+    // A request on the pull request may only be waiting for its turn, behind another defect.
+    let unattended = blockers.defects.iter().filter(|defect| !is_in_repair(defect));
+    let unattended = unattended.min_by_key(|defect| defect.origin == Origin::Forge);
     Some(for_defect(item, unattended.or(blockers.defects.first())?))
 }
 
@@ -32,6 +34,9 @@ pub fn for_defect(item: &Item, defect: &Defect) -> String {
     }
     if defect.class == Class::Prep {
         return hand_over_again(item);
+    }
+    if defect.origin == Origin::Forge && task_to_reopen(item, defect).is_some() {
+        return command(item, "pr", &["--review"]);
     }
     let is_a_finding = matches!(defect.origin, Origin::Person | Origin::Member | Origin::Validator);
     if defect.class == Class::Execution && is_a_finding && task_to_reopen(item, defect).is_some() {

@@ -3,6 +3,7 @@
 use super::{completion, question, remedy};
 use crate::model::attempt::{Attempt, Ending};
 use crate::model::defect::{Class, Defect, Origin};
+use crate::model::forge::PullState;
 use crate::model::item::{Item, Status};
 use crate::model::proof::{Phase, Proof, Slot};
 use crate::model::string_enum::string_enum;
@@ -182,7 +183,11 @@ pub fn next_command(item: &Item, status: Status) -> String {
                 format!("report {id}")
             }
         }
-        Status::Complete => format!("land {id}"),
+        Status::Complete => match item.forge.pull_request.as_ref().map(|it| it.state) {
+            Some(PullState::Open) => format!("pr {id} --watch"),
+            None if item.handoff().issue.is_some() => format!("pr {id}"),
+            _ => format!("land {id}"),
+        },
         Status::Delivered | Status::Stopped => format!("report {id}"),
     };
     format!("git exec-lead {command}")

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::formats::commit_subject::subject;
+use crate::formats::forge::inert::inert;
 use crate::formats::one_line::one_line;
 use crate::formats::plan::normalized_text::NormalizedText;
 use crate::model::id::{ItemId, Oid};
@@ -38,6 +39,7 @@ pub fn report(item: &ItemId) -> String {
 /// The message of the commit that holds the work of `role` on `proof`, or on the review.
 ///
 /// Text from a plan is put on one line, and never in the last paragraph, so it cannot forge a trailer.
+/// It is made inert, since a forge acts on the `fixes #1` of a commit that is merged.
 pub fn commit(item: &Item, proof: Option<&Proof>, role: Role, changes_settings: bool) -> String {
     let id = item.id();
     let Some(proof) = proof else {
@@ -52,6 +54,7 @@ pub fn commit(item: &Item, proof: Option<&Proof>, role: Role, changes_settings: 
             tasks.iter().map(|task| format!("- {}\n", one_line(&task.title))).collect();
         format!("{}\n\n{list}\n", subject_line(item, proof, role, group))
     };
+    message = inert(&message);
     message += &format!("{ITEM}: {id}\n");
     message += &task_trailers(proof);
     message += &format!("{ROLE}: {role}\n{TESTS}: {}\n", proof.kind);

@@ -16,6 +16,7 @@ use crate::model::plan::TestsKind;
 use crate::model::proof::{Proof, Setback};
 use crate::model::role::Role;
 use crate::rules::defects::{DefectFactory, is_about, raised};
+use crate::rules::forge::requests;
 use crate::rules::oversight::health;
 use crate::rules::planning;
 use crate::rules::proof::auto;
@@ -42,6 +43,7 @@ pub fn park_if_objected(
     let facts = needs_earlier_task(item, proof, end, defects)
         .or_else(|| dispute(item, proof, end, defects, factory))
         .or_else(|| nothing_needed(item, proof, end, defects))
+        .or_else(|| declined_request(item, proof, end))
         .or_else(|| proposal(item, proof, end, factory))
         .or_else(|| outside_territory(item, attempt, end, factory));
     let parks = |defect: &Defect| {
@@ -194,6 +196,15 @@ fn nothing_needed(item: &Item, proof: &Proof, end: &End, defects: &[Defect]) -> 
     let by = "the plan, which asks for a change only if one is needed".to_owned();
     (is_idle && is_allowed && !defects.iter().any(is_blocking))
         .then(|| vec![Act::Waived { proof: proof.id.clone(), kind: TestsKind::Check, by }.into()])
+}
+
+/// Handles an implementer that changes nothing for a request on the pull request, and says why.
+fn declined_request(item: &Item, proof: &Proof, end: &End) -> Option<Vec<Fact>> {
+    let is_idle = end.id.role == Role::Implement && end.files.is_empty() && proof.red.is_none();
+    if !is_idle {
+        return None;
+    }
+    requests::decline(item, proof, auto::reason_for_no_change(end.id.role, end.answer.as_ref()?)?)
 }
 
 /// Asks a person to approve a member's word that the task is untestable or already done. Once the
