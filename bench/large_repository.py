@@ -32,15 +32,20 @@ def hook(folder: Path) -> Iterator[Row]:
     timed(f"{LEAD} hooks install")
     turns = count()
 
-    def commit(flag: str) -> Cost:
+    def commit(command: str) -> Cost:
         project.write("notes.txt", f"turn {next(turns)}\n")
         timed("git add notes.txt")
-        return timed(f"git commit --quiet --message=Note {flag}")
+        return timed(f"git {command} --quiet --message=Note")
 
-    costs = medians(60, partial(commit, ""), partial(commit, "--no-verify"))
-    hooked, plain = (it.seconds for it in costs)
+    # Git reads its index again after any hook, so an empty one shows what no hook can go below.
+    project.write(folder / "hooks/pre-commit", "#!/bin/sh\n")
+    (folder / "hooks/pre-commit").chmod(0o755)
+    commands = ("commit", "commit --no-verify", f"-c core.hooksPath='{folder}/hooks' commit")
+    costs = medians(60, *(partial(commit, it) for it in commands))
+    hooked, plain, empty = (it.seconds for it in costs)
     work = "`git commit` with the hook, 20,000 files"
-    yield Row(work, "no hook", shown(hooked, plain), hooked / plain, at_most=1.25)
+    yield Row(work, "no hook", shown(hooked, plain), hooked / plain, at_most=1.15)
+    yield Row(work, "a hook that does nothing", shown(hooked, empty), hooked / empty)
 
 
 def worktree(folder: Path) -> Iterator[Row]:

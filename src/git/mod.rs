@@ -10,6 +10,7 @@ mod gc;
 pub mod history;
 mod hooks;
 pub mod ignored;
+mod index;
 mod keeping;
 mod lfs;
 mod private_repository;

@@ -3,23 +3,31 @@
 use std::path::{Path, PathBuf};
 
 use super::program::Call;
-use super::{Git, from_git2, to_git2};
+use super::{Git, from_git2, index, to_git2};
 use crate::error::{Context, Result};
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
 
 impl Git {
-    /// A call that uses the index which git has given to a hook. Under `git commit -a` and `git
-    /// commit PATH`, that is not the usual one.
+    /// The index which git has given to a hook. Under `git commit -a` and `git commit PATH`, that is
+    /// not the usual one.
+    fn index_file(&self) -> PathBuf {
+        let given = std::env::var_os("GIT_INDEX_FILE");
+        given.and_then(|file| std::path::absolute(file).ok()).unwrap_or(self.git_dir.join("index"))
+    }
+
     fn on_index(&self, args: &[&str]) -> Call {
-        match std::env::var_os("GIT_INDEX_FILE").and_then(|file| std::path::absolute(file).ok()) {
-            Some(index) => self.call(args).env("GIT_INDEX_FILE", index),
-            None => self.call(args),
-        }
+        self.call(args).env("GIT_INDEX_FILE", self.index_file())
     }
 
     /// The paths in which the index differs from `from`.
     pub fn staged_paths(&self, from: &Oid) -> Result<Vec<RepoPath>> {
+        // In a large repository, loading the index takes longer than all else that a hook does.
+        if let Some(staged) = index::staged_tree(&self.index_file(), from.as_str().len() / 2)
+            && let Ok(changes) = self.changes(from, &staged)
+        {
+            return Ok(changes.into_iter().map(|change| change.path).collect());
+        }
         let diff = ["diff-index", "--cached", "--ita-invisible-in-index", "-z", "--name-only"];
         let paths = self.on_index(&diff).args([from.as_str(), "--"]).fields()?;
         Ok(paths.into_iter().map(RepoPath::from_git).collect())
