@@ -15,6 +15,8 @@ from timing import Cost, Row, medians, shown, timed
 STEPS = ("tracing", "diagnosing", "fixing", "verifying", "documenting", "queued", "complete")
 # The last seven leave the state's cached snapshot behind by as many events as it is on average.
 EARLIER_CHANGES = 10_007
+# The lead syncs each new object and the ref, and with these settings so does git.
+SAME_FSYNC = "-c core.fsync=committed,reference -c core.fsyncMethod=fsync"
 
 
 def timed_in(folder: Path, line: str, exits: int = 0) -> Cost:
@@ -37,7 +39,7 @@ def beside_git_and_backlog(folder: Path) -> Iterator[Row]:
 
     def commit() -> Cost:
         project.write(repo / "notes.txt", f"{next(turns)}\n")
-        return timed_in(repo, "git commit --quiet --message=Note notes.txt")
+        return timed_in(repo, f"git {SAME_FSYNC} commit --quiet --message=Note notes.txt")
 
     def edit() -> Cost:
         return timed_in(other, f"backlog task edit 500 --title 'Turn {next(turns)}' --plain")
@@ -45,16 +47,19 @@ def beside_git_and_backlog(folder: Path) -> Iterator[Row]:
     for _ in range(EARLIER_CHANGES):
         change()
     status = partial(timed_in, repo, "git status")
-    # A name, the lead's command, the name of git's command, that command, and Backlog.md's.
-    rows: list[tuple[str, Callable[[], Cost], str, Callable[[], Cost], str]] = [
-        ("`next`", partial(timed_in, repo, f"{LEAD} next it"), "status", status, "list --ready"),
-        ("`status`", partial(timed_in, repo, f"{LEAD} status it"), "status", status, "list"),
-        ("one state change (`task step`)", change, "commit", commit, "edit"),
+    ready = partial(timed_in, repo, f"{LEAD} next it")
+    overview = partial(timed_in, repo, f"{LEAD} status it")
+    durable = "`git commit` with the same `fsync`"
+    # A name, the lead's command, the name of git's, git's, the goal, and Backlog.md's command.
+    rows: list[tuple[str, Callable[[], Cost], str, Callable[[], Cost], int, str]] = [
+        ("`next`", ready, "`git status`", status, 2, "list --ready"),
+        ("`status`", overview, "`git status`", status, 3, "list"),
+        ("one state change (`task step`)", change, durable, commit, 2, "edit"),
     ]
-    for name, ours, verb, gits, theirs in rows:
+    for name, ours, beside, gits, goal, theirs in rows:
         work = f"{name}, 1,000 tasks and 10,000 earlier changes"
         lead, git = (it.seconds for it in medians(100, ours, gits))
-        yield Row(work, f"`git {verb}`", shown(lead, git), lead / git, at_most=3)
+        yield Row(work, beside, shown(lead, git), lead / git, at_most=goal)
         listing = partial(timed_in, other, f"backlog task {theirs} --plain")
         slow, lead = (it.seconds for it in medians(9, edit if ours is change else listing, ours))
         yield Row(f"`backlog task {theirs}`", name, shown(slow, lead), slow / lead, at_least=50)
