@@ -18,6 +18,7 @@ use super::oversight::Act;
 use super::plan::{Task, TestsKind};
 use super::proof::{Chain, ChallengeStep, GreenProof, Joined, Landing, Proof, RedProof, Setback};
 use super::role::Role;
+use super::run_time::TimeSpent;
 use super::scope::Runs;
 use super::table::Table;
 use super::team::{Line, TeamFact};
@@ -59,6 +60,8 @@ pub enum Fact {
     Measured(Evidence),
     /// The suites have run this often since the last such fact.
     SuitesRan(Runs),
+    /// What a run has spent its time on since the last such fact, or since it began.
+    TimeSpent(TimeSpent),
     /// Members or suites ran with all the rights of the user.
     RanUnconfined {
         reason: String,
@@ -236,6 +239,7 @@ impl Fact {
             | Self::RunEnded
             | Self::Measured(_)
             | Self::SuitesRan(_)
+            | Self::TimeSpent(_)
             | Self::RanUnconfined { .. }
             | Self::Outages(_)
             | Self::WaitStarted(_)
@@ -286,6 +290,7 @@ impl Fact {
             }
 
             Self::SuitesRan(_)
+            | Self::TimeSpent(_)
             | Self::RanUnconfined { .. }
             | Self::Retried { .. }
             | Self::Skipped { .. }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::failure::FailureKind;
 use super::id::ProofId;
 use super::proof::Phase;
+use super::run_time::TimeSpent;
 use super::scope::Runs;
 use super::time::{Moment, Span};
 
@@ -26,6 +27,10 @@ pub struct History {
     pub requeues: Vec<FailureKind>,
     /// How many times the suites have run.
     pub suite_runs: Runs,
+    /// What the runs have spent their time on, from `metered_since` on.
+    pub time_spent: TimeSpent,
+    /// The start of the first run that recorded this. Those of format 1 did not.
+    pub metered_since: Option<Moment>,
     /// Each reason why commands ran unconfined. It is empty if none did.
     #[serde(default)]
     pub unconfined: BTreeSet<String>,

@@ -29,6 +29,7 @@ pub mod proof;
 pub mod reading;
 pub mod results;
 pub mod role;
+pub mod run_time;
 pub mod scope;
 pub mod string_enum;
 pub mod table;

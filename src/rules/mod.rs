@@ -15,6 +15,7 @@ pub mod planning;
 pub mod proof;
 pub mod roles;
 pub mod routing;
+pub mod run_time;
 pub mod schedule;
 pub mod side_by_side;
 pub mod takeover;

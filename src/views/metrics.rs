@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::counts;
+use super::run_time::{self, Parts};
 use super::timeline::{self, Activity, seconds};
 use crate::model::answer::AnswerStatus;
 use crate::model::attempt::Ending;
@@ -13,6 +14,7 @@ use crate::model::failure::FailureKind;
 use crate::model::id::{ProofId, TaskId};
 use crate::model::item::Item;
 use crate::model::proof::Phase;
+use crate::model::run_time::TimeSpent;
 use crate::rules::forecast;
 use crate::rules::oversight::status::TaskState;
 use crate::rules::schedule::ranking;
@@ -37,6 +39,7 @@ pub struct Metrics {
     pub estimate_accuracy: Accuracy,
     pub tasks_per_hour: Option<f64>,
     pub seconds: BTreeMap<Activity, f64>,
+    pub run_seconds: Parts,
 }
 
 #[derive(Serialize)]
@@ -85,6 +88,7 @@ struct Sums {
     actual: Duration,
     member_time: Duration,
     time: BTreeMap<Activity, Duration>,
+    run_time: TimeSpent,
 }
 
 pub fn of<'a>(items: impl IntoIterator<Item = &'a Item>) -> Metrics {
@@ -124,6 +128,7 @@ pub fn of<'a>(items: impl IntoIterator<Item = &'a Item>) -> Metrics {
         },
         tasks_per_hour: ratio(landed as f64, hours),
         seconds: Activity::ALL.iter().map(|it| (*it, seconds(time(it)))).collect(),
+        run_seconds: run_time::parts(&sums.run_time),
         outcomes: sums.outcomes,
         failures: sums.failures,
         requeues: sums.requeues,
@@ -183,6 +188,7 @@ impl Sums {
         for (activity, time) in timeline::split(&intervals) {
             *self.time.entry(activity).or_default() += time;
         }
+        self.run_time.add(&run_time::spent(item, &intervals));
         let worked = forecast::time_worked(item, None);
         for proof in item.proofs.values().filter(|proof| proof.phase() == Phase::Landed) {
             let is_estimated = item.tasks_of(proof).all(|task| task.estimate.is_some());

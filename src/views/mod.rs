@@ -5,7 +5,7 @@
 //! - [`breaks`]: what the breaks of each proof's code have shown.
 //! - [`progress`] and [`counts`]: what `status` shows.
 //! - [`narration`]: each fact as one line of text.
-//! - [`metrics`] and [`timeline`]: how well the work went, and where the time went.
+//! - [`metrics`], [`timeline`] and [`run_time`]: how well the work went, and where the time went.
 //! - [`plan_summary`]: what `plan` shows before anything has run.
 //! - [`escalation`]: what a person needs in order to `decide`.
 //! - [`state_outline`]: the text that `diff` compares.
@@ -20,6 +20,7 @@ pub mod plan_summary;
 pub mod progress;
 pub mod pull_request;
 pub mod report;
+pub mod run_time;
 pub mod state_outline;
 pub mod timeline;
 pub mod waiting_time;

@@ -1,7 +1,7 @@
 //! Puts a fact into one line, for a run's progress, for `log` and for the state's commit messages.
 
 use super::breaks;
-use crate::formats::humanize::counted;
+use crate::formats::humanize::{counted, length};
 use crate::formats::one_line::one_line;
 use crate::model::answer::Answer;
 use crate::model::attempt::Ending;
@@ -26,6 +26,7 @@ pub fn commit_message(item: &ItemId, event: &Event) -> String {
 pub fn is_news(fact: &Fact) -> bool {
     match fact {
         Fact::RunStarted | Fact::RunEnded | Fact::SuitesRan(_) | Fact::LandingIntended(_) => false,
+        Fact::TimeSpent(_) => false,
         // The run tells of an outage in a note, which has the agent's own words.
         Fact::Outages(_) | Fact::WaitStarted(_) => false,
         Fact::Act(Act::Reacted(reaction)) => {
@@ -64,6 +65,10 @@ pub fn line(fact: &Fact) -> String {
         Fact::SuitesRan(runs) => {
             let whole = runs.baseline.saturating_add(runs.whole);
             format!("suite runs: {whole} whole, {} selected", runs.selected)
+        }
+        Fact::TimeSpent(spent) => {
+            let parts = spent.on.iter().map(|(it, time)| format!("{it} {}", length(time.0)));
+            format!("time spent: {}", parts.collect::<Vec<_>>().join(", "))
         }
         Fact::RanUnconfined { reason } => {
             format!("warning: members and suites run unconfined, with all your rights: {reason}")

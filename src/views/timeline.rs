@@ -39,6 +39,7 @@ string_enum! {
 }
 
 /// A stretch of time in which one activity went on.
+#[derive(Clone, Copy)]
 pub struct Interval<'a> {
     pub activity: Activity,
     pub proof: Option<&'a ProofId>,

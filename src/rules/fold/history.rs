@@ -5,6 +5,7 @@
 use crate::model::event::Fact;
 use crate::model::history::{History, PhaseChange};
 use crate::model::item::Item;
+use crate::model::run_time::TimeSpent;
 use crate::model::time::Moment;
 
 /// `item` is the state after `fact` has been applied.
@@ -36,6 +37,12 @@ pub fn record(item: &mut Item, fact: &Fact, at: Moment) {
     if let Fact::Requeued { setback, .. } = fact {
         history.requeues.push(setback.failure.kind);
     }
+}
+
+/// `spent` is the stretch of a run that ended `at`.
+pub fn add_time(history: &mut History, spent: &TimeSpent, at: Moment) {
+    history.metered_since.get_or_insert(at.0.checked_sub(spent.total()).map_or(at, Moment));
+    history.time_spent.add(spent);
 }
 
 /// A period that starts where the last one ended only makes that one longer.

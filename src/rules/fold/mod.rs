@@ -113,6 +113,7 @@ fn apply_fact(item: &mut Item, fact: &Fact, at: Moment) -> Option<()> {
             }
         }
         Fact::SuitesRan(runs) => item.history.suite_runs += *runs,
+        Fact::TimeSpent(spent) => history::add_time(&mut item.history, spent, at),
         Fact::RanUnconfined { reason } => {
             item.history.unconfined.insert(reason.clone());
         }

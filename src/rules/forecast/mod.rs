@@ -7,6 +7,7 @@
 mod calibration;
 mod dry_run;
 mod elapsed;
+mod replay;
 #[cfg(test)]
 mod tests;
 pub(super) mod unstarted_item;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use calibration::Calibration;
 pub use elapsed::time_worked;
+pub use replay::Replay;
 use serde::Serialize;
 
 use crate::model::item::Item;

@@ -16,6 +16,7 @@ use super::breaks::{self, ProofBreaks};
 use super::counts::{self, TaskCounts};
 use super::metrics::{self, Metrics};
 use super::progress::{self, Progress};
+use super::run_time::{self, RunTime};
 use super::timeline::{self, Step};
 use crate::model::config::Appetite;
 use crate::model::defect::Defect;
@@ -83,6 +84,7 @@ pub struct Report<'a> {
     /// Who had an attempt in each role.
     pub filled_by: MembersByRole,
     pub phases: IndexMap<&'a str, PlanPhase>,
+    pub run_time: RunTime,
     pub seconds_by_step: BTreeMap<Step, f64>,
     pub critical_path: Vec<&'a TaskId>,
     pub metrics: Metrics,
@@ -149,6 +151,7 @@ pub fn of(item: &Item) -> Report<'_> {
         usage: spending::total(intervals.iter()),
         usage_by_role: spending::by_role(intervals.iter()),
         phases: spending::by_phase(item, &intervals),
+        run_time: run_time::of(item, &intervals),
         seconds_by_step: spending::by_step(&intervals),
         critical_path: timeline::critical_path(item).into_iter().flat_map(|it| &it.tasks).collect(),
         metrics: metrics::of([item]),

@@ -83,5 +83,5 @@ fn the_time_between_a_kill_and_the_next_run_counts_as_waiting() {
     let seconds = &report.exits(0).json()["metrics"]["seconds"];
     assert!(seconds["waiting"].as_f64().unwrap() >= 9.0 * 3600.0, "{seconds}");
     assert!(seconds["members"].as_f64().unwrap() < 3600.0, "{seconds}");
-    assert_reports_say(&project, &["waiting 9h"]);
+    project.lead(&["report", ITEM]).exits(0).says("| Idle time | 9h");
 }

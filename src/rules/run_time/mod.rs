@@ -1,0 +1,3 @@
+//! Where a run's time goes.
+
+pub mod advice;
