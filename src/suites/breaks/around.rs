@@ -5,9 +5,8 @@
 
 use std::collections::HashSet;
 
-use super::changed::{ChangedFunction, ChangedSource};
+use super::changed::{ChangedFunction, ChangedSource, Functions};
 use super::edit::{Edit, PlannedBreak};
-use super::hunks;
 use super::languages::{Function, Literal};
 use crate::formats::pattern::pattern;
 use crate::model::breaks::BreakKind;
@@ -16,16 +15,17 @@ use crate::suites::source::syntax::{is_docstring, walk};
 /// More breaks of one sort than this, in one file, would never be tried.
 const MOST: usize = 40;
 
-/// `functions` are the file's changed functions, and `new_names` the parts of the names of all
-/// changed functions in any file.
+/// `changed` are those of the file's `functions` that have changed, and `new_names` the parts of the
+/// names of all changed functions in any file.
 pub fn breaks(
-    source: &ChangedSource,
-    functions: &[ChangedFunction],
+    functions: &Functions,
+    changed: &[ChangedFunction],
     new_names: &HashSet<&str>,
 ) -> Vec<PlannedBreak> {
+    let source = functions.source;
     let mut edits = changed_literals(source);
-    edits.extend(old_defaults(source));
-    edits.extend(hunks_taken_back(source, functions, new_names));
+    edits.extend(old_defaults(functions));
+    edits.extend(hunks_taken_back(source, changed, new_names));
     edits
         .into_iter()
         .map(|(kind, edit)| PlannedBreak::new(&source.path, &source.text, kind, edit))
@@ -62,11 +62,10 @@ fn changed_literals(source: &ChangedSource) -> Vec<(BreakKind, Edit)> {
 }
 
 /// Puts back each list of parameters that has the same names as before, and so other default values.
-fn old_defaults(source: &ChangedSource) -> Vec<(BreakKind, Edit)> {
+fn old_defaults(functions: &Functions) -> Vec<(BreakKind, Edit)> {
+    let source = functions.source;
     let mut edits = Vec::new();
-    for (old, new) in
-        source.functions_with_a_past().into_iter().filter(|(_, new)| source.touches(new.node))
-    {
+    for (old, new) in functions.with_a_past().filter(|(_, new)| source.touches(new.node)) {
         let lists = old
             .node
             .child_by_field_name("parameters")
@@ -91,7 +90,7 @@ fn hunks_taken_back(
     new_names: &HashSet<&str>,
 ) -> Vec<(BreakKind, Edit)> {
     let mut edits = Vec::new();
-    for hunk in hunks::between(source.old.all_text(), &source.text) {
+    for hunk in &source.hunks {
         let text = &source.text[hunk.bytes.clone()];
         let of_functions = functions.iter().map(|it| it.function.node.byte_range());
         let mut taken = of_functions.chain(source.test_ranges.iter().cloned());
@@ -108,7 +107,8 @@ fn hunks_taken_back(
             .is_match(text)
             || (source.path.file_name() == "__init__.py" && text.contains("import "));
         let kind = if is_needed { BreakKind::OldBody } else { BreakKind::Data };
-        edits.push((kind, Edit::new(hunk.bytes, hunk.old_text)));
+        let old_text = &source.old.all_text()[hunk.old_bytes.clone()];
+        edits.push((kind, Edit::new(hunk.bytes.clone(), old_text)));
     }
     edits
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
-use super::hunks;
+use super::hunks::{self, Hunk};
 use super::languages::{self, Function, Language};
 use crate::model::path::RepoPath;
 use crate::suites::source::syntax::{Source, is_docstring, walk};
@@ -19,15 +19,23 @@ pub struct ChangedSource {
     pub new: Source,
     /// The text of `new`, for the breaks to share.
     pub text: Arc<str>,
+    pub hunks: Vec<Hunk>,
     /// The lines that are new, counted from 0.
     rows: BTreeSet<usize>,
     /// Where the file holds tests, as a Rust file may.
     pub test_ranges: Vec<Range<usize>>,
 }
 
+/// The functions of a source file before and after a change, each with the tokens of its body.
+pub struct Functions<'a> {
+    pub source: &'a ChangedSource,
+    old: Vec<(Function<'a>, String)>,
+    new: Vec<(Function<'a>, String)>,
+}
+
 /// A function that is new, or whose body has changed in more than its layout.
 pub struct ChangedFunction<'a> {
-    pub function: Function<'a>,
+    pub function: &'a Function<'a>,
     /// The body that it had before the change.
     pub old_body: Option<Node<'a>>,
 }
@@ -39,10 +47,10 @@ impl ChangedSource {
         let old = Source::parse(path, old.to_owned())?;
         let new = Source::parse(path, new.to_owned())?;
         let hunks = hunks::between(old.all_text(), new.all_text());
-        let rows = hunks.into_iter().flat_map(|hunk| hunk.rows).collect();
+        let rows = hunks.iter().flat_map(|hunk| hunk.rows.clone()).collect();
         let test_ranges = language.test_ranges(&new);
         let text = new.all_text().into();
-        Some(Self { path: path.clone(), language, old, new, text, rows, test_ranges })
+        Some(Self { path: path.clone(), language, old, new, text, hunks, rows, test_ranges })
     }
 
     /// Whether any line of `node` is new.
@@ -54,38 +62,40 @@ impl ChangedSource {
         self.test_ranges.iter().any(|range| range.contains(&node.start_byte()))
     }
 
+    pub fn functions(&self) -> Functions<'_> {
+        let old = functions_in(self.language, &self.old);
+        let new = functions_in(self.language, &self.new);
+        Functions { source: self, old, new }
+    }
+}
+
+impl Functions<'_> {
     /// The tokens of each function's body before the change.
-    pub fn old_bodies(&self) -> Vec<String> {
-        let functions = functions_in(self.language, &self.old);
-        functions.iter().map(|function| tokens_of(&self.old, function.body)).collect()
+    pub fn old_bodies(&self) -> impl Iterator<Item = &str> {
+        self.old.iter().map(|(_, tokens)| tokens.as_str())
     }
 
     /// The functions that the change touches. A function whose body is among `old_bodies` has only
     /// been moved or renamed, and is left out.
-    pub fn changed_functions(&self, old_bodies: &HashSet<String>) -> Vec<ChangedFunction<'_>> {
+    pub fn changed(&self, old_bodies: &HashSet<&str>) -> Vec<ChangedFunction<'_>> {
         // Short bodies, such as `return 0`, are often alike by chance.
         const SHORTEST_MOVED_BODY: usize = 40;
-        let with_tokens = |source| {
-            let functions = functions_in(self.language, source).into_iter();
-            functions
-                .map(|it| ((it.name.clone(), tokens_of(source, it.body)), it))
-                .collect::<Vec<_>>()
-        };
-        let old = with_tokens(&self.old);
-        let new = with_tokens(&self.new);
-        let old_keys: HashSet<_> = old.iter().map(|(key, _)| key).collect();
-        let new_keys: HashSet<_> = new.iter().map(|(key, _)| key.clone()).collect();
+        let old_keys: HashSet<_> = self.old.iter().map(|(it, tokens)| (&it.name, tokens)).collect();
+        let new_keys: HashSet<_> = self.new.iter().map(|(it, tokens)| (&it.name, tokens)).collect();
         // Several functions may have one name, so only the bodies that are gone count.
         let mut gone: HashMap<&str, Vec<Node>> = HashMap::new();
-        for (_, function) in old.iter().filter(|(key, _)| !new_keys.contains(key)) {
-            gone.entry(&function.name).or_default().push(function.body);
+        for (function, tokens) in &self.old {
+            if !new_keys.contains(&(&function.name, tokens)) {
+                gone.entry(&function.name).or_default().push(function.body);
+            }
         }
 
         let mut changed = Vec::new();
-        for (key, function) in new {
-            let tokens = &key.1;
-            let is_moved = tokens.len() >= SHORTEST_MOVED_BODY && old_bodies.contains(tokens);
-            if !is_moved && !old_keys.contains(&key) && !self.is_test(function.node) {
+        for (function, tokens) in &self.new {
+            let is_moved =
+                tokens.len() >= SHORTEST_MOVED_BODY && old_bodies.contains(tokens.as_str());
+            let is_as_before = old_keys.contains(&(&function.name, tokens));
+            if !is_moved && !is_as_before && !self.source.is_test(function.node) {
                 let old_body =
                     gone.get(function.name.as_str()).filter(|all| all.len() == 1).map(|all| all[0]);
                 changed.push(ChangedFunction { function, old_body });
@@ -95,22 +105,17 @@ impl ChangedSource {
     }
 
     /// Each function that had its name before the change too, as it was and as it is.
-    pub fn functions_with_a_past(&self) -> Vec<(Function<'_>, Function<'_>)> {
-        let named = functions_in(self.language, &self.old).into_iter().filter(|it| it.has_name);
-        let mut old: HashMap<_, _> = named.map(|it| (it.name.clone(), it)).collect();
-        let new = functions_in(self.language, &self.new).into_iter();
-        new.filter_map(|it| Some((old.remove(&it.name)?, it))).collect()
+    pub fn with_a_past(&self) -> impl Iterator<Item = (&Function<'_>, &Function<'_>)> {
+        let named = self.old.iter().filter(|(it, _)| it.has_name);
+        let mut old: HashMap<_, _> = named.map(|(it, _)| (&it.name, it)).collect();
+        self.new.iter().filter_map(move |(it, _)| Some((old.remove(&it.name)?, it)))
     }
-}
-
-fn tokens_of(source: &Source, body: Node) -> String {
-    source.tokens_except(body, is_docstring)
 }
 
 /// Every function that has a name, and each one without a name that lies in no other function.
 /// The functions that are of no interest to tests, such as one that only formats a debug message,
-/// are left out.
-fn functions_in<'a>(language: &dyn Language, source: &'a Source) -> Vec<Function<'a>> {
+/// are left out. Each comes with the tokens of its body.
+fn functions_in<'a>(language: &dyn Language, source: &'a Source) -> Vec<(Function<'a>, String)> {
     // Each function's body is read once for every function around it, so the depth is limited.
     const MAX_NESTING: usize = 8;
     let mut found = Vec::new();
@@ -124,7 +129,8 @@ fn functions_in<'a>(language: &dyn Language, source: &'a Source) -> Vec<Function
             && (function.has_name || open_ends.is_empty())
         {
             open_ends.push(node.end_byte());
-            found.push(function);
+            let tokens = source.tokens_except(function.body, is_docstring);
+            found.push((function, tokens));
         }
         open_ends.len() <= MAX_NESTING
     });

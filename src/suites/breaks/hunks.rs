@@ -17,15 +17,16 @@ const PROSE: [&str; 4] = ["md", "rst", "adoc", "mdx"];
 const COMMENT_STARTS: [&str; 7] = ["# ", "#!", "//", "/*", "* ", "*/", "-- "];
 
 /// A run of changed lines.
-pub struct Hunk<'a> {
+pub struct Hunk {
     /// The new lines, counted from 0.
     pub rows: Range<usize>,
     /// Where those lines lie in the new text.
     pub bytes: Range<usize>,
-    pub old_text: &'a str,
+    /// Where the lines that they replace lie in the old text.
+    pub old_bytes: Range<usize>,
 }
 
-pub fn between<'a>(old: &'a str, new: &str) -> Vec<Hunk<'a>> {
+pub fn between(old: &str, new: &str) -> Vec<Hunk> {
     let old_lines: Vec<_> = old.split_inclusive('\n').collect();
     let new_lines: Vec<_> = new.split_inclusive('\n').collect();
     let old_starts = starts_of(&old_lines);
@@ -40,7 +41,7 @@ pub fn between<'a>(old: &'a str, new: &str) -> Vec<Hunk<'a>> {
             hunks.push(Hunk {
                 rows: new_row..new_end,
                 bytes: new_starts[new_row]..new_starts[new_end],
-                old_text: &old[old_starts[old_row]..old_starts[old_end]],
+                old_bytes: old_starts[old_row]..old_starts[old_end],
             });
         }
         old_row = old_end;
@@ -69,8 +70,9 @@ pub fn taken_back(path: &RepoPath, old: &str, new: String) -> Vec<PlannedBreak> 
     let new: Arc<str> = new.into();
     let mut breaks = Vec::new();
     for hunk in between(old, &new) {
-        if words_of_code(hunk.old_text) != words_of_code(&new[hunk.bytes.clone()]) {
-            breaks.push(PlannedBreak::new(path, &new, kind, Edit::new(hunk.bytes, hunk.old_text)));
+        let old_text = &old[hunk.old_bytes];
+        if words_of_code(old_text) != words_of_code(&new[hunk.bytes.clone()]) {
+            breaks.push(PlannedBreak::new(path, &new, kind, Edit::new(hunk.bytes, old_text)));
         }
     }
     breaks

@@ -24,7 +24,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-use changed::ChangedSource;
+use changed::{ChangedSource, Functions};
 pub use edit::PlannedBreak;
 pub use languages::shows_a_crash;
 use test_text::TestText;
@@ -102,21 +102,22 @@ impl Suites {
             }
         }
 
-        let old_bodies = sources.iter().flat_map(ChangedSource::old_bodies).collect();
+        let listed: Vec<_> = sources.iter().map(ChangedSource::functions).collect();
+        let old_bodies = listed.iter().flat_map(Functions::old_bodies).collect();
         for source in &sources {
             tests.add_inline_tests(source);
         }
         let mut plan =
             BreakPlan { signs: Vec::from_iter(tests.lack_of_assertions()), ..BreakPlan::default() };
-        let changed: Vec<_> = sources.iter().map(|it| it.changed_functions(&old_bodies)).collect();
+        let changed: Vec<_> = listed.iter().map(|it| it.changed(&old_bodies)).collect();
         let new_names: HashSet<_> =
             changed.iter().flatten().flat_map(|it| it.function.name.split('.')).collect();
-        for (source, functions) in sources.iter().zip(&changed) {
+        for (all, functions) in listed.iter().zip(&changed) {
+            let source = all.source;
             let mut groups: Vec<_> =
                 functions.iter().map(|it| sites::in_function(source, it)).collect();
-            groups.extend(
-                around::breaks(source, functions, &new_names).into_iter().map(|it| vec![it]),
-            );
+            groups
+                .extend(around::breaks(all, functions, &new_names).into_iter().map(|it| vec![it]));
             let is_tested = functions.iter().any(|it| tests.names(&it.function.name));
             if !is_tested && is_on_the_side(&source.path, source.new.all_text()) {
                 for planned in groups.iter_mut().flatten() {

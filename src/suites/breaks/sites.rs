@@ -55,7 +55,7 @@ static DESTRUCTIVE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The breaks of one function, in the order in which they are tried.
 pub fn in_function(source: &ChangedSource, changed: &ChangedFunction) -> Vec<PlannedBreak> {
-    let function = &changed.function;
+    let function = changed.function;
     let mut edits = on_changed_lines(source, function);
     edits.sort_by_key(|(kind, _)| *kind);
     let language = source.language;

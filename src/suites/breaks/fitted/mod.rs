@@ -15,7 +15,7 @@ use crate::model::breaks::Sign;
 /// The signs in one file, in the order of their lines. `changed` are its changed functions.
 pub fn signs(source: &ChangedSource, changed: &[ChangedFunction], tests: &TestText) -> Vec<Sign> {
     let mut found = tables::signs(source, changed, tests);
-    found.extend(changed.iter().filter_map(|it| functions::sign(source, &it.function, tests)));
+    found.extend(changed.iter().filter_map(|it| functions::sign(source, it.function, tests)));
     found.sort_by_key(|(kind, node)| (node.start_position().row, *kind));
     found.dedup_by_key(|(_, node)| node.start_position().row);
     let signs = found.into_iter().map(|(kind, node)| Sign {

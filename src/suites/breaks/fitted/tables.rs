@@ -76,7 +76,7 @@ pub fn signs<'a>(
     for rows in tables.into_values().filter(|rows| is_fitted(rows, tests)) {
         found.push((SignKind::Table, rows[0].node));
     }
-    for function in changed.iter().map(|it| &it.function) {
+    for function in changed.iter().map(|it| it.function) {
         if let [only] = statements(function.body)[..]
             && pattern!(r"\bin [(\[{]|\]\)?\.(includes|has|contains)\(|matches!\(")
                 .is_match(code.text(only))
