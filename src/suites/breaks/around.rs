@@ -10,6 +10,7 @@ use super::edit::{Edit, PlannedBreak};
 use super::languages::{Function, Literal};
 use crate::formats::pattern::pattern;
 use crate::model::breaks::BreakKind;
+use crate::suites::source::identifiers;
 use crate::suites::source::syntax::{is_docstring, walk};
 
 /// More breaks of one sort than this, in one file, would never be tried.
@@ -96,9 +97,7 @@ fn hunks_taken_back(
         let mut taken = of_functions.chain(source.test_ranges.iter().cloned());
         let is_near_one =
             taken.any(|range| range.start < hunk.bytes.end && hunk.bytes.start < range.end);
-        let names_one = text
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .any(|word| new_names.contains(word));
+        let names_one = identifiers(text).any(|word| new_names.contains(word));
         if edits.len() >= MOST || is_near_one || names_one || text.trim().is_empty() {
             continue;
         }

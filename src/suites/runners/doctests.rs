@@ -7,6 +7,7 @@ use tree_sitter::Node;
 
 use crate::model::files::Files;
 use crate::model::path::{PathSet, RepoPath};
+use crate::suites::source::identifiers;
 use crate::suites::source::syntax::{Source, is_docstring, walk};
 
 const ALL_MODULES: &str = "**/*.py";
@@ -54,10 +55,10 @@ impl Doctests {
         let mut texts = Vec::new();
         for text in files.paths().iter().filter(may_load).filter_map(|path| files.text(path)) {
             if text.contains("DocTestSuite") {
-                for word in text.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                for word in identifiers(&text) {
                     if FINDS_MODULES.contains(&word) {
                         modules.push(ALL_MODULES.to_owned());
-                    } else if !word.is_empty() {
+                    } else {
                         modules.push(format!("**/{word}.py"));
                         modules.push(format!("**/{word}/__init__.py"));
                     }

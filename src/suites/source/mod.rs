@@ -8,6 +8,11 @@ pub mod xml_tree;
 use self::manifest::Share;
 use crate::model::results::Expect;
 
+/// The runs of letters, digits and underscores in `text`, wherever they stand.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
+}
+
 /// A test as its source shows it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DefinedTest {

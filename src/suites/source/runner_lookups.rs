@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::identifiers;
 use super::syntax::{Source, is_comment, is_docstring, walk};
 use crate::model::path::RepoPath;
 
@@ -66,8 +67,7 @@ pub fn find(path: &RepoPath, text: &str, lookups: &[Lookup]) -> BTreeSet<String>
 }
 
 fn names_of_the_lead(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let names = words.filter(|word| word.to_lowercase().starts_with(LEAD_PREFIX));
+    let names = identifiers(text).filter(|word| word.to_lowercase().starts_with(LEAD_PREFIX));
     names.map(|word| format!("`{word}`")).collect()
 }
 

@@ -16,7 +16,7 @@ use crate::model::path::RepoPath;
 use crate::model::results::{Exit, Report};
 use crate::suites::shell::CommandOutput;
 use crate::suites::source::runner_lookups::Lookup;
-use crate::suites::source::{DefinedTest, Parts};
+use crate::suites::source::{DefinedTest, Parts, identifiers};
 
 pub struct Pytest;
 
@@ -130,9 +130,7 @@ impl Runner for Pytest {
     fn loads(&self, _importer: &RepoPath, text: &str, file: &RepoPath) -> bool {
         let module = file.file_name().trim_end_matches(".py");
         let code = text.lines().filter(|line| !line.contains("def "));
-        let mut words =
-            code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        text.contains(module) && words.any(|word| word == module)
+        text.contains(module) && code.flat_map(identifiers).any(|word| word == module)
     }
 
     fn parts(&self, path: &RepoPath, files: &dyn Files) -> Option<Parts> {
