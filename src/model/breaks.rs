@@ -28,8 +28,17 @@ string_enum! {
         OldBody = "old-body",
         /// A new function in which nothing else can be broken gets another body.
         Body = "body",
+        /// A hunk outside the changed functions, such as a derived trait or a re-export, is taken back.
+        Declaration = "declaration",
         /// A constant or a data file is changed.
         Data = "data",
+    }
+}
+
+impl BreakKind {
+    /// Whether breaks of this kind are reserves wherever they lie.
+    pub fn is_reserve(self) -> bool {
+        matches!(self, Self::OldBody | Self::Declaration | Self::Data)
     }
 }
 

@@ -94,7 +94,10 @@ fn shows_a_check(trial: &Trial) -> bool {
     match trial.outcome {
         // A body that raises an error fails a test that only asks for none to be raised.
         BreakOutcome::Failed => trial.change.kind != BreakKind::Body || trial.change.is_reserve,
-        BreakOutcome::Crashed => matches!(trial.change.kind, BreakKind::OldBody | BreakKind::Hunk),
+        BreakOutcome::Crashed => matches!(
+            trial.change.kind,
+            BreakKind::OldBody | BreakKind::Declaration | BreakKind::Hunk
+        ),
         BreakOutcome::Survived | BreakOutcome::Void => false,
     }
 }
@@ -134,6 +137,12 @@ pub fn is_hollow(breaks: &Breaks, untried: &[&Break]) -> bool {
         })
     };
     if trials.iter().any(|trial| trial.change.kind == BreakKind::OldBody && !is_judged(trial)) {
+        return false;
+    }
+    // So may a declaration without which the tests do not compile.
+    let is_needed =
+        |it: &Trial| it.change.kind == BreakKind::Declaration && it.outcome == BreakOutcome::Void;
+    if trials.iter().any(is_needed) {
         return false;
     }
     let has_crashed = trials.iter().any(|trial| trial.outcome == BreakOutcome::Crashed);
@@ -180,7 +189,7 @@ pub fn is_worth_a_challenge(trial: &Trial, all: &[Trial]) -> bool {
             !is_constructor
                 && is_unchecked(all.iter().filter(|it| is_in_same_function(&it.change, change)))
         }
-        BreakKind::Guard | BreakKind::OldBody | BreakKind::Data => false,
+        BreakKind::Guard | BreakKind::OldBody | BreakKind::Declaration | BreakKind::Data => false,
     }
 }
 
@@ -226,7 +235,7 @@ mod tests {
     /// A trial of the form `function kind outcome`.
     fn trial(words: &str) -> Trial {
         let [function, kind, outcome] = words.split(' ').collect::<Vec<_>>()[..] else { panic!() };
-        let kind = kind.parse().unwrap();
+        let kind: BreakKind = kind.parse().unwrap();
         let change = Break {
             file: RepoPath::from_git("a.py"),
             line: 1,
@@ -234,7 +243,7 @@ mod tests {
             kind,
             before: String::new(),
             after: String::new(),
-            is_reserve: matches!(kind, BreakKind::OldBody | BreakKind::Data),
+            is_reserve: kind.is_reserve(),
         };
         Trial { change, outcome: outcome.parse().unwrap(), others_noticed: false }
     }
@@ -262,7 +271,9 @@ mod tests {
             ("f result survived, f condition crashed", "hollow"),
             ("f result failed, g body survived", "challenged"),
             ("f guard failed, f passed-on survived", "challenged"),
-            ("f old-body survived, - old-body void", "lands"),
+            ("f old-body survived, - declaration void", "lands"),
+            ("f old-body survived, - declaration crashed", "lands"),
+            ("f result survived, - declaration survived", "hollow"),
             ("f body failed, g result survived", "hollow"),
             ("f body survived", "hollow"),
         ] {

@@ -105,7 +105,7 @@ fn hunks_taken_back(
         let is_needed = pattern!(r"(?m)derive\(|^\s*(impl\b|def __|@|pub use |export .* from )")
             .is_match(text)
             || (source.path.file_name() == "__init__.py" && text.contains("import "));
-        let kind = if is_needed { BreakKind::OldBody } else { BreakKind::Data };
+        let kind = if is_needed { BreakKind::Declaration } else { BreakKind::Data };
         let old_text = &source.old.all_text()[hunk.old_bytes.clone()];
         edits.push((kind, Edit::new(hunk.bytes.clone(), old_text)));
     }

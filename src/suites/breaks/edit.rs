@@ -52,7 +52,7 @@ impl PlannedBreak {
             kind,
             before: shortened(&before, same_lines),
             after: shortened(&after, same_lines),
-            is_reserve: matches!(kind, BreakKind::OldBody | BreakKind::Data),
+            is_reserve: kind.is_reserve(),
         };
         Self { change, file_text: text.clone(), edit, helper: None }
     }

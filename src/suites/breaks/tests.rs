@@ -113,7 +113,7 @@ fn what_changes_around_a_function_is_kept_in_reserve_unless_it_names_the_functio
     let new = "from b import f\nimport a\n\ndef f(x=2):\n    z = x\n\nclass A:\n    def __repr__(self): ...\n";
     assert_eq!(
         breaks("a.py", old, new),
-        ["old-body: y = x", "data: def f(x=1):", "old-body: pass"]
+        ["old-body: y = x", "data: def f(x=1):", "declaration: pass"]
     );
 }
 
