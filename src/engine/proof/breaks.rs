@@ -28,8 +28,8 @@ pub struct Subject<'a> {
     pub head: &'a Oid,
     /// The tests that should notice the breaks. They pass on `head`.
     pub tests: Vec<TestId>,
-    /// False for tests that passed before the change. They claim nothing about it, so they cannot be hollow.
-    pub is_claimed_as_proof: bool,
+    /// If false, the breaks are only shown, and the tests cannot be hollow.
+    pub claims_red_to_green: bool,
     /// The results on `head` in which those tests have run, and the scope of that run.
     pub on_head: &'a Results,
     pub scope: &'a Scope,
@@ -113,7 +113,7 @@ impl Subject<'_> {
             }
         }
         breaks.untried = untried.len();
-        let is_hollow = self.is_claimed_as_proof && rule::is_hollow(&breaks, &untried);
+        let is_hollow = self.claims_red_to_green && rule::is_hollow(&breaks, &untried);
         rule::conclude(&mut breaks, is_hollow);
 
         if let Some(others) = others

@@ -41,7 +41,7 @@ pub fn of_green(
         base: &chain.tip,
         head: chain.head(),
         tests,
-        is_claimed_as_proof: !green.proven.red_to_green.is_empty(),
+        claims_red_to_green: green.proven.claims_red_to_green(),
         on_head: &on_head,
         scope,
         stop,

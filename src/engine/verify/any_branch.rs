@@ -120,7 +120,7 @@ fn inspect(
         base: &base,
         head,
         tests,
-        is_claimed_as_proof: true,
+        claims_red_to_green: true,
         on_head: &after.results,
         scope: &scope,
         stop,

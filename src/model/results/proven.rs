@@ -90,6 +90,11 @@ pub struct Proven {
 }
 
 impl Proven {
+    /// Tests that passed before the code claim nothing about it, so they cannot be hollow.
+    pub fn claims_red_to_green(&self) -> bool {
+        !self.red_to_green.is_empty()
+    }
+
     /// The tests that the proof has brought.
     pub fn own_tests(&self) -> impl Iterator<Item = &TestId> {
         self.red_to_green.iter().chain(&self.characterized)

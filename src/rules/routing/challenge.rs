@@ -20,11 +20,8 @@ pub fn after_breaks(
     tried: Breaks,
     factory: &mut DefectFactory,
 ) -> Vec<Fact> {
-    // Tests that passed before the code claim nothing about it, so their breaks are only shown.
-    let claims_red_to_green =
-        proof.green().is_some_and(|green| !green.proven.red_to_green.is_empty());
     let mut facts = Vec::new();
-    if claims_red_to_green
+    if proof.green().is_some_and(|green| green.proven.claims_red_to_green())
         && proof.challenge == Challenge::NotHeld
         && breaks::calls_for_a_challenge(&tried)
     {
