@@ -1,9 +1,10 @@
-//! Finds the task or the defect that a person has named, or suggests what they may have meant.
+//! Finds the task, defect or commit that a person has named, or suggests what they may have meant.
 
 use crate::error::{Error, Result};
 use crate::formats::suggestion::suggestion;
+use crate::git::Git;
 use crate::model::defect::Defect;
-use crate::model::id::TaskId;
+use crate::model::id::{Oid, TaskId};
 use crate::model::item::Item;
 use crate::model::proof::Proof;
 
@@ -25,4 +26,10 @@ pub fn defect_of<'a>(item: &'a Item, id: &str) -> Result<&'a Defect> {
         Error::input(format!("{} has no defect `{id}`", item.id()))
             .hint(near.find(|hint| hint.starts_with("did you mean")).unwrap_or_else(list))
     })
+}
+
+/// The commit that `revision`, the value of `flag`, names.
+pub fn commit_of(git: &Git, flag: &str, revision: &str) -> Result<Oid> {
+    let unknown = || Error::input(format!("{flag} {revision} names no commit")).hint("git fetch");
+    git.commit_named(revision)?.ok_or_else(unknown)
 }

@@ -18,8 +18,8 @@ use crate::model::id::{ItemId, Oid};
 use crate::model::path::RepoPath;
 use crate::model::results::{Outcome, TestId};
 use crate::model::scope::Scope;
-use crate::ops::Listener;
 use crate::ops::team::config::{config_at, own_config};
+use crate::ops::{Listener, lookup};
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::{self, guard};
 use crate::sys::stop::Stop;
@@ -46,13 +46,8 @@ pub fn run(
     listener: &dyn Listener,
     stop: &Stop,
 ) -> Result<Inspected> {
-    let named = |flag: &str, revision: &str| {
-        let unknown =
-            || Error::input(format!("{flag} {revision} names no commit")).hint("git fetch");
-        git.commit_named(revision)?.ok_or_else(unknown)
-    };
-    let target = named("--base", base)?;
-    let head = named("--commit", commit.unwrap_or("HEAD"))?;
+    let target = lookup::commit_of(git, "--base", base)?;
+    let head = lookup::commit_of(git, "--commit", commit.unwrap_or("HEAD"))?;
     let Some(fork) = git.merge_base(&target, &head) else {
         return Err(Error::input(format!("{base} and {} have no commit in common", head.short()))
             .hint("in a shallow clone: git fetch --unshallow"));

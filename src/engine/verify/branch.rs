@@ -14,6 +14,7 @@ use crate::model::plan::TestsKind;
 use crate::model::proof::{Chain, Proof, ProofState};
 use crate::model::role::Role;
 use crate::ops::guard::commits;
+use crate::ops::lookup;
 use crate::rules::guard::finding::{Finding, Rule};
 use crate::rules::guard::trailers::{Commit, CommitKind};
 
@@ -33,9 +34,7 @@ pub fn tip(git: &Git, item: &Item, given: Option<&str>) -> Result<Oid> {
         );
     }
     if let Some(given) = given {
-        let unknown =
-            || Error::input(format!("--commit {given} names no commit")).hint("git fetch");
-        return git.commit_named(given)?.ok_or_else(unknown);
+        return lookup::commit_of(git, "--commit", given);
     }
     if let Some(tip) = git.branch_tips(&name).into_iter().next() {
         return Ok(tip);
