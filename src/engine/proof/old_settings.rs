@@ -74,14 +74,13 @@ fn with_settings_from(
 ) -> Result<Oid> {
     let executor = &candidate.results.executor;
     let git = executor.git;
+    let manifests: Vec<_> = git.with_diff(commit, source, |diff| {
+        let text_of = |path| executor.suites.with_settings_from(path, diff.before, diff.after);
+        settings.iter().filter_map(|path| Some((path, text_of(path)?))).collect()
+    })?;
     let mut tree = git.with_paths_from(commit, source, settings)?;
-    for path in settings {
-        let manifest = git.with_diff(commit, source, |diff| {
-            executor.suites.with_settings_from(path, diff.before, diff.after)
-        })?;
-        if let Some(text) = manifest {
-            tree = git.with_files(&tree, &[(path, &text)])?;
-        }
+    for (path, text) in manifests {
+        tree = git.with_files(&tree, &[(path, &text)])?;
     }
     Ok(tree)
 }
