@@ -33,3 +33,18 @@ fn with_no_state_or_no_remote_sync_says_so() {
     project.lead(&["sync", "../empty.git"]).exits(0).says("has any state");
     project.lead(&["sync", "../nowhere.git"]).exits(2).says("cannot fetch from");
 }
+
+#[test]
+fn committing_a_report_shows_the_warnings_of_its_fetch() {
+    let team = Team::new(ONE_TASK);
+    let other = team.clone_as("second");
+    other.member(
+        TEST_AUTHOR,
+        "a",
+        "result '{status: FAIL, defects: [{class: prep, summary: No}]}'",
+    );
+    other.lead(&["run", HANDOFF, "--offline"]).exits(1);
+    team.first.run().exits(0);
+    other.sync();
+    team.first.lead(&["report", ITEM, "--commit"]).exits(0).says("set aside");
+}

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use crate::cli::ui::escape::printable_json;
-use crate::cli::ui::output::Reply;
+use crate::cli::ui::output::{Reply, warn};
 use crate::error::Result;
 use crate::formats::template;
 use crate::git::Git;
@@ -44,7 +44,7 @@ impl Args {
         let git = Git::discover()?;
         let id = &self.item;
         if self.commit {
-            let commit = team::report::commit(&git, id)?;
+            let commit = team::report::commit(&git, id, warn)?;
             let file = report_of(id);
             let text =
                 format!("{file} is on the item's branch ({}). Nothing was pushed.", commit.short());

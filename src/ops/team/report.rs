@@ -15,11 +15,12 @@ use crate::store::{Journal, local};
 use crate::views::pull_request;
 
 /// Does `report --commit`. Returns the commit that the branch is then at, and pushes nothing.
-pub fn commit(git: &Git, id: &ItemId) -> Result<Oid> {
+/// `warn` gets the warnings of the fetch, which count even if the report is then refused.
+pub fn commit(git: &Git, id: &ItemId, warn: impl Fn(&[String])) -> Result<Oid> {
     let mut journal = Journal::open(git, id)?;
     journal.item()?;
     let _running = local::take_run_lock(git, id)?;
-    super::owner::confirm(git, id)?;
+    warn(&super::owner::confirm(git, id)?);
     landing::finish(git, &mut journal)?;
     if !committed_report::can_be_committed(&*journal.item()?) {
         return Err(Error::refused(format!(
