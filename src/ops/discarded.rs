@@ -65,6 +65,15 @@ pub fn put_away(
     put_under(git, &heading(git, item.id())?, item, theirs, persons)
 }
 
+/// Puts away the refs that `item` still has here if it was thrown away, as after a `discard` that
+/// was interrupted. Returns warnings.
+pub fn finish(git: &Git, lock: &Lock, item: &Item, theirs: &Refs) -> Result<Vec<String>> {
+    if !item.oversight.discarded || refs_of(git, item)?.is_empty() {
+        return Ok(Vec::new());
+    }
+    put_away(git, lock, item, theirs, PersonsBranch::Stays)
+}
+
 /// As [`put_away`], for an item whose name another has taken, so that it cannot come back.
 pub fn put_away_replaced(git: &Git, _lock: &Lock, item: &Item) -> Result<Vec<String>> {
     let heading = format!("Keep an earlier {}, which was thrown away", item.id());

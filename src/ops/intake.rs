@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::discarded;
 use super::drafted_base::{self, Base};
 use super::handoff_file::HandoffFile;
 use super::landing;
@@ -12,15 +13,16 @@ use super::takeover::ownership;
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::git::refs::{self, KeepRefs};
+use crate::git::remote::Refs;
 use crate::model::files::Files;
 use crate::model::handoff::Package;
 use crate::model::id::{ItemId, Oid, ProofId};
 use crate::model::item::Item;
 use crate::rules::hint;
 use crate::rules::intake::{self, Findings};
-use crate::store::{Journal, local};
-use crate::sys::clock;
+use crate::store::{Journal, local, state_ref};
 use crate::sys::lock::Lock;
+use crate::sys::{clock, notice};
 
 /// The result of an intake.
 pub struct Answered {
@@ -164,6 +166,11 @@ fn record(
     let _lock = if running.is_none() { Some(local::take_run_lock(git, &id)?) } else { None };
     if journal.state().is_some() {
         landing::finish(git, &mut journal)?;
+    }
+    if let Some(earlier) = journal.discarded() {
+        for warning in discarded::finish(git, &state_ref::lock(git)?, earlier, &Refs::new())? {
+            notice::tell(&format!("warning: {warning}"));
+        }
     }
     let event = journal.record_intake(|before| {
         // Another process may have recorded the same intake before this one got the lock.

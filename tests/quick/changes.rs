@@ -259,6 +259,13 @@ fn a_discard_that_recorded_its_state_and_no_more_can_be_undone_or_finished() {
     discard_by_half();
     project.lead(&["discard", ITEM, "--undo"]).exits(0);
     assert_eq!(project.sh(list), before);
+
+    let tip = project.tip();
+    discard_by_half();
+    project.lead(&["intake", HANDOFF]).exits(0).says("refs/exec-lead-discarded/slugs");
+    let left = project.sh(list);
+    assert!(left.lines().all(|line| line.contains("/base-")), "{left}");
+    project.git(&["merge-base", "--is-ancestor", &tip, "refs/exec-lead-discarded/slugs"]);
 }
 
 #[test]

@@ -95,11 +95,8 @@ fn finish_discards(git: &Git, remote: &Remote) -> Result<Vec<String>> {
     let theirs = remote.as_last_fetched(git)?;
     let mut warnings = Vec::new();
     for id in &names {
-        if let Some(item) = store::item_at(git, state.as_ref(), id)?
-            && item.oversight.discarded
-            && !discarded::refs_of(git, &item)?.is_empty()
-        {
-            warnings.extend(discarded::put_away(git, &lock, &item, &theirs, PersonsBranch::Stays)?);
+        if let Some(item) = store::item_at(git, state.as_ref(), id)? {
+            warnings.extend(discarded::finish(git, &lock, &item, &theirs)?);
         }
     }
     Ok(warnings)
