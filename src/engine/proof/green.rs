@@ -41,10 +41,9 @@ pub fn prove(
 
     let no_red = Red::default();
     let red_tests = red.map_or(&no_red, |red| &red.set);
-    let red_commit = red.map_or(&chain.tip, |red| &red.evidence.commit);
     let known = |before: &Results| {
         KnownTests::at(&chain.tip, before)
-            .and_red(red_commit, red_tests)
+            .and_reds(red)
             .and_moves(side_effects.moved_tests.iter().cloned())
             .granting(item.tasks_of(proof))
     };

@@ -134,12 +134,10 @@ fn wait_for_breaks(session: &Session, batch: &[&Proof], stop: &Stop) -> Result<u
 
 /// The tests of the tip and of each proof's red, all of which must be found again in the batch.
 fn known_tests(item: &Item, proofs: &[&Proof], on_tip: &Results) -> KnownTests {
-    let mut known = KnownTests::at(&item.tip, on_tip);
-    for red in proofs.iter().filter_map(|proof| proof.red.as_ref()) {
-        known = known.and_red(&red.evidence.commit, &red.set);
-    }
-    let moves = proofs.iter().flat_map(|proof| proof.moved_tests());
-    known.and_moves(moves.cloned()).granting(proofs.iter().flat_map(|proof| item.tasks_of(proof)))
+    KnownTests::at(&item.tip, on_tip)
+        .and_reds(proofs.iter().filter_map(|proof| proof.red.as_deref()))
+        .and_moves(proofs.iter().flat_map(|proof| proof.moved_tests()).cloned())
+        .granting(proofs.iter().flat_map(|proof| item.tasks_of(proof)))
 }
 
 fn land(session: &Session, item: &Item, proofs: Vec<Landed>, evidence: Evidence) -> Result<()> {

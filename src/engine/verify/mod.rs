@@ -165,13 +165,10 @@ fn test_the_tip(
             proofs.push((&proof.id, reproved.get(&proof.id).and_then(|it| it.red.as_ref())));
         }
     }
-    let mut known = KnownTests::at(base, &before.results);
-    for red in proofs.iter().filter_map(|(_, red)| *red) {
-        known = known.and_red(&red.evidence.commit, &red.set);
-    }
     let moves =
         proofs.iter().filter_map(|(id, _)| reproved.get(*id)).flat_map(|it| &it.moved_tests);
-    let known = known
+    let known = KnownTests::at(base, &before.results)
+        .and_reds(proofs.iter().filter_map(|(_, red)| *red))
         .and_moves(moves.cloned())
         .granting(item.landed_proofs().flat_map(|proof| item.tasks_of(proof)));
     let no_red = Red::default();

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::id::Oid;
 use crate::model::path::{PathSet, RepoPath};
 use crate::model::plan::Task;
-use crate::model::results::{Case, MovedTest, Outcome, Red, Results, TestId, WHOLE_SUITE};
+use crate::model::proof::RedProof;
+use crate::model::results::{Case, MovedTest, Outcome, Results, TestId, WHOLE_SUITE};
 
 /// The tests that a verdict will look for, under the names that they had in earlier runs.
 #[derive(Default)]
@@ -40,12 +41,15 @@ impl KnownTests {
         self
     }
 
-    /// Adds the tests that a test commit wrote, and forgets those that it removed.
-    pub fn and_red(mut self, commit: &Oid, red: &Red) -> Self {
-        for (_, tests) in &mut self.seen {
-            tests.retain(|id| !red.removed.contains(id));
+    /// Adds the tests that each test commit wrote, and forgets those that it removed.
+    pub fn and_reds<'a>(mut self, reds: impl IntoIterator<Item = &'a RedProof>) -> Self {
+        for RedProof { evidence, set, .. } in reds {
+            for (_, tests) in &mut self.seen {
+                tests.retain(|id| !set.removed.contains(id));
+            }
+            self = self.and(&evidence.commit, set.failing.iter().chain(&set.characterized));
         }
-        self.and(commit, red.failing.iter().chain(&red.characterized))
+        self
     }
 
     /// Adds the moves of a code commit. They must be added in the order of the commits.
