@@ -26,3 +26,16 @@ fn agent_definitions_are_written_once_and_keep_what_the_project_has() {
         assert!(lead.contains(duty) && project.read("AGENTS.md").contains(duty), "{duty}");
     }
 }
+
+#[test]
+fn the_demo_runs_without_rust() {
+    let project = Project::unborn();
+    let programs = "cat git git-exec-lead grep mkdir sed seq sh tr wc";
+    project.sh(&format!(
+        "mkdir \"$SIDE/bin\"; for it in {programs}; do ln -s \"$(command -v $it)\" \"$SIDE/bin\"; done"
+    ));
+    let mut demo = project.lead_command(&["demo", "--json"]);
+    let demo = Outcome::of(demo.env("PATH", project.side.join("bin"))).exits(0);
+    let demo = demo.says("sh run-tests.sh").says("tests/punctuation.sh");
+    assert_eq!(demo.json()["status"], "complete", "{}", demo.stderr);
+}

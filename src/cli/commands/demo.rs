@@ -13,12 +13,14 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self) -> Result<Reply> {
-        let git = demo::create()?;
+        let language = demo::Language::for_this_machine();
+        let git = demo::create(language)?;
         message(&format!(
             "This is a demo in {}.\n\
-             Its members are scripts, not agents. Git, the test runner (cargo test) and the lead are real.\n\
+             Its members are scripts, not agents. Git, the test runner ({}) and the lead are real.\n\
              Watch the task `punctuation`: its implementer bends a test, is caught, and has to try again.\n",
-            git.root.display()
+            git.root.display(),
+            language.test_command()
         ));
         let reply = run::from_file(&git, &git.root.join(demo::HANDOFF), run::Limits::default())?;
         message(&format!(

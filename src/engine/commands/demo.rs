@@ -1,9 +1,9 @@
-//! `demo`: makes the demo's project: a small crate, and the example under `.exec-lead.example/`.
+//! `demo`: makes the demo's project: a little code, and the example under `.exec-lead.example/`.
 
 use std::path::PathBuf;
 
 use crate::engine::run::DEMO_PREFIX;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::git::Git;
 use crate::git::program::Call;
 use crate::sys::text;
@@ -26,7 +26,7 @@ const EXAMPLE: [(&str, &str); 7] = example![
     "slugs/spec.md",
 ];
 
-const PROJECT: [(&str, &str); 5] = [
+const CRATE: [(&str, &str); 5] = [
     (".gitignore", "/target\n/Cargo.lock\n"),
     (
         "Cargo.toml",
@@ -37,18 +37,64 @@ const PROJECT: [(&str, &str); 5] = [
     ("src/slug.rs", "//! Slugs.\n"),
 ];
 
+/// The project as shell scripts, with the members that take the place of the example's.
+const SCRIPTS: [(&str, &str); 5] = [
+    ("run-tests.sh", include_str!("../../../templates/demo/run-tests.sh")),
+    ("src/reading.sh", "# Reading time.\n"),
+    ("src/slug.sh", "# Slugs.\n"),
+    (".exec-lead/members/write-code.sh", include_str!("../../../templates/demo/write-code.sh")),
+    (".exec-lead/members/write-tests.sh", include_str!("../../../templates/demo/write-tests.sh")),
+];
+
+/// What the demo's project is written in.
+#[derive(Clone, Copy)]
+pub enum Language {
+    Rust,
+    /// It needs nothing that git does not need too.
+    Shell,
+}
+
+impl Language {
+    pub fn for_this_machine() -> Self {
+        if which::which("cargo").is_ok() { Self::Rust } else { Self::Shell }
+    }
+
+    pub fn test_command(self) -> &'static str {
+        match self {
+            Self::Rust => "cargo test",
+            Self::Shell => "sh run-tests.sh",
+        }
+    }
+
+    fn own_files(self) -> [(&'static str, &'static str); 5] {
+        match self {
+            Self::Rust => CRATE,
+            Self::Shell => SCRIPTS,
+        }
+    }
+
+    /// A file of the example, which is written for Rust, as it is in this language.
+    fn translate(self, text: &str) -> String {
+        let command = self.test_command();
+        let suite = format!("runner = \"junit\"\ncommand = \"{command}\"\npaths = [\"tests/**\"]");
+        match self {
+            Self::Rust => text.to_owned(),
+            Self::Shell => text.replace("runner = \"cargo\"", &suite).replace(".rs", ".sh"),
+        }
+    }
+}
+
 /// A new repository in a temporary folder, which stays for the user to look at.
-pub fn create() -> Result<Git> {
-    which::which("cargo").map_err(|_| {
-        Error::environment("the demo's tests run with `cargo test`, and cargo is not on PATH")
-            .hint("install Rust, and run the demo again")
-    })?;
+pub fn create(language: Language) -> Result<Git> {
     let root: PathBuf = tempfile::Builder::new()
         .prefix(DEMO_PREFIX)
         .tempdir()
         .cannot("create a temporary folder")?
         .keep();
-    for (path, content) in EXAMPLE.into_iter().chain(PROJECT) {
+    for (path, content) in EXAMPLE {
+        text::write(&root.join(path), language.translate(content))?;
+    }
+    for (path, content) in language.own_files() {
         text::write(&root.join(path), content)?;
     }
     let steps: [&[&str]; 6] = [
