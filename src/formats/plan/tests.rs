@@ -304,6 +304,14 @@ fn cursor_takes_the_todos_and_not_the_steps_below_them() {
 }
 
 #[test]
+fn a_cursor_todo_that_its_phase_lists_again_is_one_task() {
+    let text = "---\ntodos:\n  - {id: a, content: A}\n  - {id: b, content: B}\nisProject: true\n\
+        phases:\n  - name: One\n    todos:\n      - {id: a, content: A, status: completed}\n      - {id: c, content: C}\n---\n";
+    let plan = read_text("a.plan.md", text).unwrap();
+    assert_eq!((&*outline(&plan), plan.tasks[0].phase.as_deref()), ("+a b<a c<b", Some("One")));
+}
+
+#[test]
 fn gsd_takes_the_elements_and_is_done_once_it_has_a_summary() {
     let plan = sample("01-02-PLAN.md");
     let [work, checkpoint] = &plan.tasks[..] else { panic!("{}", outline(&plan)) };
@@ -368,6 +376,7 @@ fn a_beads_milestone_hands_its_order_on_and_a_gate_is_a_persons() {
         issue("g", "gate", "n"),
         issue("b", "task", "g"),
         issue("x", "message", ""),
+        issue("y", "merge-request", ""),
     ];
     let plan = read_text("issues.jsonl", &issues.join("\n")).unwrap();
     assert_eq!(outline(&plan), "a g<a b<g");

@@ -29,7 +29,10 @@ fn is_epic(issue: &Value) -> bool {
 fn is_no_work(issue: &Value) -> bool {
     issue["status"] == "tombstone"
         || issue["is_template"] == true
-        || matches!(issue["issue_type"].as_str(), Some("message" | "event"))
+        || matches!(
+            issue["issue_type"].as_str(),
+            Some("message" | "event" | "merge-request" | "agent" | "role" | "rig")
+        )
 }
 
 /// The ids that `issue` waits for.
