@@ -65,22 +65,22 @@ fn a_path_with_no_plan_or_with_several_is_an_error() {
         .says("no task, phase or tag called `7`");
 }
 
-const TWO_LISTS: &str = "# Plan\n\n## Założenia\n\n1. Daty w UTC\n2. Jeden list\n\n## Kroki\n\n1. Termin w src/a.py\n2. List w src/b.py\n\n## Koniec\n\n1. Gotowe, bez zmian w src/c.py\n";
+const TWO_LISTS: &str = "# Plan\n\n## Oletukset\n\n1. Daty w UTC\n2. Jeden list\n\n## Vaiheet\n\n1. Termin w src/a.py\n2. List w src/b.py\n\n## Loppu\n\n1. Gotowe, bez zmian w src/c.py\n";
 
 #[test]
 fn a_plan_with_two_readings_is_refused_and_runs_side_by_side_from_the_section_that_is_named() {
     let project = Project::without_handoff();
     project.write("plan.md", TWO_LISTS);
-    project.lead(&["new", ITEM, "--from", "plan.md"]).exits(2).says("--section=Kroki takes");
+    project.lead(&["new", ITEM, "--from", "plan.md"]).exits(2).says("--section=Vaiheet takes");
     project
-        .lead(&["plan", "plan.md", "--section=Kroki"])
+        .lead(&["plan", "plan.md", "--section=Vaiheet"])
         .exits(0)
-        .says("tasks: 2 list items under \"Kroki\"")
-        .says("line 3: \"Założenia\", with 2 list items")
+        .says("tasks: 2 list items under \"Vaiheet\"")
+        .says("line 3: \"Oletukset\", with 2 list items")
         .says("about 20m with 5 jobs")
         .says("about 10m with --side-by-side");
-    let new = ["new", ITEM, "--from", "plan.md", "--section=Kroki", "--side-by-side"];
-    project.lead(&new).exits(0).says("line 13: \"Koniec\"");
+    let new = ["new", ITEM, "--from", "plan.md", "--section=Vaiheet", "--side-by-side"];
+    project.lead(&new).exits(0).says("line 13: \"Loppu\"");
     // Each test author waits for the other, which only ends if both work at once.
     project.member(TEST_AUTHOR, "1", "signal one; await two; usual");
     project.member(TEST_AUTHOR, "2", "signal two; await one; usual");

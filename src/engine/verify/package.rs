@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::DISTRUST;
 use crate::error::{Error, Kind, Result};
+use crate::formats::plan;
 use crate::git::Git;
-use crate::model::files::Files;
 use crate::model::handoff::Package;
 use crate::model::item::Item;
 use crate::model::plan::{Format, Task, TestsKind};
@@ -18,30 +18,32 @@ use crate::rules::guard::finding::{Finding, Rule};
 /// A difference is an error and not a finding, since no command may run by a policy that the base
 /// does not hold.
 pub fn confirm(git: &Git, recorded: &Package) -> Result<()> {
-    compare(git, recorded, false).or_else(|fault| {
-        if recorded.plan.is_read_by_first_release() && has_its_titles(git, recorded) {
-            compare(git, recorded, true)
-        } else {
-            Err(fault)
-        }
+    compare(git, recorded, None).or_else(|fault| match as_first_release_read(git, recorded) {
+        Some(earlier) => compare(git, recorded, Some(&earlier)),
+        None => Err(fault),
     })
 }
 
-/// Whether the plan's file at the base has the title of each recorded task.
-fn has_its_titles(git: &Git, recorded: &Package) -> bool {
-    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-    let source = recorded.handoff.plan_source();
-    let text = source.and_then(|source| git.tree(&recorded.base).text(&source.path));
-    let text = letters(&text.unwrap_or_default());
-    recorded.plan.tasks.iter().all(|task| text.contains(&letters(&task.title)))
+/// `recorded`, with as much of its plan as the file at the base bears out, if the first release read
+/// that plan. This release may find other tasks in the same file.
+fn as_first_release_read(git: &Git, recorded: &Package) -> Option<Package> {
+    if !recorded.plan.is_read_by_first_release() {
+        return None;
+    }
+    let path = &recorded.handoff.plan_source()?.path;
+    let plan = plan::recorded::confirmed(&git.tree(&recorded.base), path, &recorded.plan)?;
+    Some(Package { plan, ..recorded.clone() })
 }
 
-/// With `keeps_tasks`, the plan's file is not read again.
-fn compare(git: &Git, recorded: &Package, keeps_tasks: bool) -> Result<()> {
+/// The tasks are those of `earlier`, if it is given, and the plan's file is not read again.
+fn compare(git: &Git, recorded: &Package, earlier: Option<&Package>) -> Result<()> {
     let file = &recorded.handoff.file;
     let base = &recorded.base;
     let examine = |it: HandoffFile| {
-        let it = if keeps_tasks { it.continuing(recorded) } else { it };
+        let it = match earlier {
+            Some(earlier) => it.continuing(earlier),
+            None => it,
+        };
         it.examine(git, base.clone(), None, &BTreeSet::new())
     };
     let mut read = HandoffFile::parse(file, &recorded.text).and_then(examine);
@@ -100,10 +102,6 @@ pub fn doubts(git: &Git, item: &Item) -> Result<Vec<Finding>> {
     let mut doubts = Vec::new();
     if !item.package.is_handoff_in(&git.tree(base)) {
         let message = "the handoff that was run is not committed at the base, so only the state vouches for it";
-        doubts.push(Finding::warning(Rule::Record, message).at(&handoff.file, 1));
-    }
-    if item.package.plan.is_read_by_first_release() && compare(git, &item.package, false).is_err() {
-        let message = "this release reads the plan in another way, so only the state vouches for the list of tasks and their marks";
         doubts.push(Finding::warning(Rule::Record, message).at(&handoff.file, 1));
     }
     let Some(target) = target else { return Ok(doubts) };

@@ -17,6 +17,7 @@ mod outline;
 mod plan_sections;
 mod prose;
 mod readers;
+pub mod recorded;
 mod tasks;
 #[cfg(test)]
 mod tests;

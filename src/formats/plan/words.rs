@@ -4,95 +4,107 @@
 //! in lower case and have no accents. An entry matches whole words, and a `*` at either end stands
 //! for any letters. Chinese, Japanese and Korean entries match anywhere.
 
+use std::ops::Range;
+
+use crate::formats::pattern::pattern;
+
 /// What is counted in "Task 3".
-pub const TASK: &str = "task|aufgabe|tarea|tarefa|tache|задача|任务|任務|タスク|작업|태스크";
+pub const TASK: &str =
+    "task|aufgabe|tarea|tarefa|tache|zadanie|задача|任务|任務|タスク|작업|태스크";
 
 /// What is counted in "Step 3".
-pub const STEP: &str = "step|phase|stage|milestone|part|chunk|wave|slice|sprint|iteration|week|day\
-    |story|change|fix|pr|commit|workstream|track|batch|unit|schritt|etappe|stufe|meilenstein|teil\
-    |arbeitspaket|ap|woche|paso|passo|fase|etapa|hito|marco|parte|semana|cambio|etape|jalon|шаг|этап\
-    |фаза|часть|спринт|неделя|крок|етап|步|步骤|步驟|阶段|階段|里程碑|部分|周|週|改动|修改|段階|ステップ\
-    |フェーズ|手順|단계|주차";
+pub const STEP: &str = "step|phase|stage|milestone|m|part|chunk|wave|slice|sprint|iteration|week|day\
+    |story|epic|change|fix|pr|commit|workstream|wp|track|batch|unit|session|schritt|etappe|stufe\
+    |meilenstein|teil|arbeitspaket|ap|woche|paso|passo|fase|etapa|hito|marco|parte|semana|dia|cambio\
+    |etape|jalon|lot|tappa|stap|steg|krok|etap|faza|adim|asama|faz|langkah|tahap|buoc|đoan|шаг|этап\
+    |фаза|часть|спринт|неделя|день|крок|етап|步|步骤|步驟|阶段|階段|里程碑|部分|周|週|天|期|迭代|改动|修改\
+    |段階|ステップ|フェーズ|フェイズ|手順|단계|주차|일차|vecka";
 
 /// What is counted in "Option 3".
 pub const NO_STEP: &str = "option|alternative|approach|decision|risk|question|q|level|test|scenario\
     |case|example|appendix|requirement|fr|nfr|ac|adr|tc|goal|assumption|finding|cause|rule|principle\
-    |variante|entscheidung|risiko|frage|opcion|opcao|riesgo|risco|decisao|escenario|cenario|вариант\
-    |риск|вопрос|сценарии|方案|选项|风险|决策|场景|附录|案|방안|옵션";
+    |layer|flow|checkpoint|variante|entscheidung|risiko|frage|opcion|opcao|riesgo|risco|decisao\
+    |escenario|cenario|вариант|риск|вопрос|сценарии|方案|选项|风险|决策|场景|附录|案|방안|옵션";
 
-pub const PLAN: &str = "*plan|plans|plano|planning|roadmap|tasks|todo|to do|план*|计划|計劃|計畫|方案\
-    |规划|計画|プラン|계획";
+pub const PLAN: &str = "*plan|plans|plano|piano|planning|roadmap|tasks|todo|to do|план*|计划|計劃|計畫\
+    |方案|规划|計画|プラン|계획";
 
-pub const STEPS: &str = "steps|step by step|tasks|task|subtasks|phases|phased|stages|milestones|todo\
-    |todos|to do|to dos|work items|work plan|plan of work|breakdown|action items|progress|wbs|roadmap\
-    |implementation plan|execution plan|action plan|*schritte|aufgaben|*phasen|arbeitspakete\
-    |meilensteine|umsetzungsplan|pasos|passos|passo a passo|tareas|tarefas|fases|etapas|hitos|etapes\
-    |taches|plan de implementacion|plano de implementacao|шаги|пошагов*|этапы|задачи|план реализации\
-    |план работ|сделать|what to do|what needs|que hacer|o que fazer|zu tun|やること|要做\
-    |кроки|步骤|步驟|任务|任務|阶段|里程碑|待办|实施计划|实现计划|手順|ステップ|タスク|フェーズ\
-    |マイルストーン|作業内容|実装計画|단계|작업|태스크|할 일|구현 계획";
+pub const STEPS: &str = "steps|step by step|step plan|tasks|task list|subtasks|phases|phased|stages\
+    |milestones|sprints|slices|todo|todos|to do|to dos|work items|work packages|workstreams|work plan\
+    |workplan|plan of work|breakdown|action items|progress|wbs|roadmap|implementation plan\
+    |execution plan|action plan|build plan|development plan|what to do|what needs|*schritte|aufgaben\
+    |*phasen|etappen|arbeitspakete|meilensteine|umsetzungsplan|zu tun|pasos|passos|passo a passo\
+    |tareas|tarefas|fases|etapas|hitos|marcos|etapes|taches|fasi|passi|tappe|attivita|stappen|taken\
+    |kroki|etapy|zadania|adimlar*|gorevler|cac buoc|plan de implementacion|plan de trabajo\
+    |plan de accion|plano de implementacao|plano de execucao|plano de acao|que hacer|o que fazer|шаги\
+    |пошагов*|этапы|фазы|задачи|план реализации|план работ|сделать|кроки|етапи|步骤|步驟|任务|任務|阶段\
+    |階段|里程碑|待办|路线图|实施计划|实现计划|开发计划|执行计划|要做|手順|ステップ|タスク|フェーズ\
+    |マイルストーン|作業内容|実装計画|やること|단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗";
 
 pub const CHANGES: &str = "changes|change list|modifications|edits|fixes|implementation|execution\
-    |the work|*anderungen|umsetzung|implementierung|cambios|implementacion|mudancas|alteracoes\
-    |implementacao|changements|mise en oeuvre|изменения|изменении|правки|реализация\
-    |что делаем|改动|修改|变更|變更|实现|实施|實作|変更|修正|実装|변경|수정|구현";
+    |the work|*anderungen|umsetzung|implementierung|cambios|implementacion|ejecucion|mudancas\
+    |alteracoes|implementacao|execucao|changements|mise en oeuvre|modifiche|implementazione|zmiany\
+    |implementacj*|thay đoi|trien khai|изменения|изменении|правки|реализаци*|что делаем|改动|修改|变更\
+    |變更|实现|实施|實作|実装|変更|修正|변경|수정|구현";
 
-pub const ORDER: &str = "order|sequence|sequencing|next steps|implementation details\
-    |implementation approach|implementation strategy|*reihenfolge|nachste schritte|orden|ordem\
-    |proximos|ordre|порядок|следующие шаги|顺序|順序|下一步|次のステップ|実装方針|순서|다음 단계";
+pub const ORDER: &str = "order|sequence|sequencing|timeline|schedule|*reihenfolge|zeitplan|orden\
+    |ordem|cronograma|ordre|ordine|kolejnosc|thu tu|порядок|顺序|順序|排期|実装順|スケジュール|순서|일정";
+
+pub const NEXT: &str = "next steps|next actions|nachste schritte|proximos pasos|proximos passos\
+    |prochaines etapes|prossimi passi|следующие шаги|下一步|次のステップ|다음 단계";
 
 pub const APPROACH: &str = "approach|solution|plan|fix|proposal|proposed|strategy|vorgehen*|ansatz\
-    |losung|enfoque|solucion|propuest*|plano|abordagem|solucao|propost*|approche|план|подход|решение\
-    |方案|计划|思路|計画|方針|対応|계획|방안|접근";
+    |losung|enfoque|solucion|propuest*|plano|abordagem|solucao|propost*|approche|approccio|план|подход\
+    |решение|方案|计划|思路|計画|方針|対応|계획|방안|접근";
 
-pub const FILES: &str = "file|files|dateien|archivos|arquivos|fichiers|фаилы|фаилов|文件|檔案|ファイル\
-    |파일";
+/// Remarks on the implementation, which may or may not be the changes.
+pub const DETAILS: &str = "implementation details|implementation approach|implementation strategy\
+    |detalles|detalhes|детали|实现细节|实现要点|実装方針";
 
-/// Words that narrow a topic and leave it one, as in "Open questions".
-pub const QUALIFIER: &str = "key|open|manual|automated|technical|final|important|known|additional\
-    |further|critical|relevant|expected|main|other";
+pub const FILES: &str = "file|files|dateien|archivos|arquivos|fichiers|pliki|фаилы|фаилов|文件|檔案\
+    |ファイル|파일";
 
 /// The parts of a design that an agent lists beside its changes, and often calls changes too.
 pub const INTERFACES: &str = "interfaces|interface changes|public api*|public interface*";
 
-/// Words that take back a status such as "Done".
-pub const PARTLY: &str = "part*|parcial*|pend*|except|but|not|until|teil*|частично|部分|一部|일부";
-
 pub const DESIGN: &str = "design|architecture|structure|stack|scope|architektur|*struktur|diseno\
-    |arquitectura|arquitetura|estructura|estrutura|alcance|escopo|архитектура|структура|设计|架构|结构\
-    |技术栈|范围|設計|構成|アーキテクチャ|설계|구조|아키텍처|범위";
+    |arquitectura|arquitetura|architettura|estructura|estrutura|struttura|alcance|escopo|архитектура\
+    |структура|стек|设计|架构|结构|技术栈|选型|范围|設計|構成|アーキテクチャ|スタック|설계|구조|아키텍처|스택\
+    |범위";
 
 pub const CONTEXT: &str = "context|background|overview|introduction|purpose|goal|goals|objective*\
     |motivation|why|vision|problem*|current|existing|status|state|requirements|dependencies|intent\
-    |kontext|hintergrund|ausgangslage|uberblick|ubersicht|ziel|ziele|anforderungen|abhangigkeiten\
-    |contexto|objetivo*|visao geral|estado|requisitos|dependencias|contexte|objectif*|контекст|цель\
-    |цели|обзор|проблем*|текущ*|требования|зависимости|背景|目标|目標|概述|概览|现状|問題|问题|需求|依赖\
-    |概要|目的|現状|要件|課題|依存|배경|목표|목적|개요|현황|현재|문제|요구사항|의존";
+    |kontext|hintergrund|ausgangslage|uberblick|ubersicht|ziel|ziele|zielbild|anforderungen\
+    |abhangigkeiten|contexto|objetivo*|visao geral|estado|requisitos|dependencias|contexte|objectif*\
+    |contesto|obiettiv*|kontekst|cel|cele|muc tieu|boi canh|контекст|цель|цели|обзор|проблем*|текущ*\
+    |требования|зависимости|背景|目标|目標|概述|概览|现状|当前|問題|问题|需求|依赖|概要|目的|現状|要件|課題\
+    |依存|배경|목표|목적|개요|현황|현재|문제|요구사항|의존";
 
 pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideration*|notes|note\
     |summary|alternatives|tradeoffs|trade offs|constraints|guardrails|principles|conventions|rules\
     |guidelines|references|resources|findings|discoveries|analysis|root cause*|reproduc*|edge cases\
-    |gotchas|limitations|prerequisites|rollback|out of scope|non goals|nongoals|not doing|not in scope\
+    |gotchas|limitations|prerequisite*|rollback|out of scope|non goals|nongoals|not doing|not in scope\
     |not building|no changes|unchanged|not chang*|not to|changelog|change log|log|history|appendix\
-    |quick start|usage|example*|timeline|benefits|impact|retrospective|*entscheidungen|risiken|fragen|annahmen\
-    |hinweise|zusammenfassung|voraussetzungen|nicht ziele|decisoes|riesgos|riscos|risques|preguntas\
-    |perguntas|supuestos|premissas|notas|observacoes|resumen|resumo|principios|referencias|fuera de\
-    |fora d*|решения|риск*|вопросы|допущения|заметки|примечания|ограничения|итог*|откат|не входит|决策\
-    |决定|风险|風險|假设|注意|备注|总结|摘要|原则|约束|参考|回滚|前置|前提|不做|不改|不在|非目标|待确认|根因\
-    |分析|決定|リスク|まとめ|制約|対象外|スコープ外|考慮|懸念|調査|결정|리스크|위험|주의|참고|요약|제약|전제\
-    |제외|고려|분석|원칙";
+    |quick start|usage|example*|benefits|impact|estimat*|retrospective|*entscheidungen|risiken|fragen\
+    |annahmen|hinweise|zusammenfassung|voraussetzungen|nicht ziele|decisoes|riesgos|riscos|risques\
+    |rischi|ryzyka|rui ro|preguntas|perguntas|supuestos|premissas|notas|observacoes|resumen|resumo\
+    |principios|referencias|fuera de|fora d*|решения|риск*|вопросы|допущения|заметки|примечания\
+    |ограничения|итог*|откат|не входит|决策|决定|风险|風險|假设|注意|备注|总结|摘要|原则|约束|规范|参考|回滚\
+    |前置|前提|不做|不改|不在|非目标|待确认|根因|分析|记录|決定|リスク|まとめ|制約|対象外|スコープ外|考慮\
+    |懸念|調査|履歴|결정|리스크|위험|주의|참고|요약|제약|전제|제외|고려|분석|원칙|이력|not covered|not included";
 
 pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success|definition of done\
-    |done when|qa|gate|gates|review|deliverables|before merg*|pre merge|sign off|final check*|*prufung\
-    |*kriterien|abnahme*|validierung|validacion|validacao|criterio*|criteres|aceptacion|aceitacao\
-    |definicion de|definicao de|entregables|entregaveis|проверк*|валидация|верификация|критери*\
-    |приемк*|验证|验收|驗證|驗收|完成标准|成功标准|交付物|检查|検証|確認|完了条件|完了基準|受け入れ|成功基準\
-    |成果物|검증|확인|완료 기준|완료 조건|성공 기준|수용 기준";
+    |dod|done when|qa|gate|gates|review|approval|deliverables|before merg*|pre merge|sign off\
+    |final check*|*prufung|*kriterien|abnahme*|validierung|validacion|validacao|criteri*|criteres\
+    |aceptacion|aceitacao|definicion de|definicao de|entregables|entregaveis|weryfikacja|kiem tra\
+    |проверк*|валидация|верификация|критери*|приемк*|验证|验收|驗證|驗收|完成标准|完成定义|成功标准|交付物\
+    |检查|検証|確認|完了条件|完了基準|受け入れ|成功基準|成果物|검증|확인|승인|완료 기준|완료 조건|성공 기준\
+    |수용 기준|受入|definition of complete|exito|sucesso|successo|erfolg*";
 
-pub const TESTS: &str = "test|tests|testing|testplan|teststrategie|pruebas|testes|тест*|测试|測試|テスト\
-    |테스트";
+pub const TESTS: &str = "test|tests|testing|testplan|teststrategie|pruebas|testes|testy|тест*|测试|測試\
+    |テスト|테스트";
 
-pub const CHECKLIST: &str = "checklist*|чеклист|чек лист|清单|チェックリスト|체크리스트";
+pub const CHECKLIST: &str = "checklist*|checkliste|чеклист|чек лист|清单|チェックリスト|체크리스트";
 
 pub const LATER: &str = "future|later|someday|deferred|stretch|nice to have*|follow up*|post mvp\
     |potential|spater|ausblick|futur*|будущ*|后续|未来|今後|将来|향후|추후";
@@ -101,20 +113,39 @@ pub const LATER: &str = "future|later|someday|deferred|stretch|nice to have*|fol
 pub const FINISHED: &str = "done|completed|implemented|already|erledigt|abgeschlossen|completad*\
     |concluid*|выполнен*|реализовано|сделано|已完成|完了済|実装済|완료된";
 
+/// Words that narrow a topic and leave it one, as in "Open questions".
+pub const QUALIFIER: &str = "key|open|manual|automated|technical|tech|final|important|known\
+    |additional|further|critical|relevant|expected|main|other|detailed|suggested|recommended|required\
+    |concrete|planned|ordered|high level|project|development|build|code|work|task|phase|list|items\
+    |mitigation*|assessment|create|modify|change|new|offene|empfohlene|detallad*|detalhad*|recomendad*\
+    |sugerid*|desarrollo|desenvolvimento|proyecto|projeto|abiert*|abert*|работ*|разработки|открытые\
+    |具体|详细|詳細|主要|关键|核心|建议|推荐|开发|開發|执行|项目|技术|功能点|内容|列表|划分|规划|規劃|拆解|拆分|分解\
+    |事项|标准|策略|应对|对策|開発|一覧|作業|事項|상세|세부|주요|개발|진행|내용|사항|목록|что|нужно|надо|delivery|rollout|commit|tracking|tracker|追踪|跟踪|分割";
+
+/// Words that only link others.
+pub const LINKS: &str = "and|of|to|the|in|for|by|und|der|de|del|da|do|d|y|e|et|di|и|по|与|和|及|的|分|と\
+    |の|및|별";
+
+/// Words that take back a status such as "Done".
+pub const PARTLY: &str = "part|partly|partial*|mostly|nearly|almost|parcial*|parzial*|pend*|except\
+    |but|not|until|teil*|nicht|no|nao|не|частично|部分|未|一部|일부|부분|미완료";
+
 /// What a heading says over the work that remains in a finished section.
-pub const REMAINING: &str = "remaining work|still to do|left to do|pendiente|pendientes|pendente\
-    |pendentes|ausstehend|осталось|未完成|残作業|남은 작업";
+pub const REMAINING: &str = "remaining work|still to do|left to do|pending|pendiente|pendientes\
+    |pendente|pendentes|ausstehend|осталось|未完成|残作業|남은 작업";
 
 /// The name of the field in "Status: done".
-pub const STATUS: &str = "status|state|stand|estado|statut|статус|状态|狀態|状態|ステータス|상태";
+pub const STATUS: &str = "status|state|plan status|current status|implementation status|stand|estado\
+    |statut|stato|trang thai|статус|状态|当前状态|狀態|状態|ステータス|상태";
 
 /// The value in "Status: done".
 pub const DONE: &str = "done|complete|completed|executed|applied|delivered|resolved|fixed|closed\
-    |finished|implemented|shipped|merged|landed|erledigt\
-    |abgeschlossen|fertig|umgesetzt|completado|completada|completo|completa|hecho|terminado|terminada\
-    |implementado|implementada|concluido|concluida|feito|termine|terminee|готово|готов|выполнено\
-    |выполнен|выполнена|сделано|завершено|завершен|завершена|реализовано|реализован|完成|已完成|已实现\
-    |已实施|完了|実装済み|実装完了|済|완료|완료됨";
+    |finished|implemented|shipped|merged|landed|erledigt|abgeschlossen|fertig|umgesetzt|completado\
+    |completada|completo|completa|hecho|hecha|terminado|terminada|implementado|implementada|concluido\
+    |concluida|feito|feita|entregue|termine|terminee|fait|fatto|fatta|completato|completata|gotowe\
+    |zrobione|tamamlandi|selesai|xong|đa xong|hoan thanh|готово|готов|выполнено|выполнен|выполнена\
+    |сделано|сделан|завершено|завершен|завершена|реализовано|реализован|виконано|完成|已完成|已实现|已实施\
+    |已落地|完了|実装済み|実装済|実装完了|済|済み|완료|완료됨|구현 완료";
 
 /// Words in a status that says that work is still to be done.
 pub const OPEN: &str = "draft|plan*|pend*|progress|not|todo|to do|ready|approved|accepted|propos*\
@@ -129,26 +160,62 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 
 /// Whether an entry of `list` is somewhere in `text`.
 pub fn has_one_of(text: &str, list: &str) -> bool {
+    matches(&plain(text), list).next().is_some()
+}
+
+/// Whether three in four of the words of `text` are from `lists`, not counting [`LINKS`]. In a
+/// script without spaces, each character counts as a word.
+pub fn is_mostly_of(text: &str, lists: &[&str]) -> bool {
     let text = plain(text);
-    let matches = |entry: &str| {
+    let known: Vec<_> = lists.iter().flat_map(|list| matches(&text, list)).collect();
+    let links: Vec<_> = matches(&text, LINKS).collect();
+    let mut all = 0;
+    let mut unknown = 0;
+    for word in pattern!(r"[\x{3000}-\x{FFFF}]|[^ \x{3000}-\x{FFFF}]+").find_iter(&text) {
+        let touches = |found: &Range<usize>| found.start < word.end() && word.start() < found.end;
+        if known.iter().any(touches) {
+            all += 1;
+        } else if !links.iter().any(touches) {
+            all += 1;
+            unknown += 1;
+        }
+    }
+    unknown * 4 <= all
+}
+
+/// Where the entries of `list` stand in `text`, which is [`plain`].
+fn matches(text: &str, list: &str) -> impl Iterator<Item = Range<usize>> {
+    list.split('|').flat_map(move |entry| {
         let has_no_spaces = entry.starts_with(|c| c >= '\u{3000}');
-        let stem = entry.trim_matches('*');
-        text.match_indices(stem).any(|(at, _)| {
-            let starts = entry.starts_with('*') || text[..at].ends_with(' ');
-            let ends = entry.ends_with('*') || text[at + stem.len()..].starts_with(' ');
+        let found = text.match_indices(entry.trim_matches('*'));
+        found.map(|(at, stem)| at..at + stem.len()).filter(move |found| {
+            let starts = entry.starts_with('*') || text[..found.start].ends_with(' ');
+            let ends = entry.ends_with('*') || text[found.end..].starts_with(' ');
             has_no_spaces || (starts && ends)
         })
-    };
-    list.split('|').any(matches)
+    })
 }
 
 /// The letters of `text` in lower case and without accents, with a space around each word.
 fn plain(text: &str) -> String {
-    const ACCENTED: &str = "áàâãäçéèêëíîïñóôõöúùûüёй";
-    const PLAIN: &str = "aaaaaceeeeiiinoooouuuuеи";
-    let letter = |c: char| match ACCENTED.chars().position(|accented| accented == c) {
-        Some(at) => PLAIN.chars().nth(at).unwrap_or(c),
-        None => c,
+    const ACCENTED: [(char, &str); 13] = [
+        ('a', "áàâãäåăąạảấầẩẫậắằẳẵặ"),
+        ('c', "çćč"),
+        ('e', "éèêëęěẹẻẽếềểễệ"),
+        ('g', "ğ"),
+        ('i', "íìîïıịỉĩ"),
+        ('n', "ñń"),
+        ('o', "óòôõöơọỏốồổỗộớờởỡợ"),
+        ('s', "śşš"),
+        ('u', "úùûüưụủũứừửữự"),
+        ('y', "ýỳ"),
+        ('z', "źżž"),
+        ('е', "ё"),
+        ('и', "й"),
+    ];
+    let letter = |c: char| {
+        let accented = ACCENTED.iter().find(|(_, accented)| !c.is_ascii() && accented.contains(c));
+        accented.map_or(c, |(plain, _)| *plain)
     };
     let lower: String = text.to_lowercase().chars().map(letter).collect();
     let words = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());

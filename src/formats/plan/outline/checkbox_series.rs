@@ -2,15 +2,13 @@
 //! task, a closing checklist, or a summary of the sections.
 
 use super::numbering::Number;
-use super::series::{LIKELY, POSSIBLE, Search, Series, Shape, Sibling};
+use super::section::Search;
+use super::series::{Evidence, Series, Shape, Sibling};
 use super::topics::Topic;
 use crate::formats::markdown::Item;
 use crate::formats::plan::markers;
 use crate::formats::plan::prose::file_paths;
 use crate::formats::plan::tasks::checkboxes;
-
-/// The score of checkboxes under a heading that says nothing.
-pub const USUAL: i32 = 5;
 
 /// Puts checkboxes in the place of the sections that only group them, and adds the series of those
 /// that are in no such section.
@@ -22,7 +20,7 @@ pub fn add<'a>(search: &Search<'a>, found: &mut Vec<Series<'a>>) {
     let is_humanlayer = markers::has_humanlayer_sections(outline.document);
     let mut grouped = None;
     for (at, series) in found.iter_mut().enumerate() {
-        if !series.is_of_parts() || series.score < LIKELY || free.is_empty() {
+        if !series.is_of_parts() || series.evidence < Evidence::Fair || free.is_empty() {
             continue;
         }
         let inside: Vec<_> = free.extract_if(.., |it| series.holds(it.lines.start)).collect();
@@ -36,6 +34,7 @@ pub fn add<'a>(search: &Search<'a>, found: &mut Vec<Series<'a>>) {
         // After the last section, checkboxes under a heading that says nothing may be its checks,
         // unless most of them name files.
         let end = found[at].end();
+        let holder = &outline.parts[found[at].holders[0]];
         let after: Vec<_> =
             free.iter().filter(|it| it.lines.start >= end && topic(it).is_none()).collect();
         let with_files =
@@ -43,10 +42,12 @@ pub fn add<'a>(search: &Search<'a>, found: &mut Vec<Series<'a>>) {
         let goes_on = with_files.count() * 2 > after.len();
         let belongs = |item: &mut &Item| match topic(item) {
             None => item.lines.start < end || goes_on,
-            Some(topic) => matches!(topic, Topic::Later | Topic::Done),
+            Some(Topic::Later | Topic::Done) => true,
+            Some(topic) => {
+                topic.is_work() && holder.lines.contains(&item.lines.start) && !holder.is_title
+            }
         };
-        found[at].siblings.extend(free.extract_if(.., belongs).map(Sibling::Item));
-        found[at].siblings.sort_by_key(|sibling| sibling.lines().start);
+        found[at].refine(free.extract_if(.., belongs).map(Sibling::Item).collect());
     }
     free.retain(|item| !matches!(topic(item), Some(Topic::Checks | Topic::Aside)));
     let series = loose_series(search, free, found);
@@ -54,29 +55,27 @@ pub fn add<'a>(search: &Search<'a>, found: &mut Vec<Series<'a>>) {
 }
 
 /// The topic that decides what `item` is. Only the parts that start at `from` or later count.
-pub fn topic_of(search: &Search, item: &Item, from: usize) -> Option<Topic> {
+fn topic_of(search: &Search, item: &Item, from: usize) -> Option<Topic> {
     let outline = search.outline;
     let holder = outline.part_at(item.lines.start);
     let depth = outline.outwards(holder).take_while(|&at| outline.parts[at].lines.start >= from);
     let over: Vec<_> = search.topics_over(holder).take(depth.count()).collect();
-    let overrules = |topic: &Topic| matches!(topic, Topic::Checks | Topic::Later);
-    let known = || over.iter().copied().flatten();
-    // Under "Tasks", a heading such as "Tests" only sorts the work.
-    let work = known().find(|topic| topic.is_work());
+    let find = |is_it: fn(Topic) -> bool| over.iter().copied().flatten().find(|it| is_it(*it));
     match over.first().copied().flatten() {
         Some(Topic::Aside) => Some(Topic::Aside),
-        nearest => {
-            let tests = known().find(|topic| matches!(topic, Topic::Tests | Topic::Checklist));
-            known().find(overrules).or(work).or(nearest).or(tests)
-        }
+        // Under "Tasks", a heading such as "Tests" only sorts the work.
+        nearest => find(|topic| matches!(topic, Topic::Checks | Topic::Later))
+            .or(find(Topic::is_work))
+            .or(nearest)
+            .or(find(|topic| matches!(topic, Topic::Tests | Topic::Checklist))),
     }
 }
 
 /// Whether `item` only names a section of `series`, as in `- [x] Phase 1`.
 fn sums_up(item: &Item, series: &Series) -> bool {
-    let counted = series.siblings[0].number().filter(|_| series.shape == Shape::Labelled);
     let named = Number::of(&item.text.replace("**", ""));
-    named.zip(counted).is_some_and(|(named, counted)| named.word == counted.word)
+    let both = named.zip(series.siblings[0].number());
+    both.is_some_and(|(named, counted)| named.word == counted.word && !named.is_bare())
 }
 
 /// Refines `series` by the checkboxes `inside` it, if most of its sections are lists of them. A
@@ -106,42 +105,60 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>, inside: &[&'a It
     if lists * 2 < series.siblings.len() {
         return false;
     }
-    series.refine(&boxes);
+    let is_counted = series.siblings[0].number().is_some_and(|number| !number.is_bare());
+    series.refine(boxes);
     series.shape = Shape::Checkboxes;
-    series.score = series.score.max(USUAL);
+    series.evidence =
+        if is_counted { Evidence::Plain } else { series.evidence.max(Evidence::Likely) };
     true
 }
 
-/// The series of `boxes`, which lie in none of the `others`.
+/// The series of `boxes`, which lie in none of the `others`. If a heading calls some of them the
+/// work, those under a heading that does not say what they are do not belong to it.
 fn loose_series<'a>(
     search: &Search<'a>,
     mut boxes: Vec<&'a Item>,
     others: &[Series],
 ) -> Option<Series<'a>> {
+    let parts = &search.outline.parts;
     let topic = |item: &&Item| topic_of(search, item, 0);
-    let is_doubtful = |item: &&Item| {
-        matches!(topic(item), Some(Topic::Context | Topic::Tests | Topic::Checklist))
+    let holder = |item: &&Item| search.outline.part_at(item.lines.start);
+    let is_called_work = |item: &&Item| {
+        let mut over = search.outline.outwards(holder(item));
+        topic(item).is_some_and(Topic::is_work)
+            && over.any(|at| {
+                let is_work = matches!(parts[at].topic, Some(Topic::Steps | Topic::Changes));
+                search.chosen == Some(at) || (is_work && parts[at].is_only_a_topic)
+            })
     };
-    let weight = boxes.iter().filter_map(topic).map(Topic::weight).max().unwrap_or(0);
-    if weight >= Topic::Changes.weight() {
-        boxes.retain(|item| !is_doubtful(item));
+    let work: Vec<usize> =
+        boxes.iter().filter(|it| is_called_work(it)).map(|it| it.lines.start).collect();
+    if let (Some(&first), Some(&last)) = (work.first(), work.last()) {
+        boxes.retain(|item| match topic(item) {
+            Some(Topic::Context | Topic::Tests | Topic::Checklist) => false,
+            None | Some(Topic::Design | Topic::Next) => (first..last).contains(&item.lines.start),
+            Some(_) => true,
+        });
     }
-    let mut holders: Vec<_> =
-        boxes.iter().map(|it| search.outline.part_at(it.lines.start)).collect();
+    let mut holders: Vec<_> = boxes.iter().map(holder).collect();
     holders.dedup();
     let start = boxes.first()?.lines.start;
-    let is_aside = |item: &&Item| is_doubtful(item) || topic(item) == Some(Topic::Later);
-    let follows_steps = others.iter().any(|other| {
-        other.end() <= start && (other.score >= LIKELY || other.shape != Shape::Bullets)
-    });
-    let score = if boxes.iter().all(is_aside) {
-        POSSIBLE
-    } else if weight == 0 && holders.len() == 1 && follows_steps {
+    let before = others.iter().filter(|other| other.end() <= start);
+    let is_doubtful = |item: &&Item| {
+        use Topic::{Checklist, Context, Later, Next, Tests};
+        matches!(topic(item), Some(Checklist | Context | Later | Next | Tests))
+    };
+    let are_doubtful = boxes.iter().all(is_doubtful);
+    let evidence = match before.map(|other| other.evidence).max() {
+        _ if !work.is_empty() => Evidence::Plain,
+        _ if boxes.iter().any(|item| topic(item) == Some(Topic::Steps)) => Evidence::Likely,
         // This is how a closing checklist looks in any language.
-        LIKELY - 1
-    } else {
-        USUAL + weight
+        Some(evidence) if evidence >= Evidence::Fair || holders.len() == 1 || are_doubtful => {
+            Evidence::Shape
+        }
+        _ if are_doubtful => Evidence::Weak,
+        _ => Evidence::Likely,
     };
     let siblings = boxes.into_iter().map(Sibling::Item).collect();
-    Some(Series::new(Shape::Checkboxes, holders, siblings, score))
+    Some(Series::new(Shape::Checkboxes, holders, siblings, evidence))
 }

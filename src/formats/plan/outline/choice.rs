@@ -1,9 +1,9 @@
 //! Chooses the series that is a plan's tasks, or refuses and shows the readings.
 
-use super::Outline;
-use super::checkbox_series::{self, USUAL};
-use super::series::{LIKELY, PLAIN_STEPS, Search, Series, Shape, Sibling};
+use super::section::Search;
+use super::series::{Evidence, Series, Shape, Sibling};
 use super::topics::Topic;
+use super::{Outline, candidates};
 use crate::error::{Error, Place, Result};
 use crate::formats::humanize::counted;
 use crate::formats::one_line::{clipped, one_line};
@@ -16,33 +16,28 @@ use crate::model::failure::first_few;
 const COMPARED: usize = 12;
 const SHOWN: usize = 4;
 
-/// Every possible series, the likeliest first.
-fn all_series<'a>(search: &Search<'a>) -> Vec<Series<'a>> {
-    let mut found = search.without_checkboxes();
-    checkbox_series::add(search, &mut found);
-    let mut found = search.with_halves_joined(found);
-    found.sort_by_key(|series| -series.score);
-    found
+pub struct Choice<'a> {
+    pub series: Series<'a>,
+    /// One that seems to tell of the same work, and has as much evidence or is longer.
+    pub runner_up: Option<Series<'a>>,
 }
 
 /// The series that is clearly likelier than every other.
-pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Series<'a>> {
-    let search = Search { outline, chosen: None };
-    let mut all = all_series(&search);
+pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Choice<'a>> {
+    let mut all = candidates::all(&Search { outline, chosen: None });
     all.truncate(COMPARED);
     let rivals_of = |at: usize| -> Vec<usize> {
         let others = (0..all.len()).filter(|&other| other != at);
-        others.filter(|&other| !beats(&search, &all[at], &all[other])).collect()
+        others.filter(|&other| !beats(outline, &all[at], &all[other])).collect()
     };
-    let is_enough = |series: &Series| match series.shape {
-        _ if series.score >= LIKELY => true,
-        Shape::Checkboxes => all.len() == 1,
-        Shape::List | Shape::Bullets => all.len() == 1 && is_the_whole_plan(outline, series),
-        _ => false,
-    };
-    if let Some(winner) = (0..all.len()).find(|&at| is_enough(&all[at]) && rivals_of(at).is_empty())
-    {
-        return Ok(all.swap_remove(winner));
+    let wins = |&at: &usize| all[at].evidence > Evidence::Shape && rivals_of(at).is_empty();
+    if let Some(winner) = (0..all.len()).find(wins) {
+        let series = all.remove(winner);
+        let runner_up = all.into_iter().find(|other| {
+            other.evidence >= Evidence::Fair
+                && (other.evidence >= series.evidence || other.size > series.size)
+        });
+        return Ok(Choice { series, runner_up });
     }
     if all.is_empty() {
         return Err(no_plan(file));
@@ -52,49 +47,58 @@ pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Series<'a>>
     Err(unclear(file, outline, &readings))
 }
 
-/// Whether `series` is one unbroken list right under the title.
-fn is_the_whole_plan(outline: &Outline, series: &Series) -> bool {
-    let mut lines = outline.document.prose(series.start()..series.end());
-    outline.parts[series.holders[0]].is_title
-        && lines.all(|(at, line)| line.trim().is_empty() || series.holds(at))
-}
-
 /// Whether `one` is so much likelier than `other` that nobody need be asked.
-fn beats(search: &Search, one: &Series, other: &Series) -> bool {
-    let outline = search.outline;
-    let is_ticked = |it: &Sibling| matches!(it, Sibling::Item(item) if checkboxes::is_ticked(item));
+fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
+    let holder = |series: &Series| &outline.parts[series.holders[0]];
     // Ticks show where the author keeps track of the work, and what must not run again.
-    let tracks_work = |it: &Series| it.score >= USUAL && it.siblings.iter().any(is_ticked);
-    // "Backend" may hold a fine list, and still be only one of the sections that are the work.
-    let is_one_section_of_other = || {
-        outline.parts[one.holders[0]].topic.is_none()
-            && !matches!(one.shape, Shape::Labelled | Shape::Checkboxes)
-            && other.holds(one.start())
-            && !other.files(outline).is_subset(&one.files(outline))
-    };
-    if (tracks_work(other) && !tracks_work(one))
-        || search.are_halves(one, other)
-        || is_one_section_of_other()
+    if tracks_work(one) != tracks_work(other) && other.evidence >= Evidence::Fair {
+        let is_sure = one.evidence == Evidence::Plain || other.evidence == Evidence::Fair;
+        return tracks_work(one) && is_sure && one.siblings.len() >= other.siblings.len();
+    }
+    if one.evidence <= Evidence::Fair
+        && holder(one).topic.is_none()
+        && is_part_of(outline, one, other)
     {
         return false;
     }
-    let is_longer = one.size >= 2 * other.size;
-    let is_shorter = other.size >= 2 * one.size;
-    let may_sum_up = is_shorter && other.score >= PLAIN_STEPS && one.shape != Shape::Checkboxes;
-    let [topic, other_topic] = [one, other].map(|it| outline.parts[it.holders[0]].topic);
-    // The longer of two likely series is the work, and the other sums it up.
-    let is_in_detail = if one.score >= PLAIN_STEPS {
-        is_longer && !(other.shape == Shape::Checkboxes && other.score >= one.score + 2)
-    } else if topic == Some(Topic::Changes) && other_topic == Some(Topic::Approach) {
-        one.size >= other.size && one.score + 1 >= other.score
-    } else {
-        is_longer && one.score > LIKELY && one.score + 1 >= other.score
-    };
-    // No flag could choose between two series in one section.
-    let wins_a_tie = one.holders == other.holders || (tracks_work(one) && !is_shorter);
-    is_in_detail
-        || (one.score >= other.score + 2 && !may_sum_up)
-        || (wins_a_tie && one.score >= other.score)
+    // Sections that nothing speaks for may as well be the context and the steps, in unknown words.
+    if one.evidence == Evidence::Weak && one.shape == Shape::Headings && one.holds(other.start()) {
+        return false;
+    }
+    if one.evidence != other.evidence || one.evidence <= Evidence::Weak {
+        return one.evidence > other.evidence;
+    }
+    // Two series under the same heading are about different things, so neither sums the other up.
+    if holder(one).text == holder(other).text {
+        return false;
+    }
+    // Otherwise both tell of the same work. A list of tasks with boxes to tick is meant to be worked
+    // through. Failing that, the one in detail is taken, or the one that calls itself the steps.
+    let is_called_steps = |series: &Series| holder(series).topic == Some(Topic::Steps);
+    let is_to_tick = |series: &Series| series.shape == Shape::Checkboxes && is_called_steps(series);
+    if is_to_tick(one) != is_to_tick(other) {
+        let [boxes, rest] = if is_to_tick(one) { [one, other] } else { [other, one] };
+        return is_to_tick(one) == (boxes.siblings.len() >= rest.siblings.len());
+    }
+    match (is_called_steps(one), is_called_steps(other)) {
+        (true, true) if one.evidence > Evidence::Fair => one.size > other.size,
+        (true, false) => 2 * one.size > other.size,
+        _ => one.size >= 2 * other.size,
+    }
+}
+
+/// Whether `one` lies in some sections of `other`, and the rest of those name other files. "Backend"
+/// may hold a fine list, and still be only one of the sections that are the work.
+fn is_part_of(outline: &Outline, one: &Series, other: &Series) -> bool {
+    let files = one.files(outline);
+    let rest = other.siblings.iter().filter(|sibling| !one.touches(sibling.lines()));
+    other.holds(one.start())
+        && rest.flat_map(|sibling| sibling.files(outline)).any(|file| !files.contains(&file))
+}
+
+fn tracks_work(series: &Series) -> bool {
+    let is_ticked = |it: &Sibling| matches!(it, Sibling::Item(item) if checkboxes::is_ticked(item));
+    series.evidence >= Evidence::Likely && series.siblings.iter().any(is_ticked)
 }
 
 /// The likeliest series in each section that has one of `names`, as one series. A section that
@@ -103,7 +107,7 @@ pub fn in_sections<'a>(
     file: &str,
     outline: &'a Outline<'a>,
     names: &[String],
-) -> Result<Series<'a>> {
+) -> Result<Choice<'a>> {
     let mut chosen = Vec::new();
     for name in names {
         chosen.extend(parts_named(file, outline, name)?);
@@ -115,18 +119,20 @@ pub fn in_sections<'a>(
         if all.as_ref().is_some_and(|all| all.end() > part.lines.start) {
             continue;
         }
-        let mut found = all_series(&Search { outline, chosen: Some(at) });
+        let mut found = candidates::all(&Search { outline, chosen: Some(at) });
         // What stands right under the heading comes before anything deeper.
         let is_direct = |it: &Series| it.holders.contains(&at) || it.shape == Shape::Checkboxes;
         found.sort_by_key(|series| !is_direct(series) && part.is_title);
-        let itself = Series::new(Shape::Headings, vec![at], vec![Sibling::Part(part)], LIKELY);
-        let series = found.into_iter().next().unwrap_or(itself);
+        let itself =
+            Series::new(Shape::Headings, vec![at], vec![Sibling::Part(part)], Evidence::Plain);
+        let mut series = found.into_iter().next().unwrap_or(itself);
+        series.evidence = Evidence::Plain;
         match &mut all {
             Some(all) => all.join(series),
             None => all = Some(series),
         }
     }
-    all.ok_or_else(|| no_plan(file))
+    all.map(|series| Choice { series, runner_up: None }).ok_or_else(|| no_plan(file))
 }
 
 /// Only the letters and digits of `text`, in lower case.
@@ -160,6 +166,12 @@ fn section_names(outline: &Outline, series: &Series) -> Vec<String> {
     names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 
+/// The flags that pick `series`.
+pub fn flags(outline: &Outline, series: &Series) -> String {
+    let flag = |name: &String| format!("--section={}", shlex::try_quote(name).unwrap_or_default());
+    section_names(outline, series).iter().map(flag).collect::<Vec<_>>().join(" ")
+}
+
 /// Such as `3 numbered headings under "Changes"`.
 pub fn describe(outline: &Outline, series: &Series) -> String {
     let count = series.siblings.len();
@@ -180,15 +192,12 @@ fn unclear(file: &str, outline: &Outline, readings: &[&Series]) -> Error {
     let message = format!("{UNCLEAR}: they could be the {}", described.join(", or the "));
     let mut fault = Error::input(message).at(Place::new(file, readings[0].start() + 1));
     for series in readings {
-        let flag =
-            |name: &String| format!("--section={}", shlex::try_quote(name).unwrap_or_default());
-        let flags: Vec<_> = section_names(outline, series).iter().map(flag).collect();
         let titles: Vec<_> =
             series.siblings.iter().map(|it| format!("\"{}\"", clipped(it.text(), 50))).collect();
         let line = series.start() + 1;
         fault = fault.hint(format!(
             "{} takes, from line {line}: {}",
-            flags.join(" "),
+            flags(outline, series),
             first_few(&titles)
         ));
     }

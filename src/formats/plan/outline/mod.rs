@@ -1,24 +1,31 @@
 //! Finds the tasks of a Markdown plan in no particular format, from the document's shape.
 //!
-//! This file makes the tree of a document's parts. `series` lists every run of siblings in it that
-//! could be the tasks, and `choice` takes the one that is clearly the likeliest, or refuses. The
-//! shape decides most. `numbering` and `topics` add what a heading's words say, in the languages
-//! that `words` knows. `left_out` lists what was not taken.
+//! This file makes the tree of a document's parts. `section` finds the `series` under each heading
+//! and weighs the evidence for it, `candidates` gathers those of the whole document, and `choice`
+//! takes the one that is clearly the likeliest, or refuses. The shape decides most. `numbering` and
+//! `topics` add what a heading's words say, in the languages that `words` knows. `stated_marks` finds
+//! what is done, `doubts` warns of what may be misread, and `left_out` lists what was not taken.
 
+mod candidates;
 mod checkbox_series;
 pub mod choice;
+pub mod doubts;
 pub mod left_out;
 pub mod numbering;
+mod section;
 pub mod series;
 pub mod stated_marks;
 #[cfg(test)]
 mod tests;
 pub mod topics;
 
+use std::collections::HashSet;
+
 use self::numbering::Number;
 use self::topics::Topic;
 use crate::formats::markdown::{self, Document, Item, Lines};
 use crate::formats::pattern::pattern;
+use crate::formats::plan::prose::progress;
 
 /// The level of a line that serves as a heading without being one, such as `**Steps**`.
 const LABEL_LEVEL: usize = 7;
@@ -30,6 +37,10 @@ pub struct Part {
     pub level: usize,
     pub number: Option<Number>,
     pub topic: Option<Topic>,
+    /// It has a topic, and its heading says nothing else.
+    pub is_only_a_topic: bool,
+    /// Its heading says that its work is finished.
+    pub is_called_done: bool,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     /// It stands for the whole document.
@@ -44,20 +55,49 @@ pub struct Outline<'a> {
 
 impl Part {
     fn new(text: &str, lines: Lines, level: usize) -> Self {
-        let number = Number::of(text);
-        let topic = match &number {
+        let mut number = Number::of(text);
+        // "Phase 2 goals" is about a phase, and is not one.
+        let about = number.take_if(|it| !it.is_bare() && !it.is_set_off && is_remark(&it.title));
+        let name = match about.as_ref().or(number.as_ref()) {
             // "Phase 3: Verification" is a phase like any other.
-            Some(number) if number.is_step() => None,
-            Some(number) if number.word.is_empty() => topics::of(&number.title),
-            _ => topics::of(text),
+            Some(number) if about.is_none() && number.is_step() => "",
+            Some(number) if about.is_some() || number.is_bare() => &number.title,
+            _ => text,
         };
-        let text = text.to_owned();
-        let children = Vec::new();
-        Self { text, lines, level, number, topic, parent: None, children, is_title: false }
+        let topic = topics::of(name);
+        Self {
+            text: text.to_owned(),
+            lines,
+            level,
+            topic,
+            is_only_a_topic: topic.is_some() && topics::is_only_a_topic(name),
+            is_called_done: progress::title_says_done(text)
+                || number.as_ref().is_some_and(|it| progress::title_says_done(&it.title)),
+            number,
+            parent: None,
+            children: Vec::new(),
+            is_title: false,
+        }
     }
 
     fn into_title(self) -> Self {
-        Self { number: None, topic: None, is_title: true, ..self }
+        Self { number: None, topic: None, is_only_a_topic: false, is_title: true, ..self }
+    }
+
+    /// Whether it is the title, or has that level.
+    pub fn is_top(&self) -> bool {
+        self.is_title || self.level == 1
+    }
+
+    /// Whether it is a true heading, and no label.
+    pub fn is_heading(&self) -> bool {
+        self.level < LABEL_LEVEL
+    }
+
+    /// Whether its heading says that what stands under it need not be done now.
+    pub fn is_put_off(&self) -> bool {
+        let optional = pattern!(r"(?i)^[^a-z]*optional[^a-z]*(?:$|\()");
+        self.topic == Some(Topic::Later) || optional.is_match(&self.text)
     }
 
     pub fn is_step(&self) -> bool {
@@ -92,7 +132,12 @@ impl<'a> Outline<'a> {
             open.push(at);
         }
         forget_chance_topics(&mut parts);
+        forget_ticks_among_icons(&mut parts);
         Self { document, parts }
+    }
+
+    pub fn children(&self, part: &Part) -> impl Iterator<Item = &Part> {
+        part.children.iter().map(|&child| &self.parts[child])
     }
 
     /// The lines of a part before its first child.
@@ -122,22 +167,55 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// A heading such as "Input validation", between two that name parts of the product, names one too.
+/// Whether the words after a step's number only say what is told about that step.
+fn is_remark(words: &str) -> bool {
+    let topic = topics::of(words);
+    matches!(topic, Some(Topic::Context | Topic::Aside | Topic::Checks | Topic::Steps))
+        && topics::is_only_a_topic(words)
+}
+
+/// A heading such as "Input validation" names a part of the product if it stands between two that do,
+/// or is one of a section's numbered pieces.
 fn forget_chance_topics(parts: &mut [Part]) {
-    let is_plain = |part: &Part| part.topic.is_none() && !part.is_step();
+    let is_plain = |at: Option<&usize>| {
+        at.is_some_and(|&at| parts[at].topic.is_none() && !parts[at].is_step())
+    };
     let mut forgotten = Vec::new();
-    for [before, at, after] in parts.iter().flat_map(|part| part.children.array_windows()) {
-        let part = &parts[*at];
-        if matches!(part.topic, Some(Topic::Checks | Topic::Aside))
-            && is_plain(&parts[*before])
-            && is_plain(&parts[*after])
-            && !topics::is_only_a_topic(&part.text)
-        {
-            forgotten.push(*at);
+    for parent in parts.iter() {
+        for (nth, &at) in parent.children.iter().enumerate() {
+            let part = &parts[at];
+            let is_between =
+                is_plain(parent.children[..nth].last()) && is_plain(parent.children.get(nth + 1));
+            let is_a_piece = part.number.is_some()
+                && !parent.is_title
+                && parent.number.as_ref().is_none_or(|it| !it.is_bare());
+            if matches!(part.topic, Some(Topic::Checks | Topic::Aside))
+                && !part.is_only_a_topic
+                && (is_between || is_a_piece)
+            {
+                forgotten.push(at);
+            }
         }
     }
     for at in forgotten {
         parts[at].topic = None;
+    }
+}
+
+/// Where each heading opens with an icon of its own, such as 🔧 or 🎨, a tick is only one more.
+fn forget_ticks_among_icons(parts: &mut [Part]) {
+    for parent in 0..parts.len() {
+        let children = parts[parent].children.clone();
+        let icons = children.iter().filter_map(|&child| progress::icon(&parts[child].text));
+        if icons.collect::<HashSet<_>>().len() * 2 <= children.len().max(2) {
+            continue;
+        }
+        for child in children {
+            let words = parts[child].text.replacen('✅', "", 1);
+            if progress::opens_with_tick(&parts[child].text) {
+                parts[child].is_called_done = progress::title_says_done(&words);
+            }
+        }
     }
 }
 
@@ -165,7 +243,7 @@ fn labels(document: &Document, lines: Lines) -> Vec<Part> {
     // a label that no earlier step had begins a new topic.
     let first = found.iter().position(|part| part.number.is_some()).unwrap_or(found.len());
     let last = found.iter().rposition(|part| part.number.is_some()).unwrap_or_default();
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     for (at, part) in found.iter_mut().enumerate().skip(first) {
         let is_new = seen.insert(part.text.clone());
         if at > last && is_new && part.topic.is_some() {
@@ -186,7 +264,8 @@ fn label_text(line: &str, follows_gap: bool) -> Option<String> {
         && line.chars().count() < 28
         && (follows_gap || line.contains([':', '：']));
     let opens_a_step = pattern!(r"^(?:\*\*[^*]|\p{L}+ ?\d+ ?[:：—–] ?\S)").is_match(line)
-        && Number::of(&line.replace("**", "")).is_some_and(|it| it.is_step() && it.is_set_off);
+        && Number::of_step(line).is_some();
     let text = markdown::heading_text(line);
-    (is_bold || is_lead_in || opens_a_step).then(|| text.trim_end_matches([':', '：']).to_owned())
+    let is_label = is_bold || is_lead_in || opens_a_step;
+    is_label.then(|| text.trim_end_matches([':', '：']).to_owned())
 }

@@ -18,10 +18,16 @@ pub struct Number {
 impl Number {
     pub fn of(text: &str) -> Option<Self> {
         let text = pattern!(r"^(?:\[[ xX]\]|[^\p{L}\p{N}`])*").replace(text, "");
+        let text: String = text.chars().map(narrow_digit).collect();
         let Some(bare) = Self::bare(&text) else { return Self::with_word(&text) };
         // In "2. Phase 1", the first number only counts the document's chapters.
         let step = Self::with_word(&bare.title).filter(|it| it.is_step() && it.is_set_off);
         Some(step.unwrap_or(bare))
+    }
+
+    /// The number that opens a line of text, if it is plainly that of a step, as in `**Step 2:** Do`.
+    pub fn of_step(line: &str) -> Option<Self> {
+        Self::of(&line.replace("**", "")).filter(|it| it.is_step() && it.is_set_off)
     }
 
     fn bare(text: &str) -> Option<Self> {
@@ -36,7 +42,7 @@ impl Number {
 
     fn with_word(text: &str) -> Option<Self> {
         let word_last = pattern!(
-            r"^(?:第|제)?\s*(\d+|[一二三四五六七八九十]+)\s*(步|阶段|階段|段階|部分|周|週|단계|주차)"
+            r"^(?:第|제)?\s*(\d+(?:[-~]\d+)?|[一二三四五六七八九十]+)\s*(步|阶段|階段|段階|部分|周|週|天|期|단계|주차|일차)"
         );
         if let Some(found) = word_last.captures(text) {
             return Some(Self::new(&found[2], &found[1], &text[found[0].len()..]));
@@ -62,6 +68,18 @@ impl Number {
         Self { word: word.to_lowercase(), id, title: title.to_owned(), is_set_off }
     }
 
+    pub fn is_bare(&self) -> bool {
+        self.word.is_empty()
+    }
+
+    /// Whether a count may start with it.
+    pub fn is_first(&self) -> bool {
+        match self.rank().first() {
+            Some(&first) => first <= 1,
+            None => matches!(self.id.as_str(), "A" | "I"),
+        }
+    }
+
     /// Whether it is known to count pieces of work.
     pub fn is_step(&self) -> bool {
         self.is_task() || words::is_one_of(&self.word, words::STEP)
@@ -81,6 +99,11 @@ impl Number {
     pub fn rank(&self) -> Vec<u64> {
         self.id.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
     }
+}
+
+/// `c`, or the usual digit for a full-width one.
+fn narrow_digit(c: char) -> char {
+    ('０'..='９').zip('0'..='9').find(|(wide, _)| *wide == c).map_or(c, |(_, narrow)| narrow)
 }
 
 /// The value of a circled number, or of Chinese numerals up to 99.

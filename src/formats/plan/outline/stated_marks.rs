@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::Outline;
 use super::numbering::Number;
 use super::topics::Topic;
-use crate::formats::markdown::Document;
+use crate::formats::markdown::{Document, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
 use crate::formats::plan::prose::progress;
@@ -16,21 +16,21 @@ use crate::model::plan::Mark;
 
 pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     let document = outline.document;
-    let finished = finished_steps(document);
+    let finished = finished_steps(outline);
     let whole_plan = finished_plan(outline);
+    let is_finished =
+        |number: &Number| finished.contains(&(number.word.clone(), number.id.clone()));
     let says_done = |at: usize| {
         let part = &outline.parts[at];
-        let number = part.number.as_ref();
-        number.is_some_and(|it| finished.contains(&(it.word.clone(), it.id.clone())))
-            || (number.is_some() && progress::title_says_done(&part.text))
-    };
-    let is_postponed = |at: usize| {
-        let optional = pattern!(r"(?i)^[^a-z]*optional[^a-z]*(?:$|\()");
-        outline.parts[at].topic == Some(Topic::Later) || optional.is_match(&outline.parts[at].text)
+        let is_over_done_work = part.topic == Some(Topic::Done) && part.is_only_a_topic;
+        is_over_done_work
+            || part.number.as_ref().is_some_and(|number| is_finished(number) || part.is_called_done)
     };
     let over = |line: usize| outline.outwards(outline.part_at(line));
-    let postponing =
-        |line| over(line).find(|&at| outline.parts[at].lines.start < line && is_postponed(at));
+    let postponing = |line| {
+        over(line)
+            .find(|&at| outline.parts[at].lines.start < line && outline.parts[at].is_put_off())
+    };
     let has_others = builder.entries.iter().any(|entry| postponing(entry.lines.start).is_none());
 
     let mut warnings = indexmap::IndexSet::new();
@@ -38,13 +38,13 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
         let line = entry.lines.start;
         let is_box = document.items_in(line..line + 1).iter().any(|item| item.checkbox.is_some());
         let stated = over(line).find(|&at| says_done(at)).map(|at| outline.parts[at].lines.start);
-        if let Some(at) = postponing(line).filter(|_| has_others) {
+        if has_others && let Some(at) = postponing(line) {
             entry.task.mark = Mark::Skipped;
             let part = &outline.parts[at];
             let message =
                 format!("the tasks under \"{}\" are skipped; `--only ID` opens one", part.text);
             warnings.insert((part.lines.start, message));
-        } else if let Some(at) = stated.or(whole_plan).filter(|_| is_box) {
+        } else if is_box && let Some(at) = stated.or(whole_plan) {
             let message = "this is said to be done, but its open checkboxes will run";
             warnings.insert((at, message.to_owned()));
         } else if stated.is_some() {
@@ -55,70 +55,97 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
             warnings.insert((at, message.to_owned()));
         }
     }
-    if let Some(at) = unknown_status(document)
-        && builder.entries.iter().all(|entry| entry.task.is_open())
-    {
-        let message = "the lead does not know this status, so every task will run";
-        warnings.insert((at, message.to_owned()));
-    }
     for (line, message) in warnings {
         builder.warn(line, message);
     }
 }
 
-/// The word and the id of each step that a checkbox, a list item or a table's row calls done.
-fn finished_steps(document: &Document) -> HashSet<(String, String)> {
+/// The word and the id of each step that a checkbox, a list item, a table's row or a line of the
+/// plan's status calls done.
+fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
+    let document = outline.document;
     let items = document.items.iter().filter(|item| item.parent.is_none());
     let items = items.filter(|it| checkboxes::is_ticked(it) || progress::title_says_done(&it.text));
-    let mut named: Vec<String> = items.map(|item| item.text.replace("**", "")).collect();
+    let named = items.filter_map(|item| Number::of(&item.text.replace("**", "")));
+    let mut steps: Vec<Number> = named.filter(|it| !it.is_bare() && it.is_set_off).collect();
+    steps.extend(finished_rows(document));
+    let mut found: HashSet<_> = steps.into_iter().map(|it| (it.word, it.id)).collect();
+    for lines in status_passages(outline) {
+        found.extend(document.prose(lines).flat_map(|(_, line)| finished_in(line)));
+    }
+    found
+}
+
+/// The steps in the rows of tables that have a cell such as "Done".
+fn finished_rows(document: &Document) -> Vec<Number> {
+    let mut found = Vec::new();
     for table in document.rows.chunk_by(|_, next| !next.is_head) {
-        for row in
-            table.iter().skip(1).filter(|row| row.cells.iter().any(|it| progress::is_done(it)))
-        {
+        let is_done = |cell: &String| progress::is_done(cell) || progress::title_says_done(cell);
+        for row in table.iter().skip(1).filter(|row| row.cells.iter().any(is_done)) {
             // The column may be called "Phase" and hold only the number.
             for (name, cell) in table[0].cells.iter().zip(&row.cells).take(2) {
                 let cell = cell.replace("**", "");
-                named.extend([format!("{name} {cell}"), cell]);
+                let named = [Number::of(&format!("{name} {cell}")), Number::of(&cell)];
+                let named = named.into_iter().flatten();
+                found.extend(named.filter(|it| it.is_step() || (!it.is_bare() && it.is_set_off)));
             }
         }
     }
-    let numbers = named.iter().filter_map(|text| Number::of(text));
-    let steps = numbers.filter(|number| !number.word.is_empty() && number.is_set_off);
-    steps.map(|number| (number.word, number.id)).collect()
+    found
 }
 
-/// The line of a status at the top of the plan that says neither that it is done nor that it is not.
-fn unknown_status(document: &Document) -> Option<usize> {
-    let end = document.headings.get(1).map_or(0, |heading| heading.lines.start);
-    let mut statuses =
-        document.prose(0..end).filter_map(|(at, line)| Some((at, progress::status_in(line)?)));
-    let (at, value) = statuses.next()?;
-    (!progress::status_is_done(value) && !words::has_one_of(value, words::OPEN)).then_some(at)
+/// The steps that `line` calls done in so many words, as "Phases 1–3 are done" does.
+fn finished_in(line: &str) -> Vec<(String, String)> {
+    let statement = pattern!(
+        r"(?:^|[:：;.。，,]\s*)\W*(\p{L}+?)s? ?(\d{1,2})(?:\s*[-–~〜]\s*\p{L}* ?(\d{1,2}))?(?: \([^)]*\))?(?: is| are|:)? ?([^:;.。，,]+)"
+    );
+    let line = line.replace("**", "");
+    let mut found = Vec::new();
+    for said in statement.captures_iter(&line).filter(|said| progress::status_is_done(&said[4])) {
+        let word = said[1].to_lowercase();
+        let first: u32 = said[2].parse().unwrap_or_default();
+        let last = said.get(3).and_then(|last| last.as_str().parse().ok()).unwrap_or(first);
+        for number in first..=last {
+            // A key such as `M1` is the id as a whole.
+            found.push((word.clone(), number.to_string()));
+            found.push((word.clone(), format!("{}{number}", &said[1])));
+        }
+    }
+    found
 }
 
-/// The line on which the plan calls itself done: its title, or a status before its first section.
+/// The passages that may tell how far the whole plan has come: what stands before its first section,
+/// and each of its sections that is called "Status".
+pub fn status_passages(outline: &Outline) -> Vec<Lines> {
+    let is_section =
+        |part: &&super::Part| !part.is_title && (part.is_heading() || part.number.is_some());
+    let first = outline.parts.iter().find(is_section);
+    let opening = 0..first.map_or(outline.document.lines.len(), |part| part.lines.start);
+    let statuses = outline.parts.iter().enumerate().filter(|(_, part)| {
+        let name = part.text.split([':', '：', '(', '（']).next().unwrap_or_default();
+        part.parent.is_some_and(|parent| outline.parts[parent].is_title)
+            && words::is_one_of(name, words::STATUS)
+    });
+    [opening].into_iter().chain(statuses.map(|(at, _)| outline.own_lines(at))).collect()
+}
+
+/// The line on which the plan calls itself done: its title, a note under that, or its status.
 fn finished_plan(outline: &Outline) -> Option<usize> {
     let document = outline.document;
-    let first = document
-        .headings
-        .iter()
-        .find(|it| !outline.parts[outline.part_at(it.lines.start)].is_title);
-    let opening = 0..first.map_or(document.lines.len(), |heading| heading.lines.start);
-    let first_step = outline.parts.iter().find(|part| part.number.is_some());
-    let says_done = |&(at, line): &(usize, &str)| {
-        let is_title = !document.headings_in(at..at + 1).is_empty();
-        let is_in_a_task =
-            line.starts_with(' ') || first_step.is_some_and(|it| it.lines.start < at);
-        !is_in_a_task
-            && (progress::line_says_done(line) || (is_title && progress::title_says_done(line)))
-    };
-    let in_opening = document.prose(opening).find(says_done).map(|(at, _)| at);
-    // The status may also be the first section.
-    let section = first.filter(|heading| {
-        let text = document.text(heading.lines.start + 1..heading.lines.end);
-        let value = text.lines().next().unwrap_or_default();
-        progress::line_says_done(&heading.text)
-            || (words::is_one_of(&heading.text, words::STATUS) && progress::status_is_done(value))
-    });
-    in_opening.or(section.map(|heading| heading.lines.start))
+    // An indented status is that of a list item.
+    let lines = status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
+    for (at, line) in lines.filter(|(_, line)| !line.starts_with(' ')) {
+        if let Some(status) = progress::status_at(document, at) {
+            return progress::status_is_done(status).then_some(at);
+        }
+        let remark = pattern!(r"^#+ (.*)|^(?:> *)?\*\*([^*]*[^*:：])\*\*").captures(line);
+        let remark =
+            remark.as_ref().and_then(|it| it.get(1).or(it.get(2))).map_or("", |it| it.as_str());
+        if progress::title_says_done(remark)
+            && (line.starts_with('#') || Number::of(remark).is_none())
+        {
+            return Some(at);
+        }
+    }
+    None
 }

@@ -30,6 +30,14 @@ fn assert_tasks(text: &str, expected: &str) {
     assert_eq!(titles(&plan), expected, "{text}");
 }
 
+/// Asserts that the plan is read as `expected`, and has a warning with `words` in it.
+#[track_caller]
+fn assert_warned(text: &str, expected: &str, words: &str) {
+    assert_tasks(text, expected);
+    let warnings = read(text, &[]).unwrap().warnings;
+    assert!(warnings.iter().any(|it| it.message.contains(words)), "{text}{warnings:?}");
+}
+
 const AROUND: [&str; 2] = [
     "# Reminders\n## Context\n1. No date\n2. No mail\n## Decisions\n1. **One** each\n2. **UTC** it is\n",
     "## Risks\n### 1. Spam\n### 2. Cost\n## Verification\n- [ ] Run `pytest`\n- [ ] Look\n",
@@ -54,6 +62,11 @@ fn the_work_is_found_between_context_decisions_risks_and_checks() {
         "## Backend tasks\n1. Store in `a.py`\n   and so on\n## Frontend tasks\n1. Mail in `b.ts`\n",
         "## Changes\n### Store with validation\nx\n### Mail a summary\nx\n### Open questions\nx\n### Files to modify\n- `a.py`\n",
         "## Step 1: Store\na\nb\nc\n## Step 2: Mail\na\nb\nc\n## Milestones\n### Milestone A\n### Milestone B\n",
+        "## API changes\n1. Store it\n## UI changes\n- Mail them\n",
+        "## Phase 2 goals\nText.\n## Steps\n### Phase 2.1: Store\n### Phase 2.2: Mail\n",
+        "## Timeline\n### Week 1\n- [ ] Store it\n### Week 2\n- [ ] Mail them\n",
+        "## Steps\n### 1. Store\n### 2. Mail\n### Decisions from the last review\nKeep `a.py`.\n",
+        "## Order service\n1. Take\n2. Ship\n## Approach\n1. Store it\n2. Mail them\n",
         "## Options\n### Option 1: Cron\n### Option 2: Queue\n## Tasks\n|#|Owner|Scope|\n|-|-|-|\n|1|me|Store it|\n|2|me|Mail them|\n",
     ] {
         assert_tasks(&AROUND.join(work), "Store Mail");
@@ -73,6 +86,8 @@ fn steps_are_numbered_in_any_language() {
         ["2. Etapa 1 —", "3. Etapa 2 —"],
         ["🚀 Krok 1:", "🚀 Krok 2:"],
         ["Giai đoạn 1:", "Giai đoạn 2:"],
+        ["BƯỚC 1:", "BƯỚC 2:"],
+        ["フェイズ１：", "フェイズ２："],
     ] {
         let text =
             format!("# X\n## Tło\n1. a\n2. b\n## {first} A\n## {second} B\n## Koniec\n- [ ] c\n");
@@ -141,27 +156,27 @@ fn the_chapter_with_the_phases_is_the_work() {
 
 #[test]
 fn two_plausible_readings_are_refused_and_a_section_picks_one() {
-    let text = "# Plan\n## Założenia\n1. Once\n2. UTC\n## Kroki: teraz\n1. Store\n2. Mail\n";
+    let text = "# Plan\n## Oletukset\n1. Once\n2. UTC\n## Vaiheet: nyt\n1. Store\n2. Mail\n";
     let fault = read(text, &[]).unwrap_err();
     assert!(
-        fault.message.contains("2 list items under \"Założenia\", or the 2 list items"),
+        fault.message.contains("2 list items under \"Oletukset\", or the 2 list items"),
         "{fault}"
     );
-    let hint = "--section='Kroki: teraz' takes, from line 6: \"Store\", \"Mail\"";
+    let hint = "--section='Vaiheet: nyt' takes, from line 6: \"Store\", \"Mail\"";
     assert!(fault.hints.iter().any(|it| it == hint), "{:?}", fault.hints);
-    assert_eq!(titles(&read(text, &["kroki"]).unwrap()), "Store Mail");
-    assert_eq!(titles(&read(text, &["Kroki: teraz", "Założenia"]).unwrap()), "Once UTC Store Mail");
-    assert!(read(text, &["Krok"]).unwrap_err().message.contains("no section called `Krok`"));
+    assert_eq!(titles(&read(text, &["vaiheet"]).unwrap()), "Store Mail");
+    assert_eq!(titles(&read(text, &["Vaiheet: nyt", "Oletukset"]).unwrap()), "Once UTC Store Mail");
+    assert!(read(text, &["Vaihe"]).unwrap_err().message.contains("no section called `Vaihe`"));
 }
 
 #[test]
 fn what_might_be_only_a_part_of_the_work_is_refused() {
     for text in [
         "# Plan\nRound one\n* Store\n\nRound two, begun\n* Mail\n",
-        "# Plan\n## Kroki\n1. Store\n2. Mail\n## Koniec\n- [ ] Green\n",
+        "# Plan\n## Vaiheet\n1. Store\n2. Mail\n## Loppu\n- [ ] Green\n",
         "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n",
-        "# Plan\n## API changes\n1. Store\n2. Mail\n## UI changes\n- Show\n",
-        "# Plan\n## Step 1: Store\n## Step 2: Mail\n## Tasks\n- [x] Keep it\n- [ ] Send it\n",
+        "# Plan\n## API\n### Approach\n1. Store\n2. Mail\n## UI\nText.\n### Approach\n1. Show\n",
+        "# Plan\n## Step 1: Store\n## Step 2: Mail\n## Progress\n- [x] Write this plan\n",
     ] {
         let fault = read(text, &[]).map(|plan| titles(&plan)).unwrap_err();
         assert!(fault.message.starts_with("it is not clear"), "{text}{fault}");
@@ -193,4 +208,108 @@ fn the_reading_says_what_was_found_and_what_was_left_out() {
         (17, "\"Verification\"", 2),
     ];
     assert_eq!(left_out, expected);
+}
+
+#[test]
+fn the_chapter_that_gives_the_order_is_the_work() {
+    let design = "# Plan\n## 1. Architecture\n`a.py`\n## 2. Queues\n`b.py`\n";
+    for work in [
+        "## 3. Suggested order\n1. Store\n2. Mail\n",
+        "## 3. Roadmap for the desk\n### Axe 1 : Store\n### Axe 2 : Mail\n",
+        "## 3. Этапы реализации\n|Этап|Что|\n|-|-|\n|1|Store it|\n|2|Mail them|\n",
+    ] {
+        assert_tasks(&format!("{design}{work}## 4. Branches\n`c.py`\n"), "Store Mail");
+    }
+    assert!(read(design, &[]).is_err());
+}
+
+#[test]
+fn an_order_of_the_whole_work_comes_before_a_part_of_it() {
+    let part = "## Backend changes\n### 1. `a.py`\nx\n### 2. `b.py`\nx\n## Screens\nIn `c.ts`.\n";
+    let order = "## Implementation order\n1. Store\n2. Mail\n3. Show\n";
+    let hint = "--section='Backend changes' takes them instead";
+    assert_warned(&format!("# Plan\n{part}{order}"), "Store Mail Show", hint);
+    assert_warned(&format!("# Plan\n{part}"), "a b", "\"Screens\" may be work too");
+}
+
+#[test]
+fn a_flat_list_has_its_phases_only_as_headings() {
+    let steps = "1. Phase 1: Data\n2. Store\n3. Index\n4. Phase 2: Letters\n5. Mail\n";
+    assert_tasks(&format!("## Plan: Loans\n\n**Steps**\n{steps}"), "Store Index Mail");
+}
+
+#[test]
+fn the_plans_of_copilot_and_codex_are_read_without_a_warning() {
+    for text in [
+        "## Plan: Loans\n\nIn short.\n\n**Steps**\n1. Store\n2. Mail\n\n**Relevant files**\n- `a.py`\n\n\
+         **Verification**\n1. Run\n\n**Decisions**\n- UTC\n\n**Further Considerations**\n1. Cost\n",
+        "# Loans\n## Summary\nx\n## Key Changes\n- Store\n- Mail\n## Public API Changes\n- `due`\n\
+         ## Test Plan\n- Run\n## Assumptions\n- UTC\n",
+    ] {
+        assert_tasks(text, "Store Mail");
+        assert_eq!(read(text, &[]).unwrap().warnings, [], "{text}");
+    }
+}
+
+#[test]
+fn checkboxes_beside_those_of_the_work_are_no_tasks() {
+    let tasks = "## Tasks\n- [ ] Store\n- [ ] Mail\n";
+    let other = "## Handover\n- [ ] Written\n";
+    for text in [format!("# P\n{tasks}{other}"), format!("# P\n{other}{tasks}")] {
+        assert_warned(&text, "Store Mail", "this open checkbox is no task");
+    }
+    let phase = "## Phase 1\n- [ ] Store\n\n**DoD**\n- [ ] Green\n";
+    let pieces = "## Phase 2\n### 2.1 Review screen\n- [ ] Show\n### 2.2 Letters\n- [ ] Mail\n";
+    assert_tasks(&format!("# P\n{phase}{pieces}"), "Store Show Mail");
+}
+
+#[test]
+fn the_list_in_which_the_work_is_ticked_off_is_the_work() {
+    let steps = "# P\n## Step 1: A\nx\nx\nx\n## Step 2: B\nx\nx\nx\n";
+    for list in [
+        "## Tasks\n- [x] Store\n- [ ] Mail\n",
+        "## Checklist\n### Step 1\n- [x] Store\n### Step 2\n- [ ] Mail\n",
+    ] {
+        assert_warned(&format!("{steps}{list}"), "+Store Mail", "seem to tell of the same work");
+    }
+}
+
+#[test]
+fn a_status_is_found_wherever_it_stands() {
+    for [note, first] in [
+        ["", "### Status\n\nCompleted, and merged.\n"],
+        ["Phase 1 shipped (2 May). Phase 2 waits until Phase 3 is done.\n", ""],
+        ["**Status:** Phases 0–1 are done\n", ""],
+    ] {
+        let text = format!("# P\n{note}## Phase 1: Store\n{first}## Phase 2: Mail\n");
+        assert_tasks(&text, "+Store Mail");
+    }
+    let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
+    assert_tasks(&format!("# P\n> **Archived — completed 2 May.**\n{steps}"), "+Store +Mail");
+    assert_tasks(&format!("# P\n{steps}## Status\nCompleted.\n"), "+Store +Mail");
+    assert_tasks("# P\n## Steps\n### 1. ✅ Store\n### 2. Mail\n", "+Store Mail");
+}
+
+#[test]
+fn what_only_looks_finished_is_run() {
+    assert_tasks("# P\n## Phase 1: Store — PARTIALLY COMPLETE\n## Phase 2: Mail\n", "Store Mail");
+    let steps = "## 💾 Phase 1: Store\n## 📬 Phase 2: Mail\n";
+    assert_tasks(&format!("# P\n## Status\n### ✅ Completed\n- Notes\n{steps}"), "Store Mail");
+    let hint = "may say that work is done";
+    assert_warned(&format!("# P\n{steps}## ✅ Phase 3: Test\n"), "Store Mail Test", hint);
+    assert_warned(&format!("# P\n> Most of this has shipped.\n{steps}"), "Store Mail", hint);
+}
+
+#[test]
+fn a_reading_with_little_evidence_has_a_warning() {
+    for text in [
+        "# Plan\n## Goal\nx\n## Approach\n- Store\n- Mail\n",
+        "# Plan\n## Store\n- In UTC\n## Mail\n- Once\n",
+        "# Loans\n## How it works\n### 1. Store\n`a.py`\n### 2. Mail\n`b.py`\n",
+    ] {
+        assert_warned(text, "Store Mail", "nothing in the plan calls these its tasks");
+    }
+    let steps = "# P\n## Steps\n### Step 1: Store\n### Step 2: Mail\n";
+    let text = format!("{steps}## Testing\n### Step 3: Count\n### Step 4: Send\n");
+    assert_warned(&text, "Store Mail", "\"Step 3: Count\" may be work too");
 }

@@ -3,18 +3,18 @@
 use crate::formats::pattern::pattern;
 use crate::formats::plan::words;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Topic {
-    /// The steps or tasks, by that name.
+    /// The steps or tasks, or their order.
     Steps,
     /// The changes, or the implementation.
     Changes,
-    /// The approach or the order of the work. It may hold the tasks, or only sum them up.
+    /// The approach. It may hold the tasks, or only sum them up.
     Approach,
-    /// The design.
+    /// What to do next, which is often no more than to approve the plan.
+    Next,
+    /// The design, or the files that are concerned.
     Design,
-    /// The files that are concerned.
-    Files,
     /// The goal, the requirements, or how things are now.
     Context,
     /// Tests, which may be work to do or a way to check it.
@@ -32,69 +32,59 @@ pub enum Topic {
 }
 
 impl Topic {
-    /// How much likelier it makes what stands right under it to be the tasks.
-    pub fn weight(self) -> i32 {
-        match self {
-            Self::Steps => 5,
-            Self::Changes => 4,
-            Self::Approach => 2,
-            _ => 0,
-        }
-    }
-
     pub fn is_work(self) -> bool {
-        self.weight() > 0
+        matches!(self, Self::Steps | Self::Changes | Self::Approach)
     }
 }
 
 /// The first of these that a heading has a word of is its topic. So "Verification steps" are
 /// checks, and "Required changes" are changes.
-const TOPICS: [(&str, Topic); 13] = [
+const TOPICS: [(&str, Topic); 16] = [
     (words::CHECKS, Topic::Checks),
     (words::ASIDE, Topic::Aside),
     (words::LATER, Topic::Later),
     (words::TESTS, Topic::Tests),
     (words::FINISHED, Topic::Done),
-    (words::FILES, Topic::Files),
+    (words::NEXT, Topic::Next),
+    (words::FILES, Topic::Design),
     (words::INTERFACES, Topic::Design),
-    (words::ORDER, Topic::Approach),
     (words::STEPS, Topic::Steps),
+    (words::DETAILS, Topic::Approach),
+    (words::ORDER, Topic::Steps),
     (words::CHANGES, Topic::Changes),
     (words::CONTEXT, Topic::Context),
     (words::APPROACH, Topic::Approach),
     (words::DESIGN, Topic::Design),
+    (words::CHECKLIST, Topic::Checklist),
 ];
 
-pub fn of(heading: &str) -> Option<Topic> {
-    // What follows a colon or a bracket only explains the name.
+/// What follows a colon or a bracket only explains a heading's name.
+fn name_in(heading: &str) -> &str {
     let mut pieces = pattern!(r"[:：(（—–]| - ").split(heading);
-    let name = pieces.find(|piece| piece.contains(char::is_alphabetic))?;
+    pieces.find(|piece| piece.contains(char::is_alphabetic)).unwrap_or_default()
+}
+
+pub fn of(heading: &str) -> Option<Topic> {
+    let name = name_in(heading);
     // A sentence, or a name from the code, is the title of something and not a topic.
     let is_too_long = name.split_whitespace().count() > 6 || name.chars().count() > 50;
     if is_too_long || pattern!(r"`|[a-z]\.[a-z]").is_match(name) {
         return None;
     }
+    // An "Order service" is a part of the product.
+    let is_product = pattern!(r"(?i)^\W*(?:order|sequence|schedule|timeline) ").is_match(name);
+    if is_product && !is_only_a_topic(name) {
+        return None;
+    }
     let known = TOPICS.iter().find(|(list, _)| words::has_one_of(name, list));
-    let checklist = words::has_one_of(name, words::CHECKLIST).then_some(Topic::Checklist);
-    known.map(|(_, topic)| *topic).or(checklist)
+    known.map(|(_, topic)| *topic)
 }
 
-/// Whether a heading that has a topic says nothing else. "Open questions" does not, while
-/// "Add input validation" may well be work.
+/// Whether a heading says nothing but its topic. "Open questions" is no more than that, while
+/// "Input validation" may be work, and "Backend changes" are not all the changes.
 pub fn is_only_a_topic(heading: &str) -> bool {
-    let name = heading.split([':', '：', '(', '（']).next().unwrap_or_default();
-    let all: Vec<&str> =
-        name.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()).collect();
-    let is_known = |word: &str| of(word).is_some() || words::is_one_of(word, words::QUALIFIER);
-    match all[..] {
-        [] => false,
-        [only] => only.len() <= 12 || !only.starts_with(|c| c >= '\u{3000}'),
-        [first, .., last] => {
-            let is_pair = name.contains(['&', '/']) || all.contains(&"and");
-            TOPICS.iter().any(|(list, _)| words::is_one_of(name, list))
-                || (is_known(first) && (is_known(last) || is_pair))
-        }
-    }
+    let lists: Vec<&str> = TOPICS.iter().map(|(list, _)| *list).chain([words::QUALIFIER]).collect();
+    words::is_mostly_of(name_in(heading), &lists)
 }
 
 pub fn names_a_plan(text: &str) -> bool {

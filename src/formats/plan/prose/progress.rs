@@ -1,5 +1,6 @@
 //! Finds where a plan says in words or signs that work is finished, or put off.
 
+use crate::formats::markdown::Document;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::words;
 
@@ -26,11 +27,45 @@ pub fn status_in(line: &str) -> Option<&str> {
     words::is_one_of(name, words::STATUS).then_some(value)
 }
 
+/// The value of the status on the line `at`. Under a heading such as "Status", it is the next line
+/// of text.
+pub fn status_at<'a>(document: &Document<'a>, at: usize) -> Option<&'a str> {
+    let line = document.lines[at];
+    if !words::is_one_of(line, words::STATUS) {
+        return status_in(line);
+    }
+    let mut next = document.lines[at + 1..].iter().copied().take(3);
+    next.find(|line| !line.trim().is_empty()).filter(|line| !line.starts_with('#'))
+}
+
 /// As [`is_done`], for a value that is known to be a status, and may go on as a sentence.
 pub fn status_is_done(value: &str) -> bool {
     let first = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    let sentence = pattern!(r"[.。] |。").split(value).next().unwrap_or_default();
     (is_done(value) || first.is_some_and(|word| words::is_one_of(word, words::DONE)))
-        && !words::has_one_of(value, words::PARTLY)
+        && !words::has_one_of(sentence, words::PARTLY)
+}
+
+/// The first picture in `title`, unless that is a usual sign for how far work has come.
+pub fn icon(title: &str) -> Option<&str> {
+    let picture = pattern!(r"[\p{Extended_Pictographic}--[✅✔☑❌⏳🚧🔄⬜🔲☐⏸🔜🟢🟡🔴⚠]]");
+    picture.find(title).map(|found| found.as_str())
+}
+
+/// Whether a tick stands before the words of `title`, or right after its number.
+pub fn opens_with_tick(title: &str) -> bool {
+    title.split_once(TICKS).is_some_and(|(before, after)| {
+        before.split_whitespace().count() <= 2 && after.contains(char::is_alphabetic)
+    })
+}
+
+pub fn has_tick(text: &str) -> bool {
+    text.contains(TICKS)
+}
+
+/// Whether `text` has a tick or a word for finished work, whatever it says with it.
+pub fn hints_at_done(text: &str) -> bool {
+    has_tick(text) || words::has_one_of(text, words::DONE)
 }
 
 /// Whether a title puts its work off, as in `Sync (deferred)`, or is struck out.
@@ -50,8 +85,9 @@ pub fn title_says_done(title: &str) -> bool {
         let remark = remark.split([')', ']', '）', '】']).next().unwrap_or_default();
         is_done(remark) || line_says_done(remark)
     };
+    let shouts = pattern!(r"(\S*) (?:DONE|COMPLETED?)[ *.!]*$").captures(title);
     is_ticked
         || after_tick.is_some_and(is_done)
         || remarks.any(is_remark_done)
-        || pattern!(r"(?:^|[^T] )(?:DONE|COMPLETED?)[ *.!]*$").is_match(title)
+        || shouts.is_some_and(|it| !words::has_one_of(&it[1], words::PARTLY))
 }

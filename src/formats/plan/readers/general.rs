@@ -7,20 +7,20 @@ use crate::formats::markdown::{Document, Item};
 use crate::formats::pattern::{self, pattern};
 use crate::formats::plan::builder::{Entry, PlanBuilder};
 use crate::formats::plan::errors::no_plan;
+use crate::formats::plan::markers;
 use crate::formats::plan::outline::numbering::Number;
 use crate::formats::plan::outline::series::{Series, Shape, Sibling};
-use crate::formats::plan::outline::{Outline, Part, choice, stated_marks, topics};
+use crate::formats::plan::outline::{Outline, Part, choice, doubts, stated_marks, topics};
 use crate::formats::plan::prose::{dependencies, progress};
 use crate::formats::plan::tasks::numbered_sections::{self, Section};
 use crate::formats::plan::tasks::{checkboxes, run_lines, table_rows};
-use crate::formats::plan::{markers, plan_sections};
 use crate::model::plan::{Format, Mark};
 
 /// `wanted` names the sections that hold the tasks, if the user has said.
 pub fn read(file: &str, outline: &Outline, wanted: &[String]) -> Result<PlanBuilder> {
     let document = outline.document;
     let own_section = markers::section_of_tasks(document);
-    let series = match &own_section {
+    let chosen = match &own_section {
         _ if !wanted.is_empty() => choice::in_sections(file, outline, wanted)?,
         Some((_, name)) => choice::in_sections(file, outline, std::slice::from_ref(name))?,
         None if is_manual(outline) && checkboxes::all(document).next().is_none() => {
@@ -28,11 +28,12 @@ pub fn read(file: &str, outline: &Outline, wanted: &[String]) -> Result<PlanBuil
         }
         None => choice::likeliest(file, outline)?,
     };
-    let format = own_section.map_or_else(|| format_of(file, document, &series), |(it, _)| it);
-    let mut builder = tasks_of(PlanBuilder::new(format, file), document, &series);
-    builder.plan.reading.found = choice::describe(outline, &series);
+    let series = &chosen.series;
+    let format = own_section.map_or_else(|| format_of(file, document, series), |(it, _)| it);
+    let mut builder = tasks_of(PlanBuilder::new(format, file), document, series);
+    builder.plan.reading.found = choice::describe(outline, series);
     stated_marks::apply(&mut builder, outline);
-    warn_of_open_boxes(&mut builder, outline, &series);
+    doubts::warn(&mut builder, outline, &chosen);
     Ok(builder)
 }
 
@@ -123,7 +124,12 @@ fn sections(
             _ => (format!("item-{position}"), &part.text),
         };
         let title = if title.is_empty() { &part.text } else { title };
-        Section { id, title: title.clone(), lines: part.lines.clone() }
+        Section {
+            id,
+            title: title.clone(),
+            lines: part.lines.clone(),
+            is_called_done: part.is_called_done,
+        }
     };
     let mut found: Vec<Section> = parts.iter().map(section).collect();
     if let (Some(usual), [(_, first), ..]) = (usual.filter(|it| it.is_step()), parts) {
@@ -148,19 +154,4 @@ fn item_entry(builder: &PlanBuilder, document: &Document, item: &Item, id: &str)
         entry.task.mark = Mark::Done;
     }
     entry
-}
-
-/// Warns of the open checkboxes that are left out although their heading does not say why.
-fn warn_of_open_boxes(builder: &mut PlanBuilder, outline: &Outline, series: &Series) {
-    use topics::Topic::{Checklist, Checks, Tests};
-    let is_accounted_for = |item: &Item| {
-        let mut over =
-            outline.outwards(outline.part_at(item.lines.start)).map(|at| &outline.parts[at]);
-        let says_why = |part: &Part| {
-            matches!(part.topic, Some(Checks | Tests | Checklist))
-                || plan_sections::out_of_scope().is_match(&part.text)
-        };
-        series.holds(item.lines.start) || over.any(says_why)
-    };
-    checkboxes::warn_of_unused(builder, outline.document, is_accounted_for);
 }

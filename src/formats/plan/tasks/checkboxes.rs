@@ -117,7 +117,7 @@ pub fn warn_of_unused(
     }
 }
 
-fn mark(item: &Item) -> Mark {
+pub fn mark(item: &Item) -> Mark {
     // A star after the box means that the task is optional. Formatters escape the star.
     let optional_or_struck_out = pattern!(r"^(?:\\?\*\s|~~.*~~)");
     if is_ticked(item) {

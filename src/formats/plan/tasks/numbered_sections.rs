@@ -16,6 +16,8 @@ pub struct Section {
     pub id: String,
     pub title: String,
     pub lines: Lines,
+    /// Its heading says that it is finished.
+    pub is_called_done: bool,
 }
 
 impl Section {
@@ -25,7 +27,13 @@ impl Section {
         let found = opening.captures(text)?;
         let title =
             text[found.get(0)?.end()..].trim_start_matches([':', '：', '.', '-', '–', '—', ' ']);
-        Some(Self { id: found[1].to_owned(), title: title.replace("**", ""), lines })
+        let is_called_done = progress::title_says_done(text);
+        Some(Self {
+            id: found[1].to_owned(),
+            title: title.replace("**", ""),
+            lines,
+            is_called_done,
+        })
     }
 
     pub fn body(&self) -> Lines {
@@ -131,13 +139,17 @@ fn says_done(document: &Document, section: &Section) -> bool {
     if headings.iter().any(|heading| words::has_one_of(&heading.text, words::REMAINING)) {
         return false;
     }
-    // A status under one of its headings is only about that part.
+    // A status under one of its headings is only about that part, unless it is that heading.
     let own = section.body().start..headings.first().map_or(section.lines.end, |it| it.lines.start);
-    let mut opening = document.prose(own).take(8).map(|(_, line)| line);
+    let own = document.prose(own).filter(|(_, line)| !line.starts_with(' ')).map(|(at, _)| at);
+    let children = headings.iter().filter(|it| it.level == headings[0].level);
+    let mut statuses = own
+        .chain(children.map(|it| it.lines.start))
+        .filter_map(|at| progress::status_at(document, at));
     let inner = headings.iter();
     let mut inner = inner.filter(|it| pattern!(r"^\W*(?:\w+ )?\d").is_match(&it.text)).peekable();
-    progress::title_says_done(document.lines[section.lines.start])
-        || opening.any(progress::line_says_done)
+    section.is_called_done
+        || statuses.next().is_some_and(progress::status_is_done)
         || (inner.peek().is_some() && inner.all(|it| progress::title_says_done(&it.text)))
 }
 
