@@ -120,6 +120,8 @@ fn script(request: &str, more: &[Action]) -> Vec<Action> {
         actions.push(write("src/a", "a\n"));
     } else if request.contains("# validate-plan: ") {
         actions.push(write(&result, "status: PASS\n"));
+    } else if request.contains("# Find the tasks in a document") {
+        actions.push(write(&result, "tasks: [{id: a, title: Make slugs, lines: 3, needs: []}]\n"));
     }
     actions
 }

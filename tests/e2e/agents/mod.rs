@@ -210,3 +210,22 @@ fn three_commands_and_a_commit_take_a_checklist_to_a_complete_item() {
     project.commit();
     assert_eq!(lead(&["run", HANDOFF, "--json"]).json()["status"], "complete");
 }
+
+#[test]
+fn an_agent_finds_the_tasks_in_notes_that_no_reader_understands() {
+    let agent = AgentProject::new(Program::Claude, "");
+    let lead = |args| Outcome::of(&mut agent.command(args));
+    let project = &agent.project;
+    project.git(&["rm", "--quiet", HANDOFF]);
+    project.commit().write("notes.txt", "We met on Monday.\n\nTitles should become slugs.\n");
+    let convert = ["new", ITEM, "--from", "notes.txt", "--convert", "--run"];
+    lead(&convert).exits(2).says("cannot be used with");
+    assert_eq!(agent.model.record.lock().answered, [""; 0], "the refusal was paid for");
+
+    lead(&convert[..5]).exits(0).says("Make slugs").says("line 1: \"We met on Monday.\"");
+    let plan = project.read(".exec-lead/sources/slugs/converted.yaml");
+    assert!(plan.contains("Titles should become slugs."), "{plan}");
+    assert_eq!(project.worktree_count(), 0);
+    project.commit();
+    lead(&["intake", HANDOFF]).exits(0);
+}
