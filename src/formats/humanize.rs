@@ -58,6 +58,17 @@ pub fn roughly(count: u64) -> String {
     format!("{}{unit}", format!("{scaled:.1}").trim_end_matches(".0"))
 }
 
+/// A size on disk: `950 B`, `41 kB`, `1.2 GB`.
+pub fn bytes(count: u64) -> String {
+    let (scaled, unit) = match count {
+        0..1000 => return format!("{count} B"),
+        1000..999_950 => (count as f64 / 1e3, "kB"),
+        999_950..999_950_000 => (count as f64 / 1e6, "MB"),
+        _ => (count as f64 / 1e9, "GB"),
+    };
+    format!("{} {unit}", format!("{scaled:.1}").trim_end_matches(".0"))
+}
+
 /// A count with its noun: `1 test`, `2 tests`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

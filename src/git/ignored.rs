@@ -30,3 +30,15 @@ pub(super) fn entries(listing: Call) -> Result<Vec<RepoPath>> {
     let matches = entries.iter().filter(|entry| !only_holds_matches(entry));
     Ok(matches.map(|entry| RepoPath::from_git(entry.trim_end_matches('/'))).collect())
 }
+
+/// The gitignore pattern that matches `path` and nothing else.
+pub fn pattern_for(path: &str) -> String {
+    let mut pattern = String::from("/");
+    for character in path.chars() {
+        if "\\*?[ ".contains(character) {
+            pattern.push('\\');
+        }
+        pattern.push(character);
+    }
+    pattern
+}

@@ -1,8 +1,11 @@
-//! Tests for, creates and removes paths, without following a symbolic link at the path itself.
+//! Tests for, creates, copies and removes paths, without following a symbolic link at the path itself.
 
 use std::fs;
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
 
 use super::text;
 use crate::error::{Context, Result};
@@ -19,6 +22,15 @@ pub fn write_if_absent(path: &Path, content: impl AsRef<[u8]>) -> Result<bool> {
     }
     text::write(path, content)?;
     Ok(true)
+}
+
+/// Copies a file, and its time, by which build tools tell what is out of date. The copy shares the
+/// file's blocks where the file system can do that, and is never a hard link.
+pub fn copy_with_time(from: &Path, to: &Path, metadata: &fs::Metadata) -> std::io::Result<()> {
+    fs::copy(from, to)?;
+    let time = Timespec { tv_sec: metadata.mtime(), tv_nsec: metadata.mtime_nsec() };
+    let times = Timestamps { last_access: time, last_modification: time };
+    Ok(utimensat(CWD, to, &times, AtFlags::empty())?)
 }
 
 /// Removes a file, a link or a whole folder, if it is there.

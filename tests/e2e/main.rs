@@ -50,4 +50,5 @@ mod test_selection;
 mod tree_under_test;
 mod verify;
 mod view;
+mod warm;
 mod whole_life;

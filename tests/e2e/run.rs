@@ -206,10 +206,6 @@ fn setup_and_copied_files_reach_every_worktree_and_no_commit() {
     assert_eq!(report["evidence"]["passed"], 3);
     assert_eq!(project.landed(".env"), None);
     assert_eq!(project.landed("generated"), None);
-    assert_eq!(
-        project.read_side("setups").lines().count(),
-        2,
-        "once for the member's worktree, and once for the suite's"
-    );
+    assert_eq!(project.read_side("setups").lines().count(), 1);
     assert!(!project.git(&["log", "-p", STATE]).contains("sesame"));
 }

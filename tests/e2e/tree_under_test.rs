@@ -94,6 +94,16 @@ fn a_copy_that_setup_installs_follows_the_tree_and_stays_out_of_the_users_enviro
 }
 
 #[test]
+fn an_editable_install_that_setup_made_leads_to_each_worktree_that_starts_warm() {
+    let project = python_project(&format!("setup = '{INSTALL} -e . && echo >>\"$SIDE/setups\"'"));
+    let is_own = "test \"$(python -c 'import shop; print(shop.__path__[0])')\" = \"$PWD/src/shop\"";
+    let tests = project.read_side(&format!("scripts/{TEST_AUTHOR}.a"));
+    let is_warm = "test $(wc -l <\"$SIDE/setups\") = 1";
+    project.member(TEST_AUTHOR, "a", &format!("{is_warm}; {is_own}; {tests}"));
+    assert_the_regression_is_caught(&project);
+}
+
+#[test]
 fn a_copied_virtual_environment_runs_the_worktrees_code() {
     let project =
         python_project("copy = ['.venv']\ncommand = 'PATH=$PWD/.venv/bin:$PATH python -m pytest'");

@@ -4,6 +4,7 @@ use crate::cli::ui::output::Reply;
 use crate::cli::ui::progress::Progress;
 use crate::engine::commands::clean::{self, Options};
 use crate::error::Result;
+use crate::formats::humanize;
 use crate::git::Git;
 use crate::model::id::ItemId;
 
@@ -38,6 +39,15 @@ impl Args {
         }
         for kept in &cleaned.kept {
             text += &format!("kept {}: {}\n", kept.path.display(), kept.reason);
+        }
+        for copy in &cleaned.warm_copies {
+            text += &format!(
+                "{} the warm copy that new worktrees start from: {} of at most {}, in {}\n",
+                if copy.is_removed { removed } else { "kept" },
+                humanize::bytes(copy.bytes),
+                humanize::bytes(copy.max_bytes),
+                copy.path.display()
+            );
         }
         let text = if text.is_empty() { "The lead has no worktree here." } else { &text };
         Ok(Reply::new(&cleaned, text).with("dry_run", self.dry_run))

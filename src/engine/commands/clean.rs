@@ -9,6 +9,7 @@ use crate::engine::attempt::finish;
 use crate::engine::cleanup::{self, RESCUED};
 use crate::engine::exec::Executor;
 use crate::engine::exec::pool::{self, Pool};
+use crate::engine::exec::warm::shelf;
 use crate::engine::session::Session;
 use crate::engine::verify::any_branch;
 use crate::error::{Error, Result};
@@ -35,6 +36,17 @@ pub struct Cleaned {
     /// The refs that hold the work which was found in the removed worktrees.
     pub saved: Vec<String>,
     pub kept: Vec<Kept>,
+    pub warm_copies: Vec<WarmCopy>,
+}
+
+/// A copy of dependencies and builds that new worktrees start from.
+#[derive(Serialize)]
+pub struct WarmCopy {
+    pub path: PathBuf,
+    pub bytes: u64,
+    /// The bound on all of the repository's copies.
+    pub max_bytes: u64,
+    pub is_removed: bool,
 }
 
 #[derive(Serialize)]
@@ -72,8 +84,17 @@ pub fn run(
         })?;
         saved_items.push((executor, item, worktrees, running));
     }
+    let is_removed = only.is_none();
+    for copy in shelf::all(git).into_iter().filter(|copy| copy.bytes() > 0) {
+        let bytes = copy.bytes();
+        let max_bytes = copy.max_bytes();
+        cleaned.warm_copies.push(WarmCopy { path: copy.path, bytes, max_bytes, is_removed });
+    }
     if options.dry_run {
         return Ok(cleaned);
+    }
+    if is_removed {
+        shelf::remove_all(git)?;
     }
     for (executor, item, worktrees, _running) in &saved_items {
         remove(executor, item, worktrees, options, listener)?;

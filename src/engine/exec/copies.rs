@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use super::executor::Executor;
 use super::included;
 use crate::error::{Context, Error, Result};
+use crate::git::ignored::pattern_for;
 use crate::git::tree::Tree;
 use crate::git::worktree::Worktree;
 use crate::model::confinement::holds;
@@ -63,6 +64,26 @@ pub fn replace_links(
         }
     }
     copy_all(executor, worktree, commit, &linked)
+}
+
+/// Gitignore patterns of all that is copied.
+pub fn patterns(executor: &Executor) -> Vec<String> {
+    let mut patterns = Vec::new();
+    for entry in executor.config.all_suites().flat_map(|(_, suite)| &suite.copy) {
+        if let Ok(in_workspace) = executor.workspace.join(entry.as_str()) {
+            patterns.push(pattern_for(in_workspace.as_str()));
+        }
+        patterns.push(pattern_for(entry.as_str()));
+    }
+    let included = included::files(executor).into_iter().flat_map(|files| files.keys());
+    patterns.extend(included.map(|path| pattern_for(path.as_str())));
+    patterns
+}
+
+/// The files and folders of the user's checkout that are copied.
+pub fn sources(executor: &Executor) -> Vec<PathBuf> {
+    let included = included::files(executor).into_iter().flat_map(|files| files.values().cloned());
+    configured(executor).flatten().map(|(_, source)| source).chain(included).collect()
 }
 
 /// `path` relative to the innermost of `checkouts` that holds it.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use parking_lot::Mutex;
+
 use super::interpreters::Interpreter;
 use super::ports::Ports;
 use super::unconfined::Unconfined;
@@ -13,6 +15,7 @@ use crate::model::config::Config;
 use crate::model::id::{ItemId, digest};
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
+use crate::rules::environment::warm::Trial;
 use crate::store::local;
 use crate::suites::Suites;
 
@@ -33,6 +36,9 @@ pub struct Executor<'a> {
     /// What `.worktreeinclude` lists. It too is looked for when a worktree first needs it.
     pub(super) included: OnceLock<Result<BTreeMap<RepoPath, PathBuf>>>,
     pub(super) ports: Ports,
+    /// Whether new worktrees start from the warm copy. Commands that check the lead's work start cold.
+    pub(super) starts_warm: bool,
+    pub(super) warm_copy_on_trial: Mutex<Trial>,
 }
 
 impl<'a> Executor<'a> {
@@ -49,11 +55,14 @@ impl<'a> Executor<'a> {
             interpreters: OnceLock::new(),
             included: OnceLock::new(),
             ports: Ports::default(),
+            starts_warm: false,
+            warm_copy_on_trial: Mutex::default(),
         }
     }
 
     pub fn for_item(git: &'a Git, item: &Item) -> Self {
-        Self::new(git, item.id(), item.config(), &item.handoff().workspace)
+        let executor = Self::new(git, item.id(), item.config(), &item.handoff().workspace);
+        Self { starts_warm: item.config().run.max_warm_gb > 0, ..executor }
     }
 
     /// The checkouts that a worktree should work like: the current one, unless that is a claim's
@@ -67,7 +76,7 @@ impl<'a> Executor<'a> {
 
     /// `verify` has worktrees of its own, since a member could have written to the caches in the run's.
     pub fn for_verifying(git: &'a Git, item: &Item) -> Self {
-        let mut executor = Self::for_item(git, item);
+        let mut executor = Self { starts_warm: false, ..Self::for_item(git, item) };
         executor.folder.as_mut_os_string().push("~verify");
         executor.owner = digest([&executor.owner, "verify"]);
         executor

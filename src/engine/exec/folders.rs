@@ -20,6 +20,11 @@ pub enum Folder {
 impl Folder {
     pub const ALL: [Self; 4] = [Self::Installed, Self::Provided, Self::Exchange, Self::Reports];
 
+    /// The notes that say for which Python each virtual environment in `Installed` was made.
+    pub fn python_stamps(worktree: &Worktree) -> PathBuf {
+        Self::Provided.of(worktree).join("stamps")
+    }
+
     pub fn of(self, worktree: &Worktree) -> PathBuf {
         let kind = match self {
             Self::Installed => "installed",

@@ -2,8 +2,8 @@
 //!
 //! [`Command::run`] is the one place that starts them. A command's [`Purpose`] decides which files
 //! it may reach (`access`) and which variables it gets (`environment`). `pool` lends the worktrees,
-//! `setup` makes one ready for use, with what `copies` and `siblings` bring from the user's checkout,
-//! and `suite_run` runs the suites in one.
+//! `setup` makes one ready for use, with what `copies` and `siblings` bring from the user's checkout
+//! and what `warm` has kept of the first worktree, and `suite_run` runs the suites in one.
 
 mod access;
 pub mod agent_folders;
@@ -25,9 +25,11 @@ mod python;
 mod renewed_login;
 mod settings;
 pub mod setup;
+mod setup_record;
 pub mod siblings;
 pub mod suite_run;
 pub mod unconfined;
+pub mod warm;
 
 pub use command::Command;
 pub use executor::Executor;

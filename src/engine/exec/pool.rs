@@ -140,8 +140,9 @@ pub fn remove(executor: &Executor, pool: Pool, number: u32) -> Result<()> {
     let worktree = pool.worktree(executor, number);
     worktree.remove()?;
     agent_folders::forget(&worktree)?;
-    files::remove(&worktree.sibling_path("setup"))?;
-    files::remove(&worktree.sibling_path("index.lock"))?;
+    for note in ["setup", "index.lock", "filling"] {
+        files::remove(&worktree.sibling_path(note))?;
+    }
     for folder in Folder::ALL {
         files::remove(&folder.of(&worktree))?;
     }

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::formats::pattern::pattern;
 use crate::git::worktree::Worktree;
 use crate::model::config::RunnerKind;
-use crate::model::id::{Oid, digest};
+use crate::model::id::Oid;
 use crate::model::results::Exit;
 use crate::model::time::Span;
 use crate::sys::stop::Stop;
@@ -53,7 +53,7 @@ pub fn provide(
     let mut is_new = false;
     for interpreter in interpreters {
         let folder = interpreter.folder_in(worktree);
-        let stamp = Folder::Provided.of(worktree).join(digest([folder.to_string_lossy().as_ref()]));
+        let stamp = Folder::python_stamps(worktree).join(folder.file_name().unwrap_or_default());
         let is_current = fs::read_to_string(&stamp).is_ok_and(|was| was == interpreter.stamp());
         if !is_current || !folder.join("bin/python").exists() {
             files::remove(&stamp)?;

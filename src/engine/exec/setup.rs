@@ -1,59 +1,32 @@
 //! Makes a worktree ready for commands, and runs `setup` there whenever its inputs have changed.
-//!
-//! The inputs are the manifests, the lock files, and every tracked file that `setup` has read.
-//! Without the last, a `setup` that builds or installs the project would leave an old tree to be tested.
 
-use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::command::Command;
 use super::executor::Executor;
-use super::folders::Folder;
 use super::pool::Lease;
 use super::purpose::Purpose;
-use super::{copies, included, logs, python, siblings};
+use super::setup_record::{Record, digest_of_inputs, is_obvious_input, scripts, words_of_scripts};
+use super::{copies, logs, python, siblings, warm};
 use crate::error::{Error, Result};
+use crate::git::ignored;
 use crate::git::worktree::Worktree;
 use crate::model::failure::{Failure, FailureKind};
 use crate::model::files::Files;
-use crate::model::id::{Oid, digest};
+use crate::model::id::Oid;
 use crate::model::path::RepoPath;
 use crate::model::results::Exit;
 use crate::model::time::Span;
+use crate::rules::environment::warm::cargo_target;
 use crate::store::local;
 use crate::sys::stop::Stop;
-use crate::sys::{files, read_tracker, text};
+use crate::sys::{files, read_tracker};
 
 const TIMEOUT: Span = Span::minutes(60);
 const LOG_BYTES: u64 = 1 << 20;
-
-/// What `setup` last did in a worktree. It is kept in a file beside the worktree.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Record {
-    /// The digest of the commands and of all their inputs.
-    digest: String,
-    /// Gitignore patterns of the files that it made. They stay between uses, and are never committed.
-    made: Vec<String>,
-    /// The tracked files that it has ever read, apart from manifests and the files that it names.
-    read: BTreeSet<String>,
-}
-
-impl Record {
-    fn of(worktree: &Worktree) -> Self {
-        let bytes = fs::read(worktree.sibling_path("setup")).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
-    }
-
-    fn save(&self, worktree: &Worktree) -> Result<()> {
-        text::write(&worktree.sibling_path("setup"), serde_json::json!(self).to_string())
-    }
-}
 
 pub struct Failed {
     pub failure: Failure,
@@ -66,30 +39,52 @@ pub struct Failed {
 /// Its output is added to `log`.
 pub fn prepare(lease: &Lease, commit: &Oid, log: &Path, stop: &Stop) -> Result<Option<Failed>> {
     let Lease { executor, worktree, .. } = lease;
-    let record = Record::of(worktree);
-    let inputs = digest_of_inputs(executor, commit, &record.read)?;
-    let is_current = inputs == record.digest;
-    let mut keep = executor.suites.caches();
-    if is_current {
-        keep.extend(record.made.iter().cloned());
-    }
     let started = Instant::now();
-    let is_new = worktree.reset(commit, &keep)?;
+    let is_new = !worktree.is_private() || warm::is_half_filled(worktree);
+    if is_new {
+        warm::create_worktree(executor, worktree, commit)?;
+    }
+    let record = Record::of(worktree);
+    let is_current = digest_of_inputs(executor, commit, &record.read)? == record.digest;
+    let is_stale = !is_current && !record.made.is_empty();
+    if !is_new || is_stale {
+        let made = if is_current { record.made.as_slice() } else { &[] };
+        worktree.reset(commit, &[&executor.suites.caches(), made].concat())?;
+    }
+    if !is_new && !record.may_have_used_cargo(executor) {
+        remove_cargos_products(executor, worktree)?;
+    }
     copies::bring(executor, worktree, commit)?;
     siblings::link(executor, commit)?;
     tracing::debug!(is_new, seconds = started.elapsed().as_secs_f64(), "worktree ready");
-    if is_new {
-        files::remove(&Folder::Installed.of(worktree))?;
-    }
     let has_new_python = python::provide(executor, worktree, commit, log, stop)?;
-    if is_current && !is_new && !has_new_python {
+    if is_current && !has_new_python {
         return Ok(None);
     }
-    files::remove(&worktree.sibling_path("setup"))?;
+    Record::remove(worktree)?;
     if scripts(executor).next().is_none() {
         return Ok(None);
     }
     run_and_record(lease, commit, record, log, stop)
+}
+
+/// Cargo never removes a program whose source is gone, and a test could still start it by its path.
+/// It links the others into place again at no cost.
+fn remove_cargos_products(executor: &Executor, worktree: &Worktree) -> Result<()> {
+    let Some(target) = executor.suites.cargo_target() else { return Ok(()) };
+    let target = worktree.path.join(target.as_str());
+    // A command may have put a link in the folder's way, and the lead is not confined.
+    if !target.canonicalize().is_ok_and(|real| real == target) {
+        return Ok(());
+    }
+    let entries = WalkDir::new(&target).min_depth(1).max_depth(2).into_iter().flatten();
+    for entry in Vec::from_iter(entries) {
+        let path = entry.path().strip_prefix(&target).unwrap_or(entry.path());
+        if cargo_target::is_product(path, entry.file_type().is_dir()) {
+            files::remove(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// As [`prepare`], but a `setup` that fails gets a second try, since downloads fail by chance.
@@ -133,29 +128,8 @@ pub fn prepare_for_member(
 /// Gitignore patterns of the untracked files in `worktree` that are not a member's work: what the
 /// runners leave behind, what `setup` made, and what was copied from the user's checkout.
 pub fn ignored_patterns(executor: &Executor, worktree: &Worktree) -> Vec<String> {
-    let mut patterns =
-        [executor.suites.leftovers(), executor.suites.caches(), Record::of(worktree).made].concat();
-    for entry in executor.config.all_suites().flat_map(|(_, suite)| &suite.copy) {
-        if let Ok(in_workspace) = executor.workspace.join(entry.as_str()) {
-            patterns.push(pattern_for(in_workspace.as_str()));
-        }
-        patterns.push(pattern_for(entry.as_str()));
-    }
-    let included = included::files(executor).into_iter().flat_map(|files| files.keys());
-    patterns.extend(included.map(|path| pattern_for(path.as_str())));
-    patterns
-}
-
-/// The gitignore pattern that matches `path` and nothing else.
-fn pattern_for(path: &str) -> String {
-    let mut pattern = String::from("/");
-    for character in path.chars() {
-        if "\\*?[ ".contains(character) {
-            pattern.push('\\');
-        }
-        pattern.push(character);
-    }
-    pattern
+    let suites = &executor.suites;
+    [suites.leftovers(), Record::of(worktree).made, copies::patterns(executor)].concat()
 }
 
 /// Runs `setup`, and notes which files it read and which it made.
@@ -183,7 +157,7 @@ fn run_and_record(
     litter.retain(|pattern| !suites.caches().contains(pattern));
     let made = worktree.untracked(&litter)?;
     copies::replace_links(executor, worktree, commit, &made)?;
-    record.made = made.iter().map(|path| pattern_for(path)).collect();
+    record.made = made.iter().map(|path| ignored::pattern_for(path)).collect();
 
     // Some disks keep no access times. If `setup` made only installed dependencies there, it is taken
     // to have read no source. If it made anything else, that may be built from any file.
@@ -231,44 +205,4 @@ fn run_scripts(lease: &Lease, log: &Path, stop: &Stop) -> Result<Option<Failure>
         return Ok(Some(Failure::new(FailureKind::Dependency, summary)));
     }
     Ok(None)
-}
-
-fn scripts<'a>(executor: &'a Executor) -> impl Iterator<Item = &'a String> {
-    executor.config.all_suites().filter_map(|(_, suite)| suite.setup.as_ref())
-}
-
-fn words_of_scripts(executor: &Executor) -> Vec<String> {
-    scripts(executor).filter_map(|script| shlex::split(script)).flatten().collect()
-}
-
-/// Whether `path` is a manifest, a lock file, or a file that one of the scripts' `words` names.
-fn is_obvious_input(executor: &Executor, words: &[String], path: &RepoPath) -> bool {
-    executor.suites.is_dependency_file(path)
-        || words.iter().any(|word| word.rsplit('/').next() == Some(path.file_name()))
-}
-
-/// A build that has read `src/a.ts` would also read a new `src/b/c.ts`. So two files count as of
-/// one kind if they have the same top folder and the same extension.
-fn kind_of_file(path: &str) -> (Option<&str>, Option<&OsStr>) {
-    (path.split_once('/').map(|(top, _)| top), Path::new(path).extension())
-}
-
-/// The digest of the scripts, of the content of their inputs, and of the names of all files of the
-/// same kinds as those. It is empty if there is no `setup`.
-fn digest_of_inputs(executor: &Executor, commit: &Oid, read: &BTreeSet<String>) -> Result<String> {
-    let mut parts: Vec<String> = scripts(executor).cloned().collect();
-    if parts.is_empty() {
-        return Ok(String::new());
-    }
-    let words = words_of_scripts(executor);
-    let kinds_read: BTreeSet<_> = read.iter().map(|path| kind_of_file(path)).collect();
-    let files = executor.git.tree(commit);
-    for path in files.paths() {
-        if read.contains(path.as_str()) || is_obvious_input(executor, &words, path) {
-            parts.extend(files.entry(path).map(|entry| format!("{path} {}", entry.oid)));
-        } else if kinds_read.contains(&kind_of_file(path.as_str())) {
-            parts.push(path.to_string());
-        }
-    }
-    files.checked(digest(parts))
 }

@@ -13,7 +13,7 @@ use super::folders::Folder;
 use super::pool::{Lease, Pool};
 use super::ports::Observed;
 use super::purpose::Purpose;
-use super::{logs, programs, setup};
+use super::{logs, programs, setup, warm};
 use crate::error::{Context, Result};
 use crate::formats::junit_failures::{self, Failed};
 use crate::model::config::Config;
@@ -107,6 +107,15 @@ fn run_once(
         notes: RefCell::default(),
     };
     let mut run = shell.run_suites(commit);
+    if let Ok(SuiteRun { results, .. }) = &run
+        && request.wanted.scope.is_whole()
+        && !request.wanted.is_trial
+        && warm::discard_if_in_doubt(executor, results)?
+    {
+        lease.worktree.remove()?;
+        files::remove(log)?;
+        run = shell.run_suites(commit);
+    }
     if !lease.worktree.exists() {
         // Someone deleted the worktree meanwhile. If that happens again, it is the tests that do it.
         run = shell.run_suites(commit);

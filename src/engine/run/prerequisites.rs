@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::engine::cluster::Cluster;
-use crate::engine::exec::{Executor, programs};
+use crate::engine::exec::{Executor, programs, warm};
 use crate::engine::results::{differences, faults, first_run, reruns};
 use crate::engine::session::Session;
 use crate::error::{Error, Result};
@@ -62,6 +62,13 @@ pub(super) fn check(session: &Session, starts_members: bool, stop: &Stop) -> Res
     if let Some(regression) = regression {
         let fault = faults::broken_suite(executor, &evidence, &regression.summary);
         return Err(fault.hint("mend the environment, and run again"));
+    }
+    // Code that a member has written could have changed what the worktree has installed.
+    if has_suite && starts_members && item.attempts.is_empty() && !session.results.runs_on_nodes() {
+        let results = session.results.baseline(&item.tip, stop)?.results;
+        if let Some(note) = warm::save(executor, &item.tip, &results)? {
+            session.listener.note(&note);
+        }
     }
     Ok(evidence)
 }

@@ -70,6 +70,11 @@ impl<'a> Worktree<'a> {
         self.path.is_dir() && self.index.is_file()
     }
 
+    /// Whether it exists, and is not one that a person has claimed.
+    pub fn is_private(&self) -> bool {
+        self.exists() && self.linked_git_dir().is_none()
+    }
+
     /// Its git directory inside the user's, if it is a linked worktree.
     fn linked_git_dir(&self) -> Option<PathBuf> {
         let mut linked = self.git.linked_worktrees();
@@ -100,10 +105,9 @@ impl<'a> Worktree<'a> {
     }
 
     /// Makes the files those of `commit`, in a new private repository with `HEAD` detached at it.
-    /// Untracked files are deleted, except those that match a gitignore pattern in `keep`. Returns
-    /// whether the worktree had to be created.
-    pub fn reset(&self, commit: &Oid, keep: &[String]) -> Result<bool> {
-        let is_new = !self.exists() || self.linked_git_dir().is_some();
+    /// Untracked files are deleted, except those that match a gitignore pattern in `keep`.
+    pub fn reset(&self, commit: &Oid, keep: &[String]) -> Result<()> {
+        let is_new = !self.is_private();
         if is_new {
             self.remove()?;
             text::make_parent(&self.index)?;
@@ -118,7 +122,7 @@ impl<'a> Worktree<'a> {
         }
         self.fill_submodules()?;
         failpoint::pass();
-        Ok(is_new)
+        Ok(())
     }
 
     /// Makes the worktree anew for a person: as a linked worktree at `commit`, on a new branch

@@ -91,6 +91,10 @@ pub struct Limits {
     /// How many suites may run at once on this machine. If it is left out, each proof in flight may
     /// run one.
     pub max_suites: Option<NonZeroU32>,
+    /// How many gigabytes the repository's warm copies of dependencies and builds may take. With 0,
+    /// each worktree installs and builds for itself.
+    #[serde(skip_serializing_if = "Limits::is_usual_warm_gb")]
+    pub max_warm_gb: u32,
     /// If the suite takes at least this long, tasks may start on top of work that still waits in
     /// the queue.
     pub build_ahead: Span,
@@ -108,11 +112,20 @@ pub struct Limits {
     pub layers: Vec<String>,
 }
 
+impl Limits {
+    const USUAL_WARM_GB: u32 = 10;
+
+    fn is_usual_warm_gb(gigabytes: &u32) -> bool {
+        *gigabytes == Self::USUAL_WARM_GB
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self {
             max_parallel: const { NonZeroU32::new(5).unwrap() },
             max_suites: None,
+            max_warm_gb: Self::USUAL_WARM_GB,
             build_ahead: Span(Duration::from_secs(1)),
             max_attempts: const { NonZeroU32::new(3).unwrap() },
             max_requeues: 3,

@@ -6,6 +6,7 @@
 //! - [`hidden_work`]: the files that a member made, and that `.gitignore` keeps out of its commit.
 //! - [`outside_paths`]: dependencies on folders outside the repository.
 //! - [`task_runners`]: programs such as tox, which filter the environment or replay old results.
+//! - [`warm`]: what a new worktree may take over from the first one.
 //! - [`symptoms`]: what a command's output says of a missing program, a port or a dot in a path.
 
 pub mod hidden_work;
@@ -14,3 +15,4 @@ pub mod missing_files;
 pub mod outside_paths;
 pub mod symptoms;
 pub mod task_runners;
+pub mod warm;
