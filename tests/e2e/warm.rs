@@ -42,17 +42,15 @@ fn setup_runs_once_for_all_worktrees_and_items_until_its_inputs_change_or_a_day_
 
     project.write("deps.txt", "2\n");
     run_as(&project, "third");
-    let after_the_change = setups(&project);
-    assert!(after_the_change > 1);
     run_as(&project, "fourth");
-    assert_eq!(setups(&project), after_the_change);
+    assert_eq!(setups(&project), 2);
 
     project.set_clock("25h", None);
     run_as(&project, "fifth");
-    assert_eq!(setups(&project), after_the_change + 1);
+    assert_eq!(setups(&project), 3);
 
     project.lead(&["verify", "fifth"]).exits(0);
-    assert!(setups(&project) > after_the_change + 1, "`verify` must start cold");
+    assert!(setups(&project) > 3, "`verify` must start cold");
     project.lead(&["clean", "fifth"]).exits(0).says("kept the warm copy").says("of at most 10 GB");
     project.lead(&["clean"]).exits(0).says("removed the warm copy");
     assert_eq!(project.sh(&format!("find {:?} -mindepth 1", project.worktrees())), "");

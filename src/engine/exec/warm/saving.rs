@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::conditions;
-use super::shelf::{self, Contents, Label, Part};
+use super::shelf::{self, Contents, Label, Part, WarmCopy};
 use crate::engine::exec::copies;
 use crate::engine::exec::executor::Executor;
 use crate::engine::exec::pool::{Lease, Pool};
@@ -48,7 +48,11 @@ pub fn save(executor: &Executor, commit: &Oid, results: &Results) -> Result<Opti
     }
     let conditions = conditions::at(executor, commit)?;
     let earlier = shelf::find(executor);
-    if earlier.as_ref().is_some_and(|copy| copy.suits(&conditions)) {
+    let is_current = |copy: &WarmCopy| {
+        copy.suits(&conditions)
+            && copy.label.setup.as_ref().is_none_or(|it| it.digest == record.digest)
+    };
+    if earlier.as_ref().is_some_and(is_current) {
         return Ok(None);
     }
 
