@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::command::Command;
 use super::executor::Executor;
@@ -77,8 +77,13 @@ fn remove_cargos_products(executor: &Executor, worktree: &Worktree) -> Result<()
     if !target.canonicalize().is_ok_and(|real| real == target) {
         return Ok(());
     }
-    let entries = WalkDir::new(&target).min_depth(1).max_depth(2).into_iter().flatten();
-    for entry in Vec::from_iter(entries) {
+    let entries = WalkDir::new(&target).min_depth(1).max_depth(3).into_iter();
+    let is_searched = |entry: &DirEntry| {
+        entry.depth() != 2
+            || !entry.file_type().is_dir()
+            || !cargo_target::holds_units(entry.file_name())
+    };
+    for entry in Vec::from_iter(entries.filter_entry(is_searched).flatten()) {
         let path = entry.path().strip_prefix(&target).unwrap_or(entry.path());
         if cargo_target::is_product(path, entry.file_type().is_dir()) {
             files::remove(entry.path())?;

@@ -108,6 +108,11 @@ impl<'a> SuiteRun<'a> {
         Ok(run)
     }
 
+    /// The units to run, as paths of the repository. `None` runs all.
+    pub fn units(&self) -> Option<&BTreeSet<String>> {
+        self.wanted.scope.part_of(self.suite_name)
+    }
+
     pub fn empty_report(&self) -> Report {
         let cases = Cases::sharing(self.memory.catalogue.lock().clone());
         Report { cases, ..Report::new(self.suite_name) }

@@ -4,8 +4,10 @@
 //! tests would read the first folder's files. So nothing of the project's own packages is handed on.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::formats::pattern::pattern;
 use crate::model::files::Files;
 
 /// Cargo writes this file at the top of a target folder.
@@ -13,6 +15,10 @@ pub const MARK: &str = ".rustc_info.json";
 
 /// The folders of a profile, such as `debug`, that have an entry for each thing that was compiled.
 const OF_UNITS: [&str; 3] = ["deps", "build", ".fingerprint"];
+
+pub fn holds_units(folder: &OsStr) -> bool {
+    OF_UNITS.iter().any(|name| folder == *name)
+}
 
 /// The names of the packages whose manifests are among `files`.
 pub fn own_packages(files: &dyn Files) -> BTreeSet<String> {
@@ -56,12 +62,14 @@ fn unit_of(path: &Path) -> Option<(&str, &str)> {
 }
 
 /// Whether `path` is something that Cargo puts in place for people and tests to use: a program, a
-/// library, or something in the tests' scratch folder.
+/// library, an example, or something in the tests' scratch folder.
 pub fn is_product(path: &Path, is_folder: bool) -> bool {
     let parts: Vec<_> = path.iter().map(|part| part.to_str().unwrap_or_default()).collect();
     match parts[..] {
         ["tmp", _] => true,
         ["debug" | "release", name] => !is_folder && !name.starts_with('.'),
+        // Cargo keeps each example's own build in the same folder, under a name with a hash.
+        ["debug" | "release", "examples", name] => !pattern!("-[0-9a-f]{16}").is_match(name),
         _ => false,
     }
 }
@@ -86,6 +94,7 @@ mod tests {
     fn programs_and_the_tests_scratch_files_are_products() {
         let is = |path, is_folder| is_product(Path::new(path), is_folder);
         assert!(is("debug/app", false) && is("release/libapp.so", false) && is("tmp/run", true));
+        assert!(is("debug/examples/a", false) && !is("debug/examples/a-0123456789abcdef", false));
         assert!(!is("debug/deps", true) && !is("debug/.cargo-lock", false) && !is("tmp", true));
     }
 }

@@ -76,6 +76,15 @@ impl Runner for Cargo {
             env_var("NEXTEST_RETRIES", "0"),
         ];
         let mut command = run.command.line.clone();
+        // Each break needs a new build. If the tests need more than this builds, they fail on the right
+        // code too, and the lead then asks for them without their names.
+        if run.wanted.is_trial
+            && !run.wanted.names.is_empty()
+            && run.command.setup.is_none()
+            && let Some(units) = run.units()
+        {
+            command = targets::narrowed(&command, units.iter(), run.files).unwrap_or(command);
+        }
         if !command.contains("fail-fast") {
             command = command.replace("nextest run", "nextest run --no-fail-fast");
         }

@@ -1,5 +1,8 @@
 //! Says which test programs a Rust file is compiled into, going by Cargo's usual layout.
 
+use std::collections::BTreeSet;
+
+use crate::formats::pattern::pattern;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
 
@@ -22,6 +25,36 @@ pub fn unit_to_select(file: &RepoPath, files: &dyn Files) -> Option<RepoPath> {
     }
 }
 
+/// `command`, changed so that it builds only the test programs of `units`. `None` if the command is not a
+/// plain call of Cargo that builds all of them, or if the name of a unit's target is not plain either.
+pub fn narrowed<'a>(
+    command: &str,
+    units: impl Iterator<Item = &'a String>,
+    files: &dyn Files,
+) -> Option<String> {
+    let plain = pattern!(
+        r"^cargo (test|nextest run)( --(workspace|all|no-fail-fast|all-features|locked|offline|release))*$"
+    );
+    if !plain.is_match(command) {
+        return None;
+    }
+    let mut flags = BTreeSet::new();
+    for unit in units {
+        if let Some(found) = pattern!(r"(?:^|/)tests/([\w-]+)(?:\.rs|/main\.rs)?$").captures(unit) {
+            flags.insert(format!(" --test={}", &found[1]));
+        } else {
+            let source =
+                pattern!(r"^(?:.*/)?src(?:/|$)").find(unit)?.as_str().trim_end_matches('/');
+            let library = RepoPath::from_git(format!("{source}/lib.rs"));
+            flags.insert(" --bins".to_owned());
+            if files.paths().binary_search(&library).is_ok() {
+                flags.insert(" --lib".to_owned());
+            }
+        }
+    }
+    Some(format!("{command}{}", String::from_iter(flags)))
+}
+
 /// Whether `importer` includes `file`: by its path, or by `mod` if both lie directly in `tests/`,
 /// where each is also a test program of its own.
 pub fn loads(importer: &RepoPath, text: &str, file: &RepoPath) -> bool {
@@ -32,4 +65,25 @@ pub fn loads(importer: &RepoPath, text: &str, file: &RepoPath) -> bool {
         || text.split('"').any(|it| {
             it.ends_with(".rs") && importer.join(&format!("../{it}")).is_ok_and(|it| it == *file)
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::files::MemoryFiles;
+
+    #[test]
+    fn only_a_plain_command_is_narrowed_to_its_units() {
+        let files = MemoryFiles::from_iter([("core/src/lib.rs", "")]);
+        let of = |command, units: &str| {
+            let units: Vec<_> = units.split(' ').map(str::to_owned).collect();
+            narrowed(command, units.iter(), &files)
+        };
+        let of_tests = of("cargo test --workspace", "tests/a.rs cli/tests/b-c/main.rs");
+        assert_eq!(of_tests.unwrap(), "cargo test --workspace --test=a --test=b-c");
+        assert_eq!(of("cargo test", "core/src/lib.rs").unwrap(), "cargo test --bins --lib");
+        assert_eq!(of("cargo nextest run", "src/main.rs").unwrap(), "cargo nextest run --bins");
+        assert_eq!(of("cargo test -- --ignored", "tests/a.rs"), None);
+        assert_eq!(of("cargo test", "tests/a;b.rs"), None);
+    }
 }
