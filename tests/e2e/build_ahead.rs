@@ -10,6 +10,7 @@ const CHAIN: &str = "- {id: a, title: A, covers: [R1]}\n- {id: b, title: B}\n- {
 const OLD_TEST: &str = "
 import os, time
 def test_old():
+    if os.path.exists('c'): open(os.environ['SIDE'] + '/tests-c', 'w').close()
     while os.path.exists(os.environ['SIDE'] + '/hold'): time.sleep(0.02)
     assert os.path.exists('base')
 ";
@@ -56,6 +57,16 @@ fn a_chain_is_built_while_its_first_task_is_tested_and_the_rest_lands_as_one_bat
     assert_eq!(project.calls().len(), 7);
     project.lead(&["verify", ITEM]).exits(0);
     project.lead(&["check", "--base", "main"]).exits(0);
+}
+
+#[test]
+fn the_last_batch_is_tested_while_the_one_before_it_still_runs_and_is_not_tested_again() {
+    let project = with_slow_suite(CHAIN);
+    let lead = project.start();
+    project.wait_for("tests-c");
+    assert_eq!(project.states(), "a:queued b:queued c:queued");
+    std::fs::remove_file(project.side.join("hold")).unwrap();
+    assert_eq!(lead.finish().exits(0).json()["suite_runs"]["whole"], 2);
 }
 
 #[test]

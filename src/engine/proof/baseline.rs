@@ -7,6 +7,7 @@ use crate::engine::results::{Measured, SuiteResults, faults};
 use crate::error::Result;
 use crate::model::id::Oid;
 use crate::model::item::Item;
+use crate::model::path::RepoPath;
 use crate::model::proof::{Chain, Proof};
 use crate::model::results::Results;
 use crate::model::scope::Scope;
@@ -23,6 +24,8 @@ pub fn under(
 ) -> Result<Arc<Results>> {
     let measured = if !proof.ahead || chain.tip == item.tip {
         on_tip(results, item, &chain.tip, stop)?
+    } else if is_all_new(results, scope, [&item.tip, &chain.tip]) {
+        on_tip(results, item, &item.tip, stop)?
     } else if scope.is_whole() {
         results.baseline(&chain.tip, stop)?
     } else {
@@ -31,6 +34,16 @@ pub fn under(
         results.baseline_of(&chain.tip, scope, Extent::Suites, stop)?
     };
     Ok(measured.results)
+}
+
+/// Whether none of `commits` has any of the units in `scope`. Running those would show nothing.
+fn is_all_new(results: &SuiteResults, scope: &Scope, commits: [&Oid; 2]) -> bool {
+    let trees = commits.map(|commit| results.executor.git.tree(commit));
+    let is_new = |(suite, unit): (&str, &str)| {
+        let path = RepoPath::from_git(unit);
+        scope.part_of(suite).is_some() && trees.iter().all(|tree| tree.entry(&path).is_none())
+    };
+    !scope.is_whole() && scope.units().all(is_new)
 }
 
 /// The whole suite's results on a commit that is, or was, the item's tip.

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::exec::suite_run::Extent;
 use super::proof::baseline;
-
 use super::session::Session;
 use crate::error::Result;
 use crate::model::evidence::Evidence;
@@ -17,6 +17,7 @@ use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::proof::{Chain, Landed, Landing, Phase, Proof};
 use crate::model::results::Results;
+use crate::model::scope::Scope;
 use crate::ops::{landing, persons_commits};
 use crate::rules::oversight::status;
 use crate::rules::proof::{KnownTests, batch as rule};
@@ -78,6 +79,19 @@ impl Queue {
                 }
                 Err(_) => batch.truncate(batch.len() / 2),
             }
+        }
+        Ok(())
+    }
+
+    /// Runs the whole suite on all the waiting proofs, so that a later round finds the results.
+    pub fn test_ahead(&self, session: &Session, stop: &Stop) -> Result<()> {
+        if let Some(last) = self.update(session)?.entries.last() {
+            session.results.measure(
+                last.chain.head(),
+                &Scope::Whole,
+                Extent::SuitesAndChecks,
+                stop,
+            )?;
         }
         Ok(())
     }

@@ -16,6 +16,8 @@ use crate::engine::queue::Queue;
 use crate::engine::session::Session;
 use crate::engine::{attempt, proof};
 use crate::error::{Error, Result};
+use crate::model::id::ProofId;
+use crate::model::item::Item;
 use crate::rules::oversight::breaker;
 use crate::rules::schedule::blockers::Blockers;
 use crate::rules::schedule::{self, Step};
@@ -43,6 +45,8 @@ struct Dispatcher<'a, 'git> {
     /// The steps that are running, by their number, each with the means to stop it alone.
     active: BTreeMap<usize, (Step, Stop)>,
     last_number: usize,
+    /// The proofs on which the suite runs, or has run, ahead of the queue's next round.
+    tested_ahead: Option<(Vec<ProofId>, Stop)>,
     monitor: Monitor,
     warnings: Warnings,
     waits: Waits,
@@ -66,6 +70,7 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
         sender,
         active: BTreeMap::new(),
         last_number: 0,
+        tested_ahead: None,
         monitor: Monitor::default(),
         warnings: Warnings::default(),
         waits: Waits::default(),
@@ -96,6 +101,8 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
                 dispatcher.stop.stop();
             }
             if is_idle {
+                // No round will ask for the results of a run that is still ahead of the queue.
+                dispatcher.stop.stop();
                 return outcome;
             }
         }
@@ -124,6 +131,7 @@ impl<'a> Dispatcher<'a, '_> {
         for step in schedule::steps(&item, &self.active_steps(), jobs) {
             self.start(scope, step);
         }
+        self.test_ahead(scope, &item);
         // A revision is taken in once the loop has ended, so the loop must not wait then.
         if self.active.is_empty() && !is_revised {
             self.waits.when_idle(session)?;
@@ -157,6 +165,26 @@ impl<'a> Dispatcher<'a, '_> {
             }
         }
         Ok(if time_left.is_zero() { Duration::MAX } else { time_left })
+    }
+
+    /// This is no step, because it records nothing: it only leaves its results for the next round.
+    fn test_ahead<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>, item: &Item) {
+        let is_useless =
+            |(proofs, _): &mut (Vec<_>, _)| !schedule::queue::may_all_land(item, proofs);
+        if let Some((_, stop)) = self.tested_ahead.take_if(is_useless) {
+            stop.stop();
+        }
+        let Some(proofs) = schedule::queue::to_test_ahead(item, &self.active_steps()) else {
+            return;
+        };
+        if self.tested_ahead.as_ref().is_some_and(|(tested, _)| *tested == proofs) {
+            return;
+        }
+        let stop = self.stop.child();
+        self.tested_ahead = Some((proofs, stop.clone()));
+        let Self { session, queue, .. } = *self;
+        // If this run fails to give results, the round meets the same fault and reports it.
+        scope.spawn(move || queue.test_ahead(session, &stop).ok());
     }
 
     fn active_steps(&self) -> Vec<&Step> {

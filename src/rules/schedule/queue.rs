@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use super::Step;
 use super::blockers::{Blockers, is_halted};
 use super::dependencies::waits_for;
 use super::overlap::Footprint;
@@ -79,6 +80,30 @@ pub fn requires_all_to_pass(item: &Item, proof: &Proof) -> bool {
 fn has_slow_suite(item: &Item) -> bool {
     let slow = item.config().run.build_ahead;
     item.evidence.as_ref().is_some_and(|tip| tip.fault.is_none() && tip.took >= slow)
+}
+
+/// The waiting proofs, if a slow suite should run on them now although the queue's round has not ended.
+///
+/// That is so once nothing but the queue is at work. No proof will join them then, so this is the very
+/// run that the next round needs, and it takes no processor from a member.
+pub fn to_test_ahead(item: &Item, active: &[&Step]) -> Option<Vec<ProofId>> {
+    let [Step::Land(under_test)] = active else { return None };
+    if !has_slow_suite(item) || item.config().run.max_suites.is_some_and(|most| most.get() == 1) {
+        return None;
+    }
+    let batch = batch(item, &Blockers::of(item));
+    let has_more = batch.iter().any(|proof| !under_test.contains(&proof.id));
+    // People's commits are tested apart from members' work.
+    if !has_more || batch.iter().any(|proof| proof.by_person.is_some()) {
+        return None;
+    }
+    Some(batch.iter().map(|proof| proof.id.clone()).collect())
+}
+
+/// Whether a run on `proofs` together can still be of use.
+pub fn may_all_land(item: &Item, proofs: &[ProofId]) -> bool {
+    let may_land = |proof: &Proof| matches!(proof.phase(), Phase::Queued | Phase::Landed);
+    proofs.iter().all(|id| item.proofs.get(id).is_some_and(may_land))
 }
 
 /// The proofs of `batch` that new work may be built on before they land. There are none unless the

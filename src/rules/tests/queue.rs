@@ -4,6 +4,7 @@ use crate::model::failure::{Failure, FailureKind};
 use crate::model::item::Status;
 use crate::model::role::Role::{Implement, Test};
 use crate::rules::scenario::*;
+use crate::rules::schedule::{Step, queue};
 
 const CHAIN: &str = "- {id: a, title: A, covers: [R1]}
     - {id: b, title: B, needs: [a]}
@@ -70,6 +71,21 @@ fn work_is_built_ahead_of_the_queue_only_if_the_suite_is_slow() {
         assert_eq!(scenario.attempts(Test, "b"), 1);
         assert_eq!(scenario.unresolved_defects(), []);
     }
+}
+
+#[test]
+fn the_next_batch_is_tested_ahead_only_when_nothing_else_is_at_work() {
+    let ahead = |settings: &str, active: &[Step]| {
+        let mut scenario = Scenario::new(CHAIN);
+        scenario.configure(&format!("[run]\nbuild_ahead = '0s'\n{settings}")).hold("queue").run();
+        let proofs = queue::to_test_ahead(scenario.item(), &Vec::from_iter(active));
+        proofs.map(|proofs| proofs.len())
+    };
+    let round = |ids: &[&str]| Step::Land(ids.iter().map(|id| parse(id)).collect());
+    assert_eq!(ahead("", &[round(&["a"])]), Some(3));
+    assert_eq!(ahead("", &[round(&["a", "b", "c"])]), None);
+    assert_eq!(ahead("", &[round(&["a"]), Step::Judge(parse("c"))]), None);
+    assert_eq!(ahead("max_suites = 1", &[round(&["a"])]), None);
 }
 
 #[test]
