@@ -13,6 +13,7 @@ import commands
 import confinement
 import large_repository
 import memory
+import real_projects
 import runs
 import suite_runs
 from timing import Row
@@ -29,6 +30,8 @@ GROUPS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "confinement": confinement.start,
     "slow-suite": suite_runs.slow,
     "real-suite": suite_runs.real,
+    "real-crate": real_projects.rust,
+    "real-npm": real_projects.npm,
     "breaks": breaks.cost,
 }
 

@@ -3,6 +3,7 @@
 import subprocess
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from timing import Row, shown, timed
 
 
 def small(folder: Path) -> Iterator[Row]:
-    return beside_make(folder, project.graph(16, 6), slots=5, at_most=1.05)
+    tasks = project.graph(16, 6)
+    yield from beside_make(folder / "both", tasks, slots=5, at_most=1.03)
+    tasks = [replace(task, sleeps=(0, task.sleeps[1])) for task in tasks]
+    yield from beside_make(folder / "one", tasks, slots=5, at_most=1.03)
 
 
 def large(folder: Path) -> Iterator[Row]:
@@ -30,6 +34,8 @@ def beside_make(folder: Path, tasks: list[Task], slots: int, at_most: float) -> 
     lead = timed(f"{LEAD} run {HANDOFF} --jobs {slots}").seconds
 
     work = f"a run of {len(tasks)} tasks on {slots} slots"
+    if not any(task.sleeps[0] for task in tasks):
+        work += ", in which only the implementer takes time"
     yield Row(work, f"`make -j{slots}`", shown(lead, make), lead / make, at_most=at_most)
     waves = with_barriers(tasks, slots)
     yield Row(work, "a barrier after each wave (computed)", shown(lead, waves), lead / waves)

@@ -30,6 +30,10 @@ implement-plan) rm -rf src && cp -R "$RELEASES/cachetools-$EXEC_LEAD_TASK/src" .
 *) echo 'status: PASS' >"$EXEC_LEAD_RESULT" ;;
 esac
 """
+# Runs its arguments as a command, and logs the seconds that this took.
+TIMED = """TIMEFORMAT=%R
+{ time "$@" 2>&3; } 3>&2 2>>"$SIDE/times"
+"""
 
 
 def measure_run(folder: Path) -> tuple[float, float, int]:
@@ -56,7 +60,7 @@ def slow(folder: Path) -> Iterator[Row]:
         measured = f"{whole} / {len(tasks)}"
         yield Row(f"whole suites, {case}", "landed tasks", measured, whole / len(tasks), at_most)
         bound = suite + critical_path(tasks) + suite + REVIEW_SECONDS
-        yield Row(f"the run, {case}", "its lower bound", shown(run, bound), run / bound)
+        yield Row(f"the run, {case}", "its lower bound", shown(run, bound), run / bound, 1.2)
 
 
 def critical_path(tasks: list[Task]) -> float:
@@ -71,13 +75,17 @@ def real(folder: Path) -> Iterator[Row]:
     versions |= dict.fromkeys(["6.1.0", "6.2.0"], "characterize")
     project.repository(folder / "repo")
     shutil.copytree(Path(os.environ["RELEASES"]) / "cachetools-5.3.3", ".", dirs_exist_ok=True)
-    project.write(folder / "member.sh", COPIER)
+    project.write(folder / "copier.sh", COPIER)
+    project.write(folder / "timed.bash", TIMED)
+    project.write(folder / "member.sh", 'bash "$SIDE/timed.bash" sh "$SIDE/copier.sh"\n')
     entries: list[dict[str, object]] = [
         {"id": version, "title": f"Release {version}", "tests": kind, "covers": ["R1"]}
         for version, kind in versions.items()
     ]
-    project.hand_over(entries, PYTEST)
-    suite, run, whole = measure_run(folder)
+    project.hand_over(entries, PYTEST.replace("python3", 'bash "$SIDE/timed.bash" python3'))
+    _, run, whole = measure_run(folder)
     case = "cachetools 5.3.3 to 6.2.0"
     yield Row(f"whole suites, {case}", "landed tasks", f"{whole} / 6", whole / len(versions))
-    yield Row(f"the run, {case}", "one suite at the base", shown(run, suite), run / suite)
+    times = [float(line) for line in (folder / "times").read_text().split()]
+    beside = f"its {len(times)} commands, one after the other"
+    yield Row(f"the run, {case}", beside, shown(run, sum(times)), run / sum(times), at_most=1.15)

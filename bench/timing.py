@@ -13,6 +13,8 @@ from dataclasses import dataclass
 class Cost:
     seconds: float
     megabytes: float
+    # The processor seconds of the process and of all its descendants.
+    processor: float = 0
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ def shown(*seconds: float) -> str:
     return " / ".join(f"{it:.1f} s" if it >= 1 else f"{it * 1000:.1f} ms" for it in seconds)
 
 
-def timed(line: str, exits: int = 0) -> Cost:
-    """Runs one command in the current folder, with no shell. It must exit with `exits`."""
+def timed(line: str, exits: int | None = 0) -> Cost:
+    """Runs one command in the current folder, with no shell. It must exit with `exits`, if given."""
     words = shlex.split(line)
     with tempfile.TemporaryFile() as errors:
         streams: list[tuple[object, ...]] = [
@@ -56,10 +58,10 @@ def timed(line: str, exits: int = 0) -> Cost:
         child = os.posix_spawnp(words[0], words, os.environ, file_actions=streams)
         _, status, usage = os.wait4(child, 0)
         seconds = time.perf_counter() - started
-        if os.waitstatus_to_exitcode(status) != exits:
+        if exits is not None and os.waitstatus_to_exitcode(status) != exits:
             errors.seek(0)
             raise SystemExit(f"{line} failed:\n{errors.read().decode()[-4000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def medians(rounds: int, *samplers: Callable[[], Cost]) -> list[Cost]:
