@@ -1,9 +1,10 @@
 //! `man`: prints or installs the manual page.
 //!
-//! Git turns `git exec-lead --help` into `man git-exec-lead`, but Cargo installs no manual pages.
-//! `man` looks in `share/man` beside each `bin` on `PATH`, so that is where the page goes.
+//! Git turns `git exec-lead --help` into `man git-exec-lead`, but Cargo and uv install no manual
+//! pages. `man` looks in `share/man` beside each `bin` on `PATH`, so that is where the page goes.
 
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, Command};
@@ -35,10 +36,11 @@ impl Args {
             return Ok(Reply::new(&json!({"page": page}), page));
         }
         let program = std::env::current_exe().cannot("find this program")?;
+        let program = link_made_by_uv(&program).unwrap_or(program);
         let elsewhere = "or choose a place: git exec-lead man > FOLDER/man1/git-exec-lead.1";
         let path = prefix(&program).map(|prefix| prefix.join(PAGE)).ok_or_else(|| {
             Error::environment(format!("{} is not in a folder called bin", program.display()))
-                .hint(format!("install it with `cargo install`, {elsewhere}"))
+                .hint(format!("move it to one, {elsewhere}"))
         })?;
         text::write(&path, page)
             .map_err(|fault| fault.hint(format!("get the rights, {elsewhere}")))?;
@@ -54,8 +56,19 @@ fn prefix(program: &Path) -> Option<&Path> {
     program.parent().filter(|folder| folder.ends_with("bin"))?.parent()
 }
 
-/// Writes the manual page the first time that a program from `cargo install` runs, since Cargo
-/// does not. A failure is ignored, because the user asked for something else.
+/// The link on `PATH` to `program`, if `uv tool install` put that in an environment of its own.
+fn link_made_by_uv(program: &Path) -> Option<PathBuf> {
+    let program = program.canonicalize().ok()?;
+    if !prefix(&program)?.join("uv-receipt.toml").is_file() {
+        return None;
+    }
+    let is_link =
+        |found: &PathBuf| found.is_symlink() && found.canonicalize().is_ok_and(|it| it == program);
+    which::which_all(program.file_name()?).ok()?.find(is_link)
+}
+
+/// Writes the manual page the first time that a program from Cargo or uv runs, since they do not.
+/// A failure is ignored, because the user asked for something else.
 pub fn keep_current(definition: fn() -> Command) {
     if let Some(path) = outdated_page()
         && text::make_parent(&path).is_ok()
@@ -65,14 +78,17 @@ pub fn keep_current(definition: fn() -> Command) {
     }
 }
 
-/// The page's path, if it is missing or older than the program. Only Cargo's prefix counts, because
-/// the files under any other belong to a package manager.
+/// The page's path, if it is missing or older than the installation. Only the prefixes of Cargo and
+/// uv count, because the files under any other belong to a package manager.
 fn outdated_page() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?;
-    let cargo_prefix = prefix(&program).filter(|prefix| prefix.join(".crates.toml").is_file())?;
-    let path = cargo_prefix.join(PAGE);
-    let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
-    (modified(&path) < modified(&program)).then_some(path)
+    let path = match prefix(&program) {
+        Some(cargos) if cargos.join(".crates.toml").is_file() => cargos.join(PAGE),
+        _ => prefix(&link_made_by_uv(&program)?)?.join(PAGE),
+    };
+    // A program that was unpacked may keep the time of its build as the time of its last change.
+    let placed = |path: &Path| path.metadata().ok().map(|it| (it.ctime(), it.ctime_nsec()));
+    (placed(&path) < placed(&program)).then_some(path)
 }
 
 /// One page for all commands, in roff.
