@@ -65,7 +65,12 @@ jobs:
       - name: Fetch the state, and write the report to the job summary
         run: |
           git exec-lead sync origin --fetch-only
-          git exec-lead report "${GITHUB_HEAD_REF#exec-lead/}" --format pull-request >"$RUNNER_TEMP/report.md"
+          item=${GITHUB_HEAD_REF#exec-lead/}
+          if ! git cat-file -e "refs/exec-lead/state:items/$item" 2>/dev/null; then
+            echo "::notice::There is no report, because the item's state has not been pushed to this repository."
+            exit 0
+          fi
+          git exec-lead report "$item" --format pull-request >"$RUNNER_TEMP/report.md"
           cat "$RUNNER_TEMP/report.md" >>"$GITHUB_STEP_SUMMARY"
       # A fork's token cannot write. One comment is kept up to date, found by its first line.
       - name: Post it as a comment
@@ -75,6 +80,7 @@ jobs:
           ISSUES: repos/${{ github.repository }}/issues
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
+          test -f "$RUNNER_TEMP/report.md" || exit 0
           mine='.[] | select(.user.type == "Bot" and (.body | startswith("<!-- exec-lead -->"))) | .id'
           id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$mine" | tail -n 1)
           to=(--method POST "$ISSUES/$NUMBER/comments")

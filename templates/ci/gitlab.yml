@@ -41,11 +41,23 @@ exec-lead-report:
     - if: $CI_COMMIT_REF_NAME =~ /^exec-lead\//
   script:
     - git exec-lead sync origin --fetch-only
-    - git exec-lead report "${CI_COMMIT_REF_NAME#exec-lead/}" --format pull-request >exec-lead-report.md
     - |
-      test -z "$EXEC_LEAD_TOKEN" || test -z "$CI_MERGE_REQUEST_IID" || curl --fail --silent --show-error --output /dev/null \
-        --header "PRIVATE-TOKEN: $EXEC_LEAD_TOKEN" --data-urlencode body@exec-lead-report.md \
-        "$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID/notes"
+      item=${CI_COMMIT_REF_NAME#exec-lead/}
+      if ! git cat-file -e "refs/exec-lead/state:items/$item" 2>/dev/null; then
+        echo "There is no report, because the item's state has not been pushed to this project." | tee exec-lead-report.md
+        exit 0
+      fi
+      git exec-lead report "$item" --format pull-request >exec-lead-report.md
+    # One comment is kept up to date, found by its first line. That line also tells the lead that it is no review.
+    - |
+      if test -z "$EXEC_LEAD_TOKEN" || test -z "$CI_MERGE_REQUEST_IID"; then exit 0; fi
+      export mark='<!-- exec-lead -->'
+      notes=$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID/notes
+      api() { curl --fail --silent --show-error --header "PRIVATE-TOKEN: $EXEC_LEAD_TOKEN" "$@"; }
+      send() { { echo "$mark" && cat exec-lead-report.md; } | api --output /dev/null --data-urlencode body@- "$@"; }
+      id=$(api "$notes?order_by=updated_at&per_page=100" | python3 -c 'import json, os, sys
+      print(next((note["id"] for note in json.load(sys.stdin) if note["body"].startswith(os.environ["mark"])), ""))')
+      { test -n "$id" && send --request PUT "$notes/$id"; } || send "$notes"
   artifacts:
     expose_as: exec-lead report
     paths: [exec-lead-report.md]

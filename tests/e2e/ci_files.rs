@@ -1,6 +1,10 @@
 //! The CI files that `init` writes: their linters accept them, and their steps work.
 
-use serde_json::Value;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::mpsc::{self, Receiver};
+
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -54,6 +58,72 @@ fn the_check_runs_for_a_pull_request_a_merge_request_and_a_branch() {
             run_step(project, script, &[(target, "main"), (source, branch)]).exits(code);
         }
     }
+}
+
+#[test]
+fn the_report_job_shows_the_report_or_says_that_the_state_was_not_pushed() {
+    let team = Team::undecided(Project::new(ONE_TASK));
+    team.first.run().exits(0);
+    let ci = team.clone_as("ci");
+    ci.write_side("gitconfig", "");
+    let github = &written(&ci, "github", GITHUB)["jobs"]["report"]["steps"];
+    let gitlab = &written(&ci, "gitlab", GITLAB)["exec-lead-report"]["script"];
+    let (address, requests) = gitlab_notes();
+    let variables = [
+        ("GITHUB_HEAD_REF", BRANCH),
+        ("GITHUB_STEP_SUMMARY", "summary.md"),
+        ("RUNNER_TEMP", "."),
+        ("CI_COMMIT_REF_NAME", BRANCH),
+        ("CI_API_V4_URL", &address),
+        ("CI_MERGE_REQUEST_PROJECT_ID", "1"),
+        ("CI_MERGE_REQUEST_IID", "2"),
+        ("EXEC_LEAD_TOKEN", "token"),
+        ("no_proxy", "127.0.0.1"),
+    ];
+    for script in [&github[3]["run"], gitlab] {
+        run_step(&ci, script, &variables).exits(0).says("There is no report");
+    }
+
+    team.first.sync();
+    for script in [&github[3]["run"], gitlab, gitlab] {
+        run_step(&ci, script, &variables).exits(0);
+    }
+    for file in ["summary.md", "exec-lead-report.md"] {
+        let report = ci.read(file);
+        assert!(report.starts_with("## slugs: complete"), "{file}: {report}");
+    }
+    let notes = "/projects/1/merge_requests/2/notes";
+    let sent = Vec::from_iter(requests.try_iter());
+    assert_eq!(sent, [format!("POST {notes}"), format!("PUT {notes}/7")]);
+}
+
+/// A mock of GitLab's notes, which holds a reviewer's and the last that it was sent. Returns its
+/// address, and the method and path of each request that writes.
+fn gitlab_notes() -> (String, Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut notes = vec![json!({"id": 6, "body": "Rename it"})];
+        for stream in listener.incoming() {
+            let mut stream = BufReader::new(stream.unwrap());
+            let lines = stream.by_ref().lines().map(Result::unwrap);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            if let Some(length) = head.iter().find_map(|it| it.strip_prefix("Content-Length: ")) {
+                let mut form = vec![0; length.parse().unwrap()];
+                stream.read_exact(&mut form).unwrap();
+                let form = String::from_utf8(form).unwrap().replace('+', " ");
+                let body = percent_encoding::percent_decode_str(&form["body=".len()..]);
+                notes.truncate(1);
+                notes.push(json!({"id": 7, "body": body.decode_utf8().unwrap()}));
+                sender.send(head[0].replace(" HTTP/1.1", "")).unwrap();
+            }
+            let answer = json!(notes);
+            write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{answer}")
+                .unwrap();
+        }
+    });
+    (address, requests)
 }
 
 /// GitLab makes no pipeline whose jobs are all in `.post`, and has that stage in every project.

@@ -23,28 +23,6 @@ fn the_form_gives_the_verdict_first_and_each_tasks_evidence() {
 }
 
 #[test]
-fn the_ci_jobs_fetch_the_state_and_write_the_report() {
-    let team = Team::new(ONE_TASK);
-    team.first.run().exits(0);
-    for (forge, file, variable, written) in [
-        ("github", ".github/workflows/exec-lead.yml", "GITHUB_HEAD_REF", "report.md"),
-        ("gitlab", ".gitlab/ci/exec-lead.yml", "CI_COMMIT_REF_NAME", "exec-lead-report.md"),
-    ] {
-        let ci = team.clone_as("ci");
-        ci.write_side("gitconfig", "").git(&["switch", "--quiet", "--detach", &team.branch()]);
-        ci.lead(&["status"]).exits(0).says("git exec-lead sync");
-        ci.lead(&["init", "--ci", forge]).exits(0);
-        let job = ci.read(file);
-        let lines = job.lines().map(|line| line.trim_start_matches([' ', '-']));
-        let steps = lines.skip_while(|line| !line.starts_with("git exec-lead sync")).take(2);
-        let mut shell = ci.command("sh");
-        shell.args(["-ec", &steps.collect::<Vec<_>>().join("\n")]);
-        Outcome::of(shell.env(variable, BRANCH).env("RUNNER_TEMP", &ci.root)).exits(0);
-        assert!(ci.read(written).starts_with("## slugs: complete"), "{forge}");
-    }
-}
-
-#[test]
 fn a_committed_report_follows_the_work_through_sync_refresh_and_land() {
     let project = Project::new(ONE_TASK);
     project.configure("[report]\ncommit = true");
