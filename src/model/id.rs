@@ -113,6 +113,12 @@ pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
 
 /// Checks the rules of `git check-ref-format` for one component. It also refuses a leading dash.
 fn ref_component(text: &str) -> Result<(), String> {
+    // Every command checks each id of a plan several times, and most are as plain as this.
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && text.starts_with(|first| first != '-');
+    if is_plain && text.len() <= MAX_BYTES {
+        return Ok(());
+    }
     let forbidden = |c: &char| c.is_control() || c.is_whitespace() || "~^:?*[\\/".contains(*c);
     let fault = if text.is_empty() || text == "@" {
         "it says nothing".to_owned()

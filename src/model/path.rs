@@ -148,11 +148,14 @@ impl Pattern {
         !self.0.contains(WILDCARDS)
     }
 
-    /// The text before the first wildcard and after the last one.
-    pub fn fixed_ends(&self) -> (&str, &str) {
-        let head = self.0.split(WILDCARDS).next().unwrap_or_default();
-        let tail = self.0.rsplit(['*', '?', ']', '}']).next().unwrap_or_default();
-        (head, tail.trim_start_matches('/'))
+    /// The text before the first wildcard.
+    pub fn fixed_start(&self) -> &str {
+        self.0.split(WILDCARDS).next().unwrap_or_default()
+    }
+
+    /// The text after the last wildcard.
+    pub fn fixed_end(&self) -> &str {
+        self.0.rsplit(['*', '?', ']', '}']).next().unwrap_or_default().trim_start_matches('/')
     }
 }
 

@@ -125,7 +125,7 @@ fn overlaps(tasks: &[Task]) -> Vec<Overlap<'_>> {
         for file in &task.files {
             naming.entry(file.as_str()).or_default().insert(at);
             if !file.is_literal() {
-                let folder = file.fixed_ends().0.rsplit_once('/').map_or("", |(folder, _)| folder);
+                let folder = file.fixed_start().rsplit_once('/').map_or("", |(folder, _)| folder);
                 let beside = globs.entry(folder).or_default();
                 beside.entry(file.as_str()).or_insert_with(|| PathSet::of([file]));
             }

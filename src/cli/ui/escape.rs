@@ -3,6 +3,9 @@
 /// Replaces every control character except the newline and the tab.
 pub fn printable(text: &str) -> String {
     let is_safe = |c: char| !c.is_control() || matches!(c, '\n' | '\t');
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.to_owned();
+    }
     text.replace("\r\n", "\n")
         .chars()
         .map(|c| if is_safe(c) { c } else { char::REPLACEMENT_CHARACTER })

@@ -66,6 +66,10 @@ pub fn length(item: &Item, left: &[f64], jobs: usize) -> f64 {
 /// The seconds of work that are left for the busiest member with a territory. Such a member works
 /// on one task at a time, so the item cannot end sooner than that.
 pub fn busiest_member(item: &Item, left: &[f64]) -> f64 {
+    let mut members = item.config().roles.values().chain(item.config().members.values());
+    if members.all(|member| member.territory.is_empty()) {
+        return 0.0;
+    }
     let mut loads: HashMap<&str, f64> = HashMap::new();
     for (proof, left) in item.proofs.values().zip(left) {
         let roles: &[Role] = match proof.phase() {

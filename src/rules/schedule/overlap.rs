@@ -11,14 +11,20 @@ pub struct Footprint {
 
 impl Footprint {
     pub fn of(item: &Item, proof: &Proof) -> Self {
-        let declared = item.tasks_of(proof).flat_map(|task| &task.files).map(Pattern::as_str);
-        let changed = proof.changed().into_iter().map(RepoPath::as_str);
+        let mut patterns: Vec<_> =
+            item.tasks_of(proof).flat_map(|task| &task.files).cloned().collect();
+        patterns.extend(proof.changed().into_iter().filter_map(|path| path.as_str().parse().ok()));
         // A path may be written from the root or from the workspace, so all are compared from the
         // workspace.
-        let workspace = format!("{}/", item.handoff().workspace);
-        let paths = declared.chain(changed);
-        let paths = paths.map(|path| path.strip_prefix(&workspace).unwrap_or(path));
-        Self { patterns: paths.filter_map(|path| path.parse().ok()).collect() }
+        let workspace = item.handoff().workspace.as_str();
+        for pattern in &mut patterns {
+            let inside =
+                pattern.as_str().strip_prefix(workspace).and_then(|it| it.strip_prefix('/'));
+            if let Some(Ok(inside)) = inside.map(str::parse) {
+                *pattern = inside;
+            }
+        }
+        Self { patterns }
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -28,13 +34,13 @@ impl Footprint {
 
 /// Whether one file could match both patterns. In doubt the answer is yes, which costs only time.
 pub fn overlap(a: &Pattern, b: &Pattern) -> bool {
-    let (a_head, a_tail) = a.fixed_ends();
-    let (b_head, b_tail) = b.fixed_ends();
+    let a_head = a.fixed_start();
+    let b_head = b.fixed_start();
     if !a_head.starts_with(b_head) && !b_head.starts_with(a_head) {
         return false;
     }
     if !a.is_literal() && !b.is_literal() {
-        return a_tail.ends_with(b_tail) || b_tail.ends_with(a_tail);
+        return a.fixed_end().ends_with(b.fixed_end()) || b.fixed_end().ends_with(a.fixed_end());
     }
     let covers = |wide: &Pattern, narrow: &Pattern| {
         // A name without an extension may be a folder, in which `**` finds files.
