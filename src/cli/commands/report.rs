@@ -1,6 +1,7 @@
 //! `report`: prints an item's report, or commits it on the item's branch.
 
 use clap::ValueEnum;
+use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::ui::escape::printable_json;
@@ -12,7 +13,8 @@ use crate::model::id::ItemId;
 use crate::ops::{query, team};
 use crate::rules::guard::item_documents::report_of;
 use crate::store::to_yaml;
-use crate::views::{charts, pull_request, report};
+use crate::views::report::{self, Report};
+use crate::views::{charts, pull_request};
 
 /// Print an item's report: coverage, commits, defects and cost
 #[derive(clap::Args)]
@@ -39,6 +41,14 @@ enum Format {
     Json,
 }
 
+/// What the templates get. Each uses the report, and one of the others.
+#[derive(Serialize)]
+struct Values<'a, M, C> {
+    report: &'a Report<'a>,
+    mermaid: M,
+    charts: C,
+}
+
 impl Args {
     pub fn run(self) -> Result<Reply> {
         let git = Git::discover()?;
@@ -50,21 +60,21 @@ impl Args {
                 format!("{file} is on the item's branch ({}). Nothing was pushed.", commit.short());
             return Ok(Reply::new(&json!({"item_id": id, "file": file, "commit": commit}), text));
         }
-        let item = query::item(&git, id)?;
-        let report = json!(report::of(&item));
+        let item = query::last_item(&git, id)?;
+        let report = &report::of(&item);
         let text = match self.format {
             Format::Markdown => {
-                let values = json!({"report": report, "mermaid": charts::mermaid(&item)});
+                let values = Values { report, mermaid: charts::mermaid(&item), charts: () };
                 template::render("report.md", &values)?
             }
             Format::Html => {
-                let values = json!({"report": report, "charts": charts::of(&item)});
+                let values = Values { report, mermaid: (), charts: charts::of(&item) };
                 template::render("report/page.html", &values)?
             }
             Format::PullRequest => pull_request::render(&item)?,
-            Format::Yaml => to_yaml(&report)?,
-            Format::Json => printable_json(&format!("{report:#}")),
+            Format::Yaml => to_yaml(&json!(report))?,
+            Format::Json => printable_json(&format!("{:#}", json!(report))),
         };
-        Ok(Reply::new(&report, text))
+        Ok(Reply::new(report, text))
     }
 }
