@@ -2,6 +2,7 @@
 
 use git2::Signature;
 
+use super::new_objects::NewObjects;
 use super::{tree, versions};
 use crate::error::{Context, Result};
 use crate::git::{Git, from_git2, to_git2};
@@ -23,9 +24,14 @@ pub fn with_files(
     if parent.and_then(|parent| versions::format(git, parent)) != Some(FORMAT) {
         files.push(("format".to_owned(), format!("{FORMAT}\n")));
     }
-    let before = parent.map(|parent| git.tree_of(parent)).transpose()?;
-    let after = tree::updated(git, before.as_ref(), &mut tree::with_files(git, &files)?)?;
-    write(git, &after, parent.as_slice(), &signature(author)?, message)
+    let mut objects = NewObjects::new(git);
+    let blobs = if files.len() > tree::MOST_LOOSE {
+        tree::packed(git, &files)?
+    } else {
+        files.iter().map(|(_, text)| objects.blob(text)).collect::<Result<_>>()?
+    };
+    let files: Vec<_> = files.iter().map(|(path, _)| path.as_str()).zip(blobs).collect();
+    objects.commit(parent, &files, &signature(author)?, message)
 }
 
 /// The user's identity or, if git has none, as in CI, an anonymous one. That is enough for a merge,

@@ -11,6 +11,7 @@ mod journal;
 pub mod lease;
 pub mod local;
 pub mod merge;
+mod new_objects;
 pub mod notes;
 mod queries;
 pub mod snapshot;

@@ -74,38 +74,40 @@ pub fn unexpected(path: &str) -> Error {
 }
 
 /// More files than this are written as one pack, which needs only one sync to the disk.
-const MOST_LOOSE: usize = 100;
+pub const MOST_LOOSE: usize = 100;
 
 /// An update that writes `files`, which are paths and their texts.
 pub fn with_files(git: &Git, files: &[(String, String)]) -> Result<TreeUpdateBuilder> {
     let mut update = TreeUpdateBuilder::new();
-    let texts = || files.iter().map(|(_, text)| text.as_bytes());
     let blobs = if files.len() > MOST_LOOSE {
-        packed(&git.open_durably()?, texts())
+        packed(git, files)?
     } else {
-        texts().map(|text| git.with_objects(|repository| repository.blob(text))).collect()
+        let loose = |(_, text): &(_, String)| git.with_objects(|it| it.blob(text.as_bytes()));
+        files.iter().map(loose).collect::<Result<_, _>>().cannot("write the state")?
     };
-    for ((path, _), blob) in files.iter().zip(blobs.cannot("write the state")?) {
+    for ((path, _), blob) in files.iter().zip(blobs) {
         update.upsert(path, blob, FileMode::Blob).cannot("write the state")?;
     }
     Ok(update)
 }
 
-/// Writes `texts` as blobs in one pack. `scratch` must be a handle that is dropped afterwards,
-/// since from here on it keeps its writes in memory.
-fn packed<'a>(
-    scratch: &git2::Repository,
-    texts: impl Iterator<Item = &'a [u8]>,
-) -> Result<Vec<git2::Oid>, git2::Error> {
-    let objects = scratch.odb()?;
-    objects.add_new_mempack_backend(1000)?;
-    let blobs: Vec<_> = texts.map(|text| scratch.blob(text)).collect::<Result<_, _>>()?;
-    let mut pack = scratch.packbuilder()?;
-    for blob in &blobs {
-        pack.insert_object(*blob, None)?;
-    }
-    pack.write(&scratch.commondir().join("objects/pack"), 0)?;
-    Ok(blobs)
+/// Writes the texts of `files` as blobs in one pack.
+pub fn packed(git: &Git, files: &[(String, String)]) -> Result<Vec<git2::Oid>> {
+    // This takes a handle of its own, which from here on keeps its writes in memory.
+    let scratch = git.open_durably()?;
+    let write = || -> Result<_, git2::Error> {
+        let objects = scratch.odb()?;
+        objects.add_new_mempack_backend(1000)?;
+        let blobs = files.iter().map(|(_, text)| scratch.blob(text.as_bytes()));
+        let blobs: Vec<_> = blobs.collect::<Result<_, _>>()?;
+        let mut pack = scratch.packbuilder()?;
+        for blob in &blobs {
+            pack.insert_object(*blob, None)?;
+        }
+        pack.write(&scratch.commondir().join("objects/pack"), 0)?;
+        Ok(blobs)
+    };
+    write().cannot("write the state")
 }
 
 /// Writes `tree` with `update` applied. A `tree` of `None` is the empty tree.
