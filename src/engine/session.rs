@@ -72,9 +72,10 @@ impl<'a> Session<'a> {
         self.with_journal(|journal| {
             journal.record(|item| {
                 let mut facts = decide(item)?;
-                // These two are not worth a write of their own, so they join the next one.
+                // These are not worth a write of their own, so they join the next one.
                 if !facts.is_empty() {
                     facts.extend(self.results.take_run_count(&facts));
+                    facts.extend(self.executor.timesheet.take(&facts));
                     facts.extend(self.executor.unconfined.unrecorded(item));
                 }
                 Ok(facts)

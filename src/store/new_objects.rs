@@ -142,7 +142,10 @@ impl<'a> NewObjects<'a> {
 }
 
 /// The entries of `old`, with those of `changed` added or put in their place, as git stores a tree.
-fn tree_content(old: Option<&git2::Tree>, changed: &BTreeMap<&[u8], (FileMode, git2::Oid)>) -> Vec<u8> {
+fn tree_content(
+    old: Option<&git2::Tree>,
+    changed: &BTreeMap<&[u8], (FileMode, git2::Oid)>,
+) -> Vec<u8> {
     let kept: Vec<_> = old.into_iter().flatten().collect();
     let kept = kept.iter().map(|entry| (entry.name_bytes(), entry.filemode_raw(), entry.id()));
     let mut entries: Vec<_> = kept.filter(|(name, ..)| !changed.contains_key(name)).collect();

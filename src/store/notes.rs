@@ -130,7 +130,8 @@ mod tests {
         git.force_ref(refs::NOTES, &notes, "test").unwrap();
 
         add(&git, &[(&commit, "new\n".to_owned()), (&notes, "other\n".to_owned())]).unwrap();
-        let show = |on: &Oid| git.call(&["notes", "--ref", refs::NOTES, "show", on.as_str()]).text();
+        let show =
+            |on: &Oid| git.call(&["notes", "--ref", refs::NOTES, "show", on.as_str()]).text();
         assert_eq!([show(&commit).unwrap(), show(&notes).unwrap()], ["new", "other"]);
     }
 }

@@ -27,6 +27,7 @@ mod resume;
 mod retries;
 mod revised_plan;
 mod run;
+mod run_time;
 mod schemas;
 mod shadow;
 mod snapshots;

@@ -20,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::model::attempt::Start;
 use crate::model::id::ProofId;
 use crate::model::role::Role;
+use crate::model::run_time::Occupation;
 use crate::rules::schedule::member_choice;
 use crate::store::local;
 use crate::sys::stop::Stop;
@@ -53,10 +54,11 @@ fn work_and_finish(session: &Session, start: &Start, lease: &Lease, stop: &Stop)
         folder: &local::attempt_dir(session.git, &executor.item, &start.id),
     };
     let started = clock::wall();
-    let Launched { finished, usage } = match session.cluster_for_attempts() {
+    let work = || match session.cluster_for_attempts() {
         Some(cluster) => cluster.attempt(&launch, start.on.head(), stop),
         None => member::run(&launch, stop),
     };
+    let Launched { finished, usage } = executor.timesheet.count(Occupation::Members, work);
     if let Ok(finished) = &finished {
         providers::learn(&launch, started, finished.provider_fault.as_ref());
     }

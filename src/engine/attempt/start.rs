@@ -15,6 +15,7 @@ use crate::model::id::{Oid, ProofId};
 use crate::model::item::Item;
 use crate::model::proof::{Chain, Proof, Slot};
 use crate::model::role::Role;
+use crate::model::run_time::Occupation;
 use crate::rules::oversight::breaker;
 use crate::rules::schedule::blockers::Blockers;
 use crate::rules::schedule::{self, member_choice};
@@ -68,7 +69,8 @@ pub(super) fn for_member<'a>(
     if session.cluster_for_attempts().is_some() && executor.config.commit.format.is_none() {
         lease.worktree.reset(start.on.head(), &[])?;
     } else {
-        setup::prepare_for_member(&lease, start.on.head(), has_project, stop)?;
+        let prepare = || setup::prepare_for_member(&lease, start.on.head(), has_project, stop);
+        executor.timesheet.count(Occupation::Setup, prepare)?;
     }
     pool::assign(&lease.worktree, &start)?;
     let has_earlier_files =

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::interpreters::Interpreter;
 use super::ports::Ports;
+use super::timesheet::Timesheet;
 use super::unconfined::Unconfined;
 use crate::error::Result;
 use crate::git::Git;
@@ -31,6 +32,7 @@ pub struct Executor<'a> {
     /// The folder that holds the item's worktrees.
     pub folder: PathBuf,
     pub unconfined: Unconfined,
+    pub timesheet: Timesheet,
     /// The user's Python environments. They are looked for when a worktree first needs them.
     pub(super) interpreters: OnceLock<Vec<Interpreter>>,
     /// What `.worktreeinclude` lists. It too is looked for when a worktree first needs it.
@@ -52,6 +54,7 @@ impl<'a> Executor<'a> {
             owner: digest([local::repository_key(git).as_str(), item.as_str()]),
             folder: local::worktrees_dir(git).join(local::folder_name(item.as_str())),
             unconfined: Unconfined::default(),
+            timesheet: Timesheet::default(),
             interpreters: OnceLock::new(),
             included: OnceLock::new(),
             ports: Ports::default(),

@@ -28,6 +28,7 @@ pub mod setup;
 mod setup_record;
 pub mod siblings;
 pub mod suite_run;
+mod timesheet;
 pub mod unconfined;
 pub mod warm;
 

@@ -16,6 +16,7 @@ use crate::model::member::Member;
 use crate::model::path::RepoPath;
 use crate::model::results::Exit;
 use crate::model::role::Role;
+use crate::model::run_time::Occupation;
 use crate::rules::environment::symptoms;
 use crate::store::local;
 use crate::sys::stop::Stop;
@@ -31,9 +32,10 @@ pub fn missing(
 ) -> Result<Vec<Error>> {
     let lease = Lease::take(executor, Pool::Suites, &[])?;
     let log = local::suite_log(executor.git, &executor.item, &executor.git.tree_of(commit)?);
-    if !with_suites {
-        setup::prepare(&lease, commit, &log, stop)?;
-    } else if let Some(failed) = setup::prepare_with_retry(&lease, commit, &log, stop)? {
+    let prepare = if with_suites { setup::prepare_with_retry } else { setup::prepare };
+    let failed =
+        executor.timesheet.count(Occupation::Setup, || prepare(&lease, commit, &log, stop))?;
+    if with_suites && let Some(failed) = failed {
         let fault =
             Error::environment(failed.failure.summary).at(place_of(executor, commit, "setup"));
         return Ok(vec![logs::with_output(fault, &log)]);

@@ -20,6 +20,7 @@ use crate::model::config::Config;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
 use crate::model::results::{Report, Results};
+use crate::model::run_time::Occupation;
 use crate::model::scope::Selection;
 use crate::model::time::Span;
 use crate::rules::environment::symptoms;
@@ -57,6 +58,11 @@ impl Request {
             Some(own) if self.wanted.is_trial => own.min(self.timeout),
             own => own.unwrap_or(self.timeout),
         }
+    }
+
+    /// What the time of this run counts for.
+    pub fn occupation(&self) -> Occupation {
+        if self.wanted.is_trial { Occupation::Breaks } else { Occupation::Suites }
     }
 
     /// How long the run takes if every command takes all of its time.
@@ -152,9 +158,10 @@ struct WorktreeShell<'a> {
 
 impl WorktreeShell<'_> {
     fn run_suites(&self, commit: &Oid) -> Result<SuiteRun> {
-        let Executor { git, suites, .. } = self.lease.executor;
+        let Executor { git, suites, timesheet, .. } = self.lease.executor;
         let mut build_failure = None;
-        if let Some(failed) = setup::prepare(self.lease, commit, self.log, self.stop)? {
+        let prepare = || setup::prepare(self.lease, commit, self.log, self.stop);
+        if let Some(failed) = timesheet.count(Occupation::Setup, prepare)? {
             if !failed.builds_the_project {
                 return Ok(SuiteRun {
                     results: Results::failed(failed.failure),
@@ -168,13 +175,14 @@ impl WorktreeShell<'_> {
         files::remove(self.reports)?;
         fs::create_dir_all(self.reports)
             .cannot(format_args!("create {}", self.reports.display()))?;
-        let mut results = suites.run(&self.request.wanted, &files, self)?;
+        let run = || suites.run(&self.request.wanted, &files, self);
+        let mut results = timesheet.count(self.request.occupation(), run)?;
         results.unbuilt = build_failure;
         if results.reports.iter().any(Report::any_failed) {
             self.log_reported_failures()?;
         }
         if self.request.extent == Extent::SuitesAndChecks {
-            results.checks = suites.check(self)?;
+            results.checks = timesheet.count(Occupation::Suites, || suites.check(self))?;
             for note in self.notes.take() {
                 logs::add_note(self.log, &note)?;
             }

@@ -19,6 +19,7 @@ use crate::model::results::Results;
 use crate::model::scope::{Runs, Scope, Selection};
 use crate::model::time::Span;
 use crate::rules::proof::flakiness;
+use crate::rules::run_time::meter::Doing;
 use crate::store::local;
 use crate::sys::files;
 use crate::sys::stop::Stop;
@@ -180,10 +181,13 @@ impl<'a> SuiteResults<'a> {
         stop: &Stop,
     ) -> Result<SuiteRun> {
         files::remove(log)?;
+        let timesheet = &self.executor.timesheet;
         let run = match &self.cluster {
-            Some(cluster) => cluster.suites(commit, request, log, stop)?,
+            Some(cluster) => timesheet
+                .count(request.occupation(), || cluster.suites(commit, request, log, stop))?,
             None => {
-                let _permit = self.running.acquire(self.executor.config.run.max_suites);
+                let acquire = || self.running.acquire(self.executor.config.run.max_suites);
+                let _permit = timesheet.during(Doing::WaitingForMaxSuites, acquire);
                 suite_run::run(&self.executor, commit, request, log, stop)?
             }
         };

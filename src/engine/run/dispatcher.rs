@@ -114,7 +114,7 @@ impl<'a> Dispatcher<'a, '_> {
     /// may sleep if nothing wakes it.
     fn turn<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>) -> Result<Duration> {
         let session = self.session;
-        let Reach::Everything { jobs, fail_fast } = self.reach else {
+        let Reach::Everything { fail_fast, .. } = self.reach else {
             for step in schedule::steps(&*session.item()?, &self.active_steps(), 0) {
                 self.start(scope, step);
             }
@@ -124,7 +124,7 @@ impl<'a> Dispatcher<'a, '_> {
         let until_health_check = self.monitor.check(session)?;
         let until_out_of_time = self.enforce_limits(fail_fast)?;
         let item = session.item()?;
-        let jobs = jobs.unwrap_or(item.config().run.max_parallel.get() as usize);
+        let jobs = self.reach.jobs(item.config());
         self.warnings.tell(session.listener, &item, jobs);
         let is_revised = self.revisions.sees_one(session.git, &item, session.listener)?;
         let jobs = if is_revised { 0 } else { jobs };

@@ -20,11 +20,13 @@ use super::session::Session;
 use super::{attempt, cleanup, queue};
 use crate::error::{Error, Result};
 use crate::git::Git;
+use crate::model::config::Config;
 use crate::model::event::Fact;
 use crate::model::id::ItemId;
 use crate::model::item::{Item, Status};
 use crate::model::oversight::Act;
 use crate::model::proof::Proof;
+use crate::model::run_time::Occupation;
 use crate::ops::{Listener, landing, persons_commits};
 use crate::rules::oversight::status;
 use crate::store::state_ref;
@@ -46,6 +48,14 @@ pub enum Reach {
 impl Reach {
     fn starts_members(self) -> bool {
         matches!(self, Self::Everything { .. })
+    }
+
+    /// How many proofs members may work on at once.
+    fn jobs(self, config: &Config) -> usize {
+        match self {
+            Self::Everything { jobs, .. } => jobs.unwrap_or(config.run.max_parallel.get() as usize),
+            Self::Queue => 0,
+        }
     }
 }
 
@@ -84,6 +94,7 @@ fn resume(
     stop: &Stop,
 ) -> Result<Arc<Item>> {
     let session = Session::open(git, id, listener)?;
+    session.executor.timesheet.start(reach.jobs(&session.executor.config));
     descendants::end(&session.executor.owner, None);
     git.break_stale_locks();
     let _guard = state_ref::protect(git)?;
@@ -133,7 +144,9 @@ fn work(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
     {
         session.listener.note(&format!("warning: {warning}"));
     }
-    let slot = slots::FOR_STARTS.wait_for_one(stop)?;
+    // Other items that test their bases may have all the slots.
+    let wait = || slots::FOR_STARTS.wait_for_one(stop);
+    let slot = session.executor.timesheet.count(Occupation::Suites, wait)?;
     let evidence = prerequisites::check(session, reach.starts_members(), stop)?;
     drop(slot);
     session.record(|_| Ok(vec![Fact::RunStarted, Fact::Measured(evidence)]))?;

@@ -14,6 +14,7 @@ use crate::model::item::Item;
 use crate::model::plan::TestsKind;
 use crate::model::results::Outcome;
 use crate::model::role::Role;
+use crate::model::run_time::Occupation;
 use crate::rules::proof::{KnownTests, coverage};
 use crate::sys::stop::Stop;
 
@@ -66,7 +67,8 @@ pub(super) fn check(session: &Session, starts_members: bool, stop: &Stop) -> Res
     // Code that a member has written could have changed what the worktree has installed.
     if has_suite && starts_members && item.attempts.is_empty() && !session.results.runs_on_nodes() {
         let results = session.results.baseline(&item.tip, stop)?.results;
-        if let Some(note) = warm::save(executor, &item.tip, &results)? {
+        let save = || warm::save(executor, &item.tip, &results);
+        if let Some(note) = executor.timesheet.count(Occupation::Setup, save)? {
             session.listener.note(&note);
         }
     }

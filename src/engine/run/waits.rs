@@ -12,6 +12,7 @@ use crate::model::event::Fact;
 use crate::model::item::Item;
 use crate::model::member::Member;
 use crate::model::member::provider::{Awaited, Outage};
+use crate::model::run_time::Occupation;
 use crate::rules::schedule::{self, Step};
 use crate::sys::stop::Stop;
 
@@ -81,6 +82,22 @@ impl Waits {
         if (stop.is_set() && !self.is_waiting) || (self.outages.is_empty() && !self.lacks_slot) {
             return messages.recv_timeout(limit).ok();
         }
+        let poll = || self.poll(session, messages, limit, stop);
+        let timesheet = &session.executor.timesheet;
+        match (self.is_waiting, self.lacks_slot) {
+            (true, true) => timesheet.count(Occupation::Members, poll),
+            (true, false) => timesheet.count(Occupation::Provider, poll),
+            (false, _) => poll(),
+        }
+    }
+
+    fn poll<T>(
+        &self,
+        session: &Session,
+        messages: &Receiver<T>,
+        limit: Duration,
+        stop: &Stop,
+    ) -> Option<T> {
         let started = Instant::now();
         loop {
             let message = messages.recv_timeout(limit.min(POLL)).ok();

@@ -1,3 +1,5 @@
-//! Where a run's time goes.
+//! Where a run's time goes. The `meter` divides it while the run is on, and `advice` finds the
+//! setting that would have saved most of it.
 
 pub mod advice;
+pub mod meter;
