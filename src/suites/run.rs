@@ -43,8 +43,9 @@ impl Suites {
         files: &dyn Files,
         shell: &dyn Shell,
     ) -> Result<Report> {
-        let run =
+        let mut run =
             SuiteRun::prepare(&suite.name, &suite.command, &suite.memory, wanted, files, shell)?;
+        run.is_only_builder = self.all.len() == 1 && suite.command.setup.is_none();
         if !run.path(&suite.command.dir).is_dir() {
             let absent = format!("the folder {} does not exist", suite.command.dir);
             return Ok(run.fault(FailureKind::Dependency, &absent));

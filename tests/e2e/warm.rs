@@ -4,8 +4,10 @@ use crate::harness::*;
 
 /// It logs each run, and installs a program that knows its worktree's path.
 const INSTALL: &str = r#"echo >>"$SIDE/setups"; mkdir -p node_modules; cp deps.txt node_modules/
+touch "node_modules/$(cat deps.txt).package"
 echo "$(realpath .)" >node_modules/home; ln -sfn "$(realpath src)" node_modules/own"#;
 const IS_OWN: &str = r#"set -e; cmp deps.txt node_modules/deps.txt; test ! -e node_modules/planted
+test "$(echo node_modules/*.package)" = "node_modules/$(cat deps.txt).package"
 test "$(cat node_modules/home)" = "$PWD"; test "$(realpath node_modules/own)" = "$PWD/src""#;
 
 fn project_with_setup(more: &str) -> Project {

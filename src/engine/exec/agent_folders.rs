@@ -9,7 +9,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use super::environment::Environment;
-use super::paths::{created, existing, own_variables};
+use super::paths::{created, own_variables};
 use super::renewed_login::LinkedLogin;
 use crate::error::{Context, Result};
 use crate::formats::agent::{OwnFolder, StandIn, login};
@@ -104,8 +104,9 @@ impl UsersFolder {
             self.link_logins(&own)?;
         }
         environment.set(self.stand_in.variable, &top);
-        provided.writable.push(top);
         provided.logins.extend(self.logins_in(&own));
+        // Not `top`: the agent could then put a link in the folder's place, which the lead would follow.
+        provided.writable.push(own);
         provided.writable.extend(self.stand_in.renewed.iter().map(|name| self.path.join(name)));
 
         // A login can be renewed only once, so all attempts take their turns in one folder.
@@ -161,7 +162,7 @@ impl UsersFolder {
         let mut places: Vec<_> = self.stand_in.loaded.iter().map(|it| self.path.join(it)).collect();
         places.extend(self.set_up().iter().map(|name| self.path.join(name)));
         let projects = fs::read_dir(self.path.join("projects")).into_iter().flatten().flatten();
-        places.extend(existing(projects.map(|project| project.path().join("memory")).collect()));
+        places.extend(projects.map(|project| project.path().join("memory")));
         places
     }
 }

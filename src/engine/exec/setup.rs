@@ -77,11 +77,10 @@ fn remove_cargos_products(executor: &Executor, worktree: &Worktree) -> Result<()
     if !target.canonicalize().is_ok_and(|real| real == target) {
         return Ok(());
     }
-    let entries = WalkDir::new(&target).min_depth(1).max_depth(3).into_iter();
+    let entries = WalkDir::new(&target).min_depth(1).max_depth(4).into_iter();
     let is_searched = |entry: &DirEntry| {
-        entry.depth() != 2
-            || !entry.file_type().is_dir()
-            || !cargo_target::holds_units(entry.file_name())
+        let name = entry.file_name();
+        !cargo_target::holds_units(name) && name != "incremental" && name != "doc"
     };
     for entry in Vec::from_iter(entries.filter_entry(is_searched).flatten()) {
         let path = entry.path().strip_prefix(&target).unwrap_or(entry.path());

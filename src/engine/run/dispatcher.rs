@@ -167,7 +167,7 @@ impl<'a> Dispatcher<'a, '_> {
         Ok(if time_left.is_zero() { Duration::MAX } else { time_left })
     }
 
-    /// This is no step, because it records nothing: it only leaves its results for the next round.
+    /// This is no step, since nothing waits for it: it leaves its results for the next round to find.
     fn test_ahead<'scope>(&mut self, scope: &'scope Scope<'scope, 'a>, item: &Item) {
         let is_useless =
             |(proofs, _): &mut (Vec<_>, _)| !schedule::queue::may_all_land(item, proofs);
@@ -184,7 +184,9 @@ impl<'a> Dispatcher<'a, '_> {
         self.tested_ahead = Some((proofs, stop.clone()));
         let Self { session, queue, .. } = *self;
         // If this run fails to give results, the round meets the same fault and reports it.
-        scope.spawn(move || queue.test_ahead(session, &stop).ok());
+        scope.spawn(move || {
+            catch_unwind(AssertUnwindSafe(|| queue.test_ahead(session, &stop))).is_ok()
+        });
     }
 
     fn active_steps(&self) -> Vec<&Step> {

@@ -39,7 +39,16 @@ pub(super) fn check(session: &Session, starts_members: bool, stop: &Stop) -> Res
 
     let roles = if starts_members { Role::ALL } else { &[] };
     let cluster = session.cluster.as_deref();
-    let missing = missing_programs(executor, cluster, &item.tip, roles, has_suite, stop)?;
+    // Code that a member has written could have changed what a worktree has installed.
+    let is_untouched = item.attempts.is_empty();
+    if is_untouched {
+        warm::start_afresh(executor)?;
+    }
+    let find_missing = || missing_programs(executor, cluster, &item.tip, roles, has_suite, stop);
+    let mut missing = find_missing()?;
+    if !missing.is_empty() && warm::discard_if_untried(executor)? {
+        missing = find_missing()?;
+    }
     if let Some(mut fault) = missing.into_iter().reduce(merge) {
         if has_suite && !session.results.runs_on_nodes() {
             let found = differences::find(executor, &item.tip, false)?;
@@ -64,8 +73,7 @@ pub(super) fn check(session: &Session, starts_members: bool, stop: &Stop) -> Res
         let fault = faults::broken_suite(executor, &evidence, &regression.summary);
         return Err(fault.hint("mend the environment, and run again"));
     }
-    // Code that a member has written could have changed what the worktree has installed.
-    if has_suite && starts_members && item.attempts.is_empty() && !session.results.runs_on_nodes() {
+    if has_suite && starts_members && is_untouched && !session.results.runs_on_nodes() {
         let results = session.results.baseline(&item.tip, stop)?.results;
         let save = || warm::save(executor, &item.tip, &results);
         if let Some(note) = executor.timesheet.count(Occupation::Setup, save)? {

@@ -61,6 +61,8 @@ pub struct SuiteRun<'a> {
     /// The absolute paths of the units to run, or of folders of units. `None` runs all.
     pub selected: Option<Vec<String>>,
     pub wanted: &'a Selection,
+    /// No `setup` and no other suite can have left a build that this run would have to bring up to date.
+    pub is_only_builder: bool,
     shell: &'a dyn Shell,
     /// The committed files that the lead itself changes during the run.
     patched: RefCell<BTreeSet<RepoPath>>,
@@ -93,6 +95,7 @@ impl<'a> SuiteRun<'a> {
             scratch,
             selected,
             wanted,
+            is_only_builder: false,
             shell,
             patched,
         };

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::exec::executor::Executor;
 use crate::engine::exec::paths::own_variables;
-use crate::engine::exec::setup_record::{digest_of_inputs, scripts, words_of_scripts};
+use crate::engine::exec::setup_record::{Record, digest_of_inputs, scripts, words_of_scripts};
 use crate::engine::exec::{copies, siblings};
 use crate::error::Result;
 use crate::model::files::Files;
 use crate::model::id::{Oid, digest};
+use crate::model::path::RepoPath;
 use crate::rules::confinement::known_paths;
 use crate::rules::environment::warm;
 
@@ -18,12 +19,18 @@ const INTERPRETERS: [&str; 3] = ["node", "python3", "ruby"];
 const MAX_SCRIPT_BYTES: usize = 256 << 10;
 
 /// The digest of the manifests and lock files, the commands, and the variables, programs and files
-/// outside git that they use.
-pub fn at(executor: &Executor, commit: &Oid) -> Result<String> {
+/// outside git that they use. `record` says which tracked files `setup` reads. Source files are left out:
+/// if one changes, `setup` runs again on top of its earlier work, as in a worktree that is used again.
+pub fn at(executor: &Executor, commit: &Oid, record: Option<&Record>) -> Result<String> {
     let variables = own_variables();
     let files = executor.git.tree(commit);
     let mut parts = vec![digest_of_inputs(executor, commit, &BTreeSet::new())?];
-    for path in files.paths().iter().filter(|path| executor.suites.is_dependency_file(path)) {
+    let decides = |path: &&RepoPath| {
+        let is_read = record.is_some_and(|record| record.read.contains(path.as_str()));
+        executor.suites.is_dependency_file(path)
+            || (is_read && !executor.suites.iter().any(|suite| suite.is_source(path)))
+    };
+    for path in files.paths().iter().filter(decides) {
         parts.extend(files.entry(path).map(|entry| format!("{path} {}", entry.oid)));
     }
     parts.extend(executor.suites.command_lines().map(|(dir, line)| format!("{dir} {line}")));

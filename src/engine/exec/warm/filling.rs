@@ -30,8 +30,9 @@ pub fn create_worktree(executor: &Executor, worktree: &Worktree, commit: &Oid) -
     if executor.starts_warm
         && let Some(copy) = shelf::find(executor)
     {
+        let record = copy.label.setup.as_ref();
         let has_installs =
-            copy.label.setup.is_some() && copy.suits(&conditions::at(executor, commit)?);
+            record.is_some() && copy.suits(&conditions::at(executor, commit, record)?);
         text::write(&mark, "")?;
         match fill(worktree, &copy, has_installs) {
             Ok(false) => {}
@@ -43,7 +44,7 @@ pub fn create_worktree(executor: &Executor, worktree: &Worktree, commit: &Oid) -
             }
         }
         failpoint::pass();
-        if has_installs && let Some(record) = &copy.label.setup {
+        if has_installs && let Some(record) = record {
             record.save(worktree)?;
         }
     }

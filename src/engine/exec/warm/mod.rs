@@ -13,6 +13,8 @@ pub use filling::{create_worktree, is_half_filled};
 pub use saving::save;
 
 use super::executor::Executor;
+use super::pool::{self, Pool};
+use super::setup_record::scripts;
 use crate::error::Result;
 use crate::model::results::Results;
 
@@ -24,4 +26,30 @@ pub fn discard_if_in_doubt(executor: &Executor, results: &Results) -> Result<boo
         shelf::remove_of_workspace(executor)?;
     }
     Ok(is_in_doubt)
+}
+
+/// Throws the warm copy away if no whole run has borne it out yet, and returns whether it did.
+pub fn discard_if_untried(executor: &Executor) -> Result<bool> {
+    let is_untried = executor.warm_copy_on_trial.lock().ends_early();
+    if is_untried {
+        shelf::remove_of_workspace(executor)?;
+        remove_suites_worktrees(executor)?;
+    }
+    Ok(is_untried)
+}
+
+/// For an item whose base has not been found in order yet. An earlier run may have left a worktree that
+/// was installed under other conditions, or from a copy that never had its trial.
+pub fn start_afresh(executor: &Executor) -> Result<()> {
+    let has_setup = scripts(executor).next().is_some();
+    if executor.starts_warm && (has_setup || shelf::find(executor).is_some()) {
+        remove_suites_worktrees(executor)?;
+    }
+    Ok(())
+}
+
+fn remove_suites_worktrees(executor: &Executor) -> Result<()> {
+    let all = pool::all_in(executor.git, &executor.folder).into_iter();
+    let mut of_suites = all.filter(|(pool, _)| *pool == Pool::Suites);
+    of_suites.try_for_each(|(pool, number)| pool::remove(executor, pool, number))
 }

@@ -16,6 +16,7 @@ use crate::engine::exec::pool::{Lease, Pool};
 use crate::engine::exec::setup_record::{Record, digest_of_inputs, scripts};
 use crate::error::{Context, Result};
 use crate::formats::humanize;
+use crate::git::ignored;
 use crate::git::worktree::Worktree;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
@@ -46,7 +47,7 @@ pub fn save(executor: &Executor, commit: &Oid, results: &Results) -> Result<Opti
     {
         return Ok(None);
     }
-    let conditions = conditions::at(executor, commit)?;
+    let conditions = conditions::at(executor, commit, Some(&record))?;
     let earlier = shelf::find(executor);
     let is_current = |copy: &WarmCopy| {
         copy.suits(&conditions)
@@ -74,6 +75,10 @@ pub fn save(executor: &Executor, commit: &Oid, results: &Results) -> Result<Opti
     let mut label = Label {
         workspace: executor.workspace.clone(),
         made: now,
+        first_installed: match &earlier {
+            Some(copy) if copy.suits(&conditions) => copy.label.first_installed,
+            _ => now,
+        },
         first_built: earlier
             .filter(|it| it.has_recent_builds())
             .map_or(now, |it| it.label.first_built),
@@ -117,14 +122,17 @@ fn parts_to_save(
     worktree.reset(commit, &[caches(executor), record.made.clone()].concat())?;
     let mut builds = Vec::new();
     let mut in_worktree = Vec::new();
+    let mut setup_wrote_to_target = false;
     for top in worktree.untracked(&copies::patterns(executor))? {
+        let is_of_setup = record.made.contains(&ignored::pattern_for(&top));
         let top = worktree.path.join(top.trim_end_matches('/'));
         let mut entries = list(&worktree.path, &top);
         if top.join(cargo_target::MARK).is_file() {
             let target = top.strip_prefix(&worktree.path).unwrap_or(&top);
             keep_dependencies(&mut entries, target, &cargo_target::own_packages(&files));
             builds.extend(entries);
-        } else {
+            setup_wrote_to_target |= is_of_setup;
+        } else if is_of_setup || !top.ends_with("target") {
             in_worktree.extend(entries);
         }
     }
@@ -144,6 +152,7 @@ fn parts_to_save(
     let is_partial = has_setup
         && (warm::must_run_in_each_worktree(&conditions::text_of_setup(executor, commit))
             || record.may_have_used_cargo(executor)
+            || setup_wrote_to_target
             || files.entry(&RepoPath::from_git(".gitmodules")).is_some()
             || copies::sources(executor).iter().any(|source| source.is_dir()));
     if !has_installs || is_partial || warm::is_mostly_linked(linked_bytes, size_of(installs())) {
@@ -190,14 +199,20 @@ fn copy_parts(
     for (part, entries) in parts {
         let from = part.in_worktree(worktree);
         let mut rewritten = BTreeSet::new();
-        // Cargo corrects the paths in its own files.
-        for entry in entries.iter().filter(|it| *part != Part::Builds && !it.metadata.is_dir()) {
+        let is_build = *part == Part::Builds;
+        // Cargo corrects the paths in its own files, but not in those that build scripts write.
+        let is_searched = |entry: &&Entry| {
+            !entry.metadata.is_dir() && (!is_build || cargo_target::is_generated(&entry.path))
+        };
+        for entry in entries.iter().filter(is_searched) {
             let path = from.join(&entry.path);
             let content =
                 content_of(&path, entry).cannot(format_args!("read {}", path.display()))?;
             match label.origin.move_of(&path, &content) {
                 Move::AsItIs => {}
                 Move::Rewritten => _ = rewritten.insert(entry.path.clone()),
+                // Every compiled C file has its own path, for debuggers.
+                Move::Impossible if is_build => {}
                 Move::Impossible => unmovable = Some(entry.path.clone()),
             }
         }

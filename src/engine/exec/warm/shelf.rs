@@ -13,6 +13,7 @@ use crate::engine::exec::executor::Executor;
 use crate::engine::exec::folders::Folder;
 use crate::engine::exec::setup_record::Record;
 use crate::error::Result;
+use crate::formats::pattern::pattern;
 use crate::git::Git;
 use crate::git::worktree::Worktree;
 use crate::model::path::RepoPath;
@@ -70,7 +71,8 @@ pub(super) struct Contents {
 pub(super) struct Label {
     pub workspace: RepoPath,
     pub made: Moment,
-    /// When the oldest of the builds was made, which may have been for an earlier copy.
+    /// These two go back to an earlier copy, if the worktree started from one.
+    pub first_installed: Moment,
     pub first_built: Moment,
     pub conditions: String,
     pub origin: Location,
@@ -98,7 +100,7 @@ impl WarmCopy {
 
     pub(super) fn suits(&self, conditions: &str) -> bool {
         self.label.conditions == conditions
-            && warm::is_within(INSTALLS_LAST, self.label.made, clock::wall())
+            && warm::is_within(INSTALLS_LAST, self.label.first_installed, clock::wall())
     }
 
     pub(super) fn has_recent_builds(&self) -> bool {
@@ -110,8 +112,18 @@ fn folder(git: &Git) -> PathBuf {
     local::worktrees_dir(git).join(FOLDER)
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+/// The copies on `shelf`, whether whole or not. If the worktrees lie in a temporary folder, any command
+/// can have put a link there. So links are passed over, and so are names that the lead does not give.
+fn entries(shelf: &Path) -> Vec<PathBuf> {
+    if !shelf.canonicalize().is_ok_and(|real| real == shelf) {
+        return Vec::new();
+    }
+    let is_copy = |entry: &fs::DirEntry| {
+        entry.file_type().is_ok_and(|kind| kind.is_dir())
+            && pattern!("^[0-9a-f]{32}$").is_match(&entry.file_name().to_string_lossy())
+    };
+    let found = fs::read_dir(shelf).into_iter().flatten().flatten();
+    found.filter(is_copy).map(|entry| entry.path()).collect()
 }
 
 /// The repository's copies, newest first.
@@ -120,7 +132,7 @@ pub fn all(git: &Git) -> Vec<WarmCopy> {
         let label = serde_json::from_slice(&fs::read(path.join(LABEL)).ok()?).ok()?;
         Some(WarmCopy { path, label })
     };
-    let mut copies: Vec<_> = entries(&folder(git)).filter_map(read).collect();
+    let mut copies: Vec<_> = entries(&folder(git)).into_iter().filter_map(read).collect();
     copies.sort_by_key(|copy| std::cmp::Reverse(copy.label.made));
     copies
 }
@@ -154,8 +166,8 @@ pub(super) fn put(git: &Git, path: &Path, label: &Label) -> Result<()> {
 /// This covers every repository's copies, since no command would ever run in one that was deleted.
 fn remove_expired(git: &Git) {
     let own = local::worktrees_dir(git);
-    let shelves = entries(own.parent().unwrap_or(&own)).map(|repository| repository.join(FOLDER));
-    for path in shelves.flat_map(|shelf| entries(&shelf)) {
+    let repositories = fs::read_dir(own.parent().unwrap_or(&own)).into_iter().flatten().flatten();
+    for path in repositories.flat_map(|repository| entries(&repository.path().join(FOLDER))) {
         let age = path.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
         let limit = if path.join(LABEL).exists() { BUILDS_LAST } else { INSTALLS_LAST };
         if age > Some(limit) {
@@ -172,7 +184,7 @@ pub(super) fn remove_of_workspace(executor: &Executor) -> Result<()> {
 
 /// Removes all of the repository's copies, including half-made ones.
 pub fn remove_all(git: &Git) -> Result<()> {
-    entries(&folder(git)).try_for_each(|path| remove(&path))
+    entries(&folder(git)).iter().try_for_each(|path| remove(path))
 }
 
 pub(super) fn remove(path: &Path) -> Result<()> {

@@ -20,14 +20,18 @@ pub fn holds_units(folder: &OsStr) -> bool {
     OF_UNITS.iter().any(|name| folder == *name)
 }
 
-/// The names of the packages whose manifests are among `files`.
+/// These give their users the path of their `OUT_DIR`, which is compiled in.
+const KNOW_THEIR_PATH: [&str; 2] = ["scratch", "protobuf-src"];
+
+/// The packages that each worktree builds for itself: above all, those whose manifests are among `files`.
 pub fn own_packages(files: &dyn Files) -> BTreeSet<String> {
     let name_in = |text: String| {
         let manifest: toml::Table = text.parse().ok()?;
         Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
     };
     let manifests = files.paths().iter().filter(|path| path.file_name() == "Cargo.toml");
-    manifests.filter_map(|path| name_in(files.text(path)?)).collect()
+    let own = manifests.filter_map(|path| name_in(files.text(path)?));
+    own.chain(KNOW_THEIR_PATH.map(str::to_owned)).collect()
 }
 
 /// Those of `paths`, which count from the target folder, that belong to dependencies.
@@ -61,15 +65,21 @@ fn unit_of(path: &Path) -> Option<(&str, &str)> {
     Some((parts[at], parts.get(at + 1)?))
 }
 
+/// Whether `path`, which is part of a dependency's build, was written by its build script.
+pub fn is_generated(path: &Path) -> bool {
+    path.iter().skip_while(|part| *part != "build").any(|part| part == "out")
+}
+
 /// Whether `path` is something that Cargo puts in place for people and tests to use: a program, a
 /// library, an example, or something in the tests' scratch folder.
 pub fn is_product(path: &Path, is_folder: bool) -> bool {
     let parts: Vec<_> = path.iter().map(|part| part.to_str().unwrap_or_default()).collect();
+    // A platform's name may come before the profile's.
     match parts[..] {
         ["tmp", _] => true,
-        ["debug" | "release", name] => !is_folder && !name.starts_with('.'),
+        [.., "debug" | "release", name] => !is_folder && !name.starts_with('.'),
         // Cargo keeps each example's own build in the same folder, under a name with a hash.
-        ["debug" | "release", "examples", name] => !pattern!("-[0-9a-f]{16}").is_match(name),
+        [.., "debug" | "release", "examples", name] => !pattern!("-[0-9a-f]{16}").is_match(name),
         _ => false,
     }
 }
@@ -95,6 +105,7 @@ mod tests {
         let is = |path, is_folder| is_product(Path::new(path), is_folder);
         assert!(is("debug/app", false) && is("release/libapp.so", false) && is("tmp/run", true));
         assert!(is("debug/examples/a", false) && !is("debug/examples/a-0123456789abcdef", false));
+        assert!(is("x86_64-unknown-linux-musl/debug/app", false));
         assert!(!is("debug/deps", true) && !is("debug/.cargo-lock", false) && !is("tmp", true));
     }
 }

@@ -110,6 +110,11 @@ impl Trial {
         }
     }
 
+    /// Ends the trial, and returns whether it was open.
+    pub fn ends_early(&mut self) -> bool {
+        matches!(std::mem::replace(self, Self::Over), Self::Open(_))
+    }
+
     /// Ends the trial with a whole run, and returns whether the copy may be to blame for its results.
     pub fn ends_in_doubt(&mut self, results: &Results) -> bool {
         match std::mem::replace(self, Self::Over) {

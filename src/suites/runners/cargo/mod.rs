@@ -80,7 +80,7 @@ impl Runner for Cargo {
         // code too, and the lead then asks for them without their names.
         if run.wanted.is_trial
             && !run.wanted.names.is_empty()
-            && run.command.setup.is_none()
+            && run.is_only_builder
             && let Some(units) = run.units()
         {
             command = targets::narrowed(&command, units.iter(), run.files).unwrap_or(command);
