@@ -18,7 +18,7 @@ use crate::formats::one_line::clipped;
 use crate::git::Git;
 use crate::model::forge::{ForgeKind, Site};
 use crate::rules::forge::pacing;
-use crate::sys::stop::Stop;
+use crate::sys::stop::{self, Stop};
 use crate::sys::{clock, notice};
 
 /// GitHub asks for this much time between two calls that change something.
@@ -54,6 +54,9 @@ impl<'a> Api<'a> {
     pub fn log(&self, path: Option<&str>) -> Result<String> {
         let Some(path) = path else { return Ok(String::new()) };
         let response = self.call("GET", path, None)?;
+        if response.status >= 500 {
+            return Err(self.refusal(path, &response));
+        }
         Ok(if response.is_success() { response.body } else { String::new() })
     }
 
@@ -74,9 +77,9 @@ impl<'a> Api<'a> {
         self.pages(path, key)?.map_err(|response| self.refusal(path, &response))
     }
 
-    /// As [`Self::list`], but empty if there is no such list, or this user may not see it.
-    pub fn list_if_shown(&self, path: &str, key: Option<&str>) -> Result<Vec<Value>> {
-        Ok(self.pages(path, key)?.unwrap_or_default())
+    /// As [`Self::list`], but `None` if there is no such list, or this user may not see it.
+    pub fn list_if_shown(&self, path: &str, key: Option<&str>) -> Result<Option<Vec<Value>>> {
+        Ok(self.pages(path, key)?.ok())
     }
 
     /// Pages are asked for by number. The address in `Link` is not followed, since it could lead
@@ -227,6 +230,8 @@ impl<'a> Api<'a> {
         let said = String::from_utf8_lossy(&output.stderr);
         match Response::parse(&printed) {
             Some(response) => Ok(response),
+            // Ctrl-C ends the program too.
+            None if self.stop.is_set() => Err(stop::interrupted()),
             None if said.contains("auth login") || said.contains("invalid_grant") => {
                 Err(self.no_login(None))
             }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::api::Api;
 use super::github_json::{
-    allows_writing, comment, conversation, issue, number_among, pull, status, summary,
+    allows_writing, comment, conversation, issue, jobs_of_actions, number_among, pull, status,
+    summary,
 };
 use super::interface::Forge;
 use super::json::{encoded, list, place, text};
@@ -32,6 +33,14 @@ impl Gitea<'_> {
         let mut reviews =
             self.api.list(&self.at(format!("pulls/{}/reviews", pull.number)), None)?;
         reviews.sort_by_key(|review| review["id"].as_u64());
+        // Gitea dismisses a request for changes when its reviewer makes another, and both still stand.
+        let asks =
+            |review: &&Value| review["state"] == "REQUEST_CHANGES" && review["dismissed"] != true;
+        let asking: Vec<_> =
+            reviews.iter().filter(asks).map(|it| it["user"]["id"].clone()).collect();
+        for review in reviews.iter_mut().filter(|it| asking.contains(&it["user"]["id"])) {
+            review["dismissed"] = json!(false);
+        }
         Ok(reviews)
     }
 
@@ -39,7 +48,8 @@ impl Gitea<'_> {
         self.api.send("PATCH", &self.at(format!("pulls/{}", pull.number)), fields).map(drop)
     }
 
-    /// Whether `author` can write, for a user who is no administrator and so is not simply told.
+    /// Whether `author` can write, where Gitea does not simply say so. It tells only administrators,
+    /// and it says "read" of those who can write through a team.
     ///
     /// The list of assignees has all who can write, and also the teams that can only read. If there
     /// is such a team, a review that Gitea calls official, or a team that can write, must vouch.
@@ -73,17 +83,6 @@ impl Gitea<'_> {
             it["user"]["login"] == author.login && it["official"] == true && summary(it).is_some()
         };
         Ok(reviews.iter().any(is_official).then_some(true))
-    }
-
-    /// The jobs of Gitea's Actions on `commit`. Forgejo and older Giteas list none.
-    fn jobs_of_actions(&self, commit: &str) -> Result<Vec<Value>> {
-        let runs = self.at(format!("actions/runs?head_sha={}", encoded(commit)));
-        let mut jobs = Vec::new();
-        for run in self.api.list_if_shown(&runs, Some("workflow_runs"))? {
-            let path = self.at(format!("actions/runs/{}/jobs", run["id"]));
-            jobs.extend(self.api.list_if_shown(&path, Some("jobs"))?);
-        }
-        Ok(jobs)
     }
 }
 
@@ -122,6 +121,10 @@ fn discussions(mut all: Vec<Value>) -> Vec<Thread> {
 }
 
 impl Forge for Gitea<'_> {
+    fn own_login(&self) -> Result<Option<String>> {
+        Ok(self.api.get_if_shown("user")?.map(|user| text(&user["login"])))
+    }
+
     fn issue(&self, number: u64) -> Result<Issue> {
         issue(&self.api.get(&self.at(format!("issues/{number}")))?)
     }
@@ -175,10 +178,10 @@ impl Forge for Gitea<'_> {
 
     fn can_write(&self, author: &Author, pull: Option<&Pull>) -> Result<Option<bool>> {
         let path = self.at(format!("collaborators/{}/permission", encoded(&author.login)));
-        match self.api.get_if_shown(&path)? {
-            Some(said) => Ok(Some(allows_writing(&said["permission"]))),
-            None => self.seems_to_write(author, pull),
+        if self.api.get_if_shown(&path)?.is_some_and(|said| allows_writing(&said["permission"])) {
+            return Ok(Some(true));
         }
+        self.seems_to_write(author, pull)
     }
 
     fn jobs(&self, pull: &Pull) -> Result<Vec<Job>> {
@@ -193,7 +196,7 @@ impl Forge for Gitea<'_> {
             .iter()
             .any(|job| job.state == JobState::Failed && job.url.contains("/actions/runs/"))
         {
-            let mut failed = self.jobs_of_actions(&pull.head)?;
+            let mut failed = jobs_of_actions(&self.api, &self.at("actions"), &pull.head)?;
             failed.retain(|it| it["conclusion"] == "failure");
             for job in &mut jobs {
                 // Their statuses are called `WORKFLOW / JOB (EVENT)`.

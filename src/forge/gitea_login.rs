@@ -28,21 +28,25 @@ pub fn find(git: &Git, site: &Address) -> Option<Login> {
     let remote = remotes.find_map(|[url, _]| {
         Some((Address::parse(&url)?, url)).filter(|(it, _)| it.has_host_of(site))
     });
+    let named = env::var("GITEA_INSTANCE_URL").ok().and_then(|url| Address::parse(&url));
+    let own = named.as_ref().or(remote.as_ref().map(|(address, _)| address));
     // A variable does not say which host its token is for. So it is never sent to a host that only
-    // an issue's address names.
-    let is_meant = match env::var("GITEA_INSTANCE_URL") {
-        Ok(url) => Address::parse(&url).is_some_and(|named| named.has_host_of(site)),
-        Err(_) => remote.is_some(),
-    };
+    // an issue's address or the configuration names. Nor does a token go in clear text on their word.
+    let is_meant = own.is_some_and(|own| own.has_host_of(site));
+    let is_plain = |address: &Address| address.web_scheme.as_deref() == Some("http");
+    let is_safe = !is_plain(site) || (is_meant && own.is_some_and(is_plain));
     for name in ["GITEA_TOKEN", "FORGEJO_TOKEN"] {
-        if is_meant && let Some(value) = env::var(name).ok().filter(|value| !value.is_empty()) {
+        if is_meant
+            && is_safe
+            && let Some(value) = env::var(name).ok().filter(|value| !value.is_empty())
+        {
             return Some(token(name, value));
         }
     }
     if let Some(found) = in_tea(site) {
         return Some(token("tea", found));
     }
-    if let Some(found) = in_fj(site) {
+    if is_safe && let Some(found) = in_fj(site) {
         return Some(token("fj", found));
     }
     // The remote's own address may hold the login, or choose among several.
@@ -72,6 +76,9 @@ fn in_tea(site: &Address) -> Option<String> {
     let scheme = site.web_scheme.as_deref()?;
     let question = format!("protocol={scheme}\nhost={}\n\n", site.host_and_port());
     let printed = program::ask(Command::new("tea").args(["login", "helper", "get"]), &question);
+    if logins::credential_field(&printed, "protocol") != Some(scheme) {
+        return None;
+    }
     logins::credential_field(&printed, "password").map(str::to_owned)
 }
 

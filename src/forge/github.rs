@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::api::Api;
 use super::github_json::{
-    allows_writing, comment, conversation, issue, job_state, number_among, pull, status, summary,
+    allows_writing, comment, conversation, issue, job_state, jobs_of_actions, number_among, pull,
+    status, summary,
 };
 use super::interface::Forge;
 use super::json::{encoded, place, text};
@@ -58,9 +59,10 @@ impl GitHub<'_> {
 
     fn check_run(&self, run: &Value) -> Job {
         let output = &run["output"];
-        let is_of_actions = run["app"]["slug"] == "github-actions";
+        let is_of_actions = run["app"]["slug"] == "github-actions" || run["run_id"].is_u64();
         Job {
             name: text(&run["name"]),
+            suite: run["check_suite"]["id"].as_u64().or(run["run_id"].as_u64()),
             number: run["id"].as_u64().unwrap_or(0),
             state: job_state(&run["conclusion"]),
             url: text(&run["html_url"]),
@@ -71,13 +73,17 @@ impl GitHub<'_> {
 }
 
 impl Forge for GitHub<'_> {
+    fn own_login(&self) -> Result<Option<String>> {
+        Ok(self.api.get_if_shown("user")?.map(|user| text(&user["login"])))
+    }
+
     fn issue(&self, number: u64) -> Result<Issue> {
         issue(&self.api.get(&self.at(format!("issues/{number}")))?)
     }
 
     fn sub_issues(&self, number: u64) -> Result<Vec<Issue>> {
         let path = self.at(format!("issues/{number}/sub_issues"));
-        self.api.list_if_shown(&path, None)?.iter().map(issue).collect()
+        self.api.list_if_shown(&path, None)?.iter().flatten().map(issue).collect()
     }
 
     fn find_pull(&self, source: &Repository, branch: &str) -> Result<Option<u64>> {
@@ -144,7 +150,11 @@ impl Forge for GitHub<'_> {
 
     fn jobs(&self, pull: &Pull) -> Result<Vec<Job>> {
         let of_head = |what| self.at(format!("commits/{}/{what}", encoded(&pull.head)));
-        let runs = self.api.list(&of_head("check-runs"), Some("check_runs"))?;
+        let runs = match self.api.list_if_shown(&of_head("check-runs"), Some("check_runs"))? {
+            Some(runs) => runs,
+            // A fine-grained token may be unable to read checks.
+            None => jobs_of_actions(&self.api, &self.at("actions"), &pull.head)?,
+        };
         let statuses = self.api.list(&of_head("status"), Some("statuses"))?;
         let runs = runs.iter().map(|run| self.check_run(run));
         Ok(runs.chain(statuses.iter().map(|it| status(it, &it["state"]))).collect())

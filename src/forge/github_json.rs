@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::json::{number, text};
+use super::api::Api;
+use super::json::{encoded, number, text};
 use crate::error::Result;
 use crate::model::forge::{
     Author, Comment, Issue, Job, JobState, Pull, PullState, Repository, ReviewVerdict, Thread,
@@ -59,6 +60,7 @@ pub fn number_among(pulls: &[Value], source: &Repository, branch: &str) -> Optio
 pub fn comment(kind: &str, comment: &Value) -> Comment {
     Comment {
         id: format!("{kind}{}", comment["id"]),
+        review: comment["pull_request_review_id"].as_u64().map(|id| format!("r{id}")),
         author: author(&comment["user"]),
         body: text(&comment["body"]),
         url: text(&comment["html_url"]),
@@ -73,12 +75,12 @@ pub fn conversation(comments: &[Value]) -> Thread {
 /// `None` for a review that is not submitted, or is only asked for.
 pub fn summary(review: &Value) -> Option<Thread> {
     let verdict = match review["state"].as_str()? {
-        // Gitea also dismisses an approval when its reviewer reviews again.
         "APPROVED" => ReviewVerdict::Approved,
         _ if review["dismissed"] == true => ReviewVerdict::Dismissed,
         "DISMISSED" => ReviewVerdict::Dismissed,
-        "CHANGES_REQUESTED" | "REQUEST_CHANGES" => ReviewVerdict::ChangesRequested,
-        "COMMENTED" | "COMMENT" => ReviewVerdict::Commented,
+        "CHANGES_REQUESTED" | "REQUEST_CHANGES" | "COMMENTED" | "COMMENT" => {
+            ReviewVerdict::NotApproved
+        }
         _ => return None,
     };
     Some(Thread { kind: ThreadKind::Review(verdict), comments: vec![comment("r", review)] })
@@ -92,6 +94,7 @@ pub fn allows_writing(permission: &Value) -> bool {
 pub fn status(status: &Value, state: &Value) -> Job {
     Job {
         name: text(&status["context"]),
+        suite: None,
         number: status["id"].as_u64().unwrap_or(0),
         state: job_state(state),
         url: text(&status["target_url"]),
@@ -106,4 +109,16 @@ pub fn job_state(word: &Value) -> JobState {
         Some("failure" | "error" | "timed_out" | "startup_failure") => JobState::Failed,
         _ => JobState::Undecided,
     }
+}
+
+/// The jobs that Actions, whose API is at `path`, have run on `commit`. Forgejo and older Giteas
+/// list none.
+pub fn jobs_of_actions(api: &Api, path: &str, commit: &str) -> Result<Vec<Value>> {
+    let runs = format!("{path}/runs?head_sha={}", encoded(commit));
+    let mut jobs = Vec::new();
+    for run in api.list_if_shown(&runs, Some("workflow_runs"))?.unwrap_or_default() {
+        let path = format!("{path}/runs/{}/jobs", run["id"]);
+        jobs.extend(api.list_if_shown(&path, Some("jobs"))?.unwrap_or_default());
+    }
+    Ok(jobs)
 }

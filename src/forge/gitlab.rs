@@ -66,11 +66,11 @@ impl GitLab<'_> {
             self.api.list_if_shown(&format!("{project}/pipelines/{}/{what}", pipeline["id"]), None)
         };
         let mut jobs = Vec::new();
-        for found in listed("jobs")? {
+        for found in listed("jobs")?.unwrap_or_default() {
             let log = Some(format!("{project}/jobs/{}/trace", found["id"]));
             jobs.push(Job { log, ..job(&found, prefix) });
         }
-        for bridge in listed("bridges")? {
+        for bridge in listed("bridges")?.unwrap_or_default() {
             let child = &bridge["downstream_pipeline"];
             // A pipeline of another project tests other code.
             if child["project_id"] == pipeline["project_id"] && bridge["allow_failure"] != true {
@@ -82,6 +82,10 @@ impl GitLab<'_> {
 }
 
 impl Forge for GitLab<'_> {
+    fn own_login(&self) -> Result<Option<String>> {
+        Ok(self.api.get_if_shown("user")?.map(|user| text(&user["username"])))
+    }
+
     fn issue(&self, iid: u64) -> Result<Issue> {
         let issue = self.api.get(&self.at(format!("issues/{iid}")))?;
         Ok(Issue {
@@ -150,6 +154,7 @@ impl Forge for GitLab<'_> {
     fn threads(&self, pull: &Pull) -> Result<Vec<Thread>> {
         let comment = |note: &&Value| Comment {
             id: format!("n{}", note["id"]),
+            review: None,
             author: author(&note["author"]),
             body: text(&note["body"]),
             url: format!("{}#note_{}", pull.url, note["id"]),
@@ -197,7 +202,7 @@ impl Forge for GitLab<'_> {
             encoded(&text(&pipeline["sha"])),
             pipeline["id"]
         );
-        for found in self.api.list_if_shown(&statuses, None)? {
+        for found in self.api.list_if_shown(&statuses, None)?.unwrap_or_default() {
             if found["target_url"].is_string() && jobs.iter().all(|job| found["name"] != job.name) {
                 jobs.push(job(&found, ""));
             }
@@ -254,6 +259,7 @@ fn job(job: &Value, prefix: &str) -> Job {
     let either = |one: &str, other: &str| text(job.get(one).unwrap_or(&job[other]));
     Job {
         name: format!("{prefix}{}", text(&job["name"])),
+        suite: None,
         number: job["id"].as_u64().unwrap_or(0),
         state,
         url: either("web_url", "target_url"),

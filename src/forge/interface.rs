@@ -7,6 +7,9 @@ use crate::model::forge::{Author, Issue, Job, NewPull, Pull, Repository, Thread}
 
 /// One repository on a forge.
 pub trait Forge {
+    /// The user's own login. `None` if their token may not ask for it.
+    fn own_login(&self) -> Result<Option<String>>;
+
     fn issue(&self, number: u64) -> Result<Issue>;
 
     /// Empty where the forge has no such thing.

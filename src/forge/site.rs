@@ -34,7 +34,7 @@ pub fn of_remote(git: &Git, name: &str, policy: &ForgePolicy) -> Result<Reposito
     of_address(&address, policy)
 }
 
-/// The repository at `address`. `policy` is believed, so it must be meant for that host.
+/// The repository at `address`. `policy` must be meant for that host.
 pub fn of_address(address: &Address, policy: &ForgePolicy) -> Result<Repository> {
     let mut web = Address { path: String::new(), ..address.clone() };
     if let Some(url) = &policy.url {
@@ -58,6 +58,16 @@ pub fn of_address(address: &Address, policy: &ForgePolicy) -> Result<Repository>
             .hint("log in to it with `gh auth login`, `glab auth login` or `tea login add`")
             .hint(format!("or commit its `kind` and `url` under [forge] in {CONFIG_PATH}"))
     })?;
+    // `[forge]` may come from anybody's branch, so it must not be able to direct a token.
+    let is_set_up = match kind {
+        ForgeKind::GitHub => gh_knows(&web.host),
+        ForgeKind::GitLab => glab_knows(&web.host) || glab_knows(&web.host_and_port()),
+        ForgeKind::Gitea => true,
+    };
+    if !is_set_up && by_name(&web.host) != Some(kind) {
+        return Err(Error::input(format!("you have no login for {}", web.origin()))
+            .hint("log in with `gh auth login` or `glab auth login`, or name the host in GH_HOST or GITLAB_HOST"));
+    }
     let mut path =
         address.path.strip_prefix(&format!("{}/", web.path)).unwrap_or(&address.path).to_owned();
     if kind == ForgeKind::Gitea {

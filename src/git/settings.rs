@@ -39,6 +39,17 @@ impl Git {
         self.settings(INCLUDES).into_iter().flatten().map(|setting| setting.value).collect()
     }
 
+    /// The files that `credential.helper = store --file FILE` names, as they are written there.
+    pub fn credential_files(&self) -> Vec<String> {
+        let mut files = Vec::new();
+        for helper in self.settings(r"^credential\.(.*\.)?helper$").unwrap_or_default() {
+            let words =
+                shlex::split(&helper.value.replace("--file=", "--file ")).unwrap_or_default();
+            files.extend(words.into_iter().skip_while(|word| word != "--file").nth(1));
+        }
+        files
+    }
+
     /// The user's global configuration as the text of one file, with included files written out.
     pub fn global_settings(&self) -> Result<String> {
         let mut settings = self.settings(".")?;

@@ -12,6 +12,7 @@ use crate::git::refs::{self, KeepRefs};
 use crate::model::failure::first_few;
 use crate::model::id::Oid;
 use crate::model::item::Item;
+use crate::model::proof::PersonsCommit;
 use crate::rules::guard::trailers::{Commit, CommitKind};
 use crate::rules::hint;
 
@@ -50,6 +51,16 @@ pub fn any_at(git: &Git, item: &Item, found: &Oid) -> Result<bool> {
     Ok(!find(git, item, found)?.is_empty())
 }
 
+/// Whether moving the branch from `found` to `tip` would drop a person's commit that the lead has
+/// taken in, and that has neither landed nor been skipped.
+pub fn would_drop_waiting(git: &Git, item: &Item, found: &Oid, tip: &Oid) -> Result<bool> {
+    let is_waiting = |commit: &ListedCommit| {
+        let proof = item.proof_for(&PersonsCommit::task_id_of(&commit.id));
+        proof.is_some_and(|proof| !proof.was_landed && !proof.phase().is_settled())
+    };
+    Ok(git.list_commits(&[found.as_str(), "--not", tip.as_str()])?.iter().any(is_waiting))
+}
+
 /// The commits at which the lead itself may have left the branch, including the one that an
 /// unfinished landing is moving it to.
 fn own_tips(item: &Item) -> Vec<&Oid> {
@@ -61,31 +72,43 @@ fn own_tips(item: &Item) -> Vec<&Oid> {
     tips
 }
 
-/// The commits whose changes would be lost if the branch were moved away from `found`, oldest
-/// first.
-pub(super) fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedCommit>> {
+/// The tips of the item's target, here and on the remotes as last fetched.
+fn target_tips(git: &Git, item: &Item) -> Result<Vec<Oid>> {
+    let Some(target) = &item.package.target else { return Ok(Vec::new()) };
+    let mut tips = git.branch_tips(target);
+    // In a fork, the commits that a forge merges into the branch come from another remote.
+    for remote in git.remotes().iter().filter(|remote| *remote != "origin") {
+        tips.extend(git.resolve(&format!("refs/remotes/{remote}/{target}"))?);
+    }
+    Ok(tips)
+}
+
+/// The commits of `found` that the lead has neither made nor taken in, and that are not on the
+/// target, oldest first. They may be mere merges, or copies of the lead's.
+pub(super) fn unknown(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedCommit>> {
     let own = own_tips(item);
     let was_own = |(tip, _): &(Oid, _)| tip == found;
     if own.contains(&found) || item.oversight.checkpoints.iter().any(was_own) {
         return Ok(Vec::new());
     }
-    let mut targets = Vec::new();
-    if let Some(target) = &item.package.target {
-        targets = git.branch_tips(target);
-        // In a fork, the commits that a forge merges into the branch come from another remote.
-        for remote in git.remotes().iter().filter(|remote| *remote != "origin") {
-            targets.extend(git.resolve(&format!("refs/remotes/{remote}/{target}"))?);
-        }
-    }
+    let targets = target_tips(git, item)?;
     let earlier_tips = ["tip", keep_refs::EVIDENCE]
         .map(|label| format!("--glob={}{}/{label}-*", KeepRefs::Tips.prefix(), item.id()));
     let mut range = vec![found.as_str(), "--not", &earlier_tips[0], &earlier_tips[1]];
     range.extend(own.iter().copied().chain(&targets).map(Oid::as_str));
-    let mut candidates = git.list_commits(&range)?;
-    candidates.retain(|commit| !item.oversight.persons_commits.contains(&commit.id));
+    let mut commits = git.list_commits(&range)?;
+    commits.retain(|commit| !item.oversight.persons_commits.contains(&commit.id));
+    Ok(commits)
+}
+
+/// The commits whose changes would be lost if the branch were moved away from `found`, oldest
+/// first.
+pub(super) fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedCommit>> {
+    let candidates = unknown(git, item, found)?;
     if candidates.is_empty() {
         return Ok(candidates);
     }
+    let targets = target_tips(git, item)?;
     // A squash merge brings the changes to the target without their commits.
     for target in &targets {
         if git.merged_tree(target, found)? == Some(git.tree_of(target)?) {
@@ -94,7 +117,7 @@ pub(super) fn find(git: &Git, item: &Item, found: &Oid) -> Result<Vec<ListedComm
     }
 
     // A rebase leaves copies of the lead's commits, which hold nothing new.
-    let mut range: Vec<_> = own.iter().map(|tip| tip.as_str()).collect();
+    let mut range: Vec<_> = own_tips(item).into_iter().map(Oid::as_str).collect();
     range.extend(["--not", item.package.pinned().as_str()]);
     let mut kept_changes: HashSet<_> =
         patch_ids(git, &git.list_commits(&range)?)?.into_values().collect();

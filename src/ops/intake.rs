@@ -125,7 +125,9 @@ pub fn target_of(git: &Git, item: &Item) -> Result<(String, Oid)> {
 /// beyond that. The user's branch is not moved for that, and the item must not fall back to it.
 pub fn newest_of_target(git: &Git, item: &Item, own: Oid) -> Oid {
     match &item.forge.followed {
-        Some(followed) if git.is_known_to_contain(followed, &own) => followed.clone(),
+        Some(followed) if git.is_known_to_contain(&followed.commit, &own) => {
+            followed.commit.clone()
+        }
         _ => own,
     }
 }

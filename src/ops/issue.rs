@@ -2,7 +2,7 @@
 
 use super::pull_request::remote_of_target;
 use super::team::{self, own_config};
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::forge::{self, site};
 use crate::formats::forge::address::{Address, IssueName};
 use crate::formats::one_line::one_line;
@@ -24,7 +24,12 @@ pub fn fetch(git: &Git, name: &IssueName) -> Result<Fetched> {
     let mut sub_issues = forge.sub_issues(name.number)?;
     for number in issue::listed_issues(&found, &repository) {
         if number != found.number && sub_issues.iter().all(|known| known.number != number) {
-            sub_issues.push(forge.issue(number)?);
+            match forge.issue(number) {
+                Ok(listed) if !listed.is_pull_request => sub_issues.push(listed),
+                Err(fault) if fault.kind != Kind::Input => return Err(fault),
+                // Its box is left out, and `new` says so.
+                _ => {}
+            }
         }
     }
 

@@ -44,6 +44,11 @@ pub fn log_dirs(git: &Git, item: &ItemId) -> [PathBuf; 3] {
     ["tasks", "review", "suites"].map(|name| item_dir(git, item).join(name))
 }
 
+/// The end of the log of the CI job for which `defect` was raised.
+pub fn job_log(git: &Git, item: &ItemId, defect: &str) -> PathBuf {
+    item_dir(git, item).join("suites").join(format!("job-{}.log", folder_name(defect)))
+}
+
 /// The output of the latest suite run on `tree`.
 pub fn suite_log(git: &Git, item: &ItemId, tree: &Oid) -> PathBuf {
     item_dir(git, item).join("suites").join(format!("{}.log", tree.short()))

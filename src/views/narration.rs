@@ -33,6 +33,7 @@ pub fn is_news(fact: &Fact) -> bool {
             !matches!(reaction.symptom, Symptom::FailedCheck | Symptom::Crash)
         }
         Fact::Forge(ForgeFact::Requested(_)) => false,
+        Fact::Forge(ForgeFact::Published(published)) => !published.is_switching,
         Fact::LandingDone { proofs } => !proofs.is_empty(),
         Fact::AttemptEnded(end) => end.ending != Ending::Delivered || end.id.task.is_none(),
         _ => true,

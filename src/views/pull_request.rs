@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::report;
 use crate::error::Result;
-use crate::formats::forge::inert::inert;
+use crate::formats::forge::inert::inert_markdown;
 use crate::formats::template;
 use crate::model::item::Item;
 use crate::rules::team::committed_report;
@@ -48,7 +48,7 @@ pub fn render(item: &Item) -> Result<String> {
     let mut most = 256;
     loop {
         values["most"] = json!(most);
-        let text = inert(&template::render("pull-request.md", &values)?);
+        let text = inert_markdown(&template::render("pull-request.md", &values)?);
         if text.len() <= MAX_BYTES || most == 0 {
             return Ok(text);
         }

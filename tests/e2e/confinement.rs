@@ -60,7 +60,8 @@ fn a_member_writes_neither_another_members_worktree_nor_a_suites() {
 fn credentials_are_out_of_reach_and_a_script_gets_only_the_model_providers_keys() {
     let project = Project::new(ONE_TASK).at_home();
     let stores = ".ssh/id .aws/credentials .netrc .git-credentials .config/gh/hosts.yml \
-        .claude/.credentials.json .codex/auth.json dotfiles/pgpass";
+        .claude/.credentials.json .codex/auth.json dotfiles/pgpass dotfiles/git-logins \
+        .local/share/forgejo-cli/keys.json";
     for store in stores.split(' ') {
         project.write(&format!("../{store}"), SECRET);
     }
@@ -71,6 +72,7 @@ fn credentials_are_out_of_reach_and_a_script_gets_only_the_model_providers_keys(
     project.write("../.gitconfig.local", &format!("[github]\ntoken = {SECRET}\nuser = included\n"));
     project.git(&["config", "--global", "include.path", "~/.gitconfig.local"]);
     project.git(&["remote", "add", "other", &format!("https://{SECRET}@localhost/repo")]);
+    project.git(&["config", "credential.helper", "store --file=~/dotfiles/git-logins"]);
     project.configure("[confine]\nwrite = ['~/.config']");
     project.sh("cd; ln -s dotfiles/pgpass .pgpass; ln -s .ssh keys");
     project.git(&["config", "http.extraheader", &format!("Authorization: basic {SECRET}")]);

@@ -20,6 +20,7 @@ mod environment;
 mod failed_attempts;
 mod faults;
 mod flaky;
+mod forges;
 mod gates;
 mod health;
 mod hollow;

@@ -48,3 +48,27 @@ fn committing_a_report_shows_the_warnings_of_its_fetch() {
     other.sync();
     team.first.lead(&["report", ITEM, "--commit"]).exits(0).says("set aside");
 }
+
+#[test]
+fn a_reviewers_commit_that_the_suite_refuses_stays_on_the_remote_while_other_work_lands() {
+    let project = Project::new(TWO_TASKS);
+    project.configure(ONE_ATTEMPT).member(IMPLEMENTER, "b.1", "exit 1");
+    let team = Team::of(project);
+    team.first.run();
+    let reviewer = team.clone_as("reviewer");
+    reviewer.sh(&format!(
+        "git switch -q {BRANCH}; git rm -q src/base; git commit -qm Break; git push -q"
+    ));
+    let theirs = team.branch();
+
+    team.first.lead(&["task", "retry", ITEM, "b"]).exits(0);
+    let ran = team.first.lead(&["run", ITEM]).says("breaks the suite");
+    assert_eq!(team.first.landed("src/b").as_deref(), Some("b\n"));
+    assert_eq!(team.branch(), theirs, "{}", ran.stderr);
+
+    team.first
+        .lead(&["task", "skip", ITEM, &format!("commit-{theirs:.7}"), "--reason", "No"])
+        .exits(0);
+    team.first.sync();
+    assert_eq!(team.branch(), team.first.tip());
+}

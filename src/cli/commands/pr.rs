@@ -77,6 +77,9 @@ impl Args {
                 exit = Exit::No;
             }
             Some(Standing::Current) if self.review => exit = report.status.into(),
+            None if pull.state == PullState::Closed => {
+                text += "the pull request is closed, so nothing was pushed; to go on with it, reopen it\n";
+            }
             Some(Standing::Current) | None => {}
         }
         let json = json!({

@@ -1,5 +1,7 @@
 //! Gathers what a member is told, and fills its role's template. It runs no configured command.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::engine::exec::logs;
@@ -130,7 +132,7 @@ impl<'a> Brief<'a> {
             "context": brief_context::snapshot(item, proof),
             "answers": self.answers(),
             "repairs": repairs.filter_map(|id| item.defects.get(id)).collect::<Vec<_>>(),
-            "requests": item.forge.requests,
+            "requests": self.requests(),
             "messages": proof.map_or(&[][..], |proof| &proof.messages),
             "pace": member_choice::pace(item, proof, role),
             "red": red.map(|red| json!({"tests": red.set.names(), "output": self.suite_output(&red.evidence.tree)})),
@@ -182,6 +184,20 @@ impl<'a> Brief<'a> {
         };
         let approved = commands(approved);
         json!({"approved": approved, "unapproved": &commands(others) - &approved})
+    }
+
+    /// What is quoted from the pull request, by the defect's id. The validator gets only the comments.
+    fn requests(&self) -> BTreeMap<&str, String> {
+        let mut requests = BTreeMap::new();
+        for request in self.item.forge.requests.values() {
+            if self.proof.is_some() || request.job().is_none() {
+                let log = local::job_log(self.git, self.item.id(), &request.defect);
+                let log = std::fs::read_to_string(log).unwrap_or_default();
+                let quoted = format!("{}\n\n{log}", request.quoted).trim().to_owned();
+                requests.insert(request.defect.as_str(), quoted);
+            }
+        }
+        requests
     }
 
     /// The closed defects of these tasks, whose notes answer what a member or a person had raised.

@@ -7,7 +7,8 @@ use crate::engine::run::{self, Reach};
 use crate::error::{Error, Kind, Result};
 use crate::formats::humanize::length;
 use crate::model::event::Fact;
-use crate::model::forge::record::ForgeFact;
+use crate::model::forge::Pull;
+use crate::model::forge::record::{Followed, ForgeFact};
 use crate::model::item::{Item, Status};
 use crate::ops::pull_request::branch::{self, Pushed, Standing};
 use crate::ops::pull_request::publish::{self, Publication};
@@ -32,8 +33,16 @@ pub fn publish(link: &Link) -> Result<Publication> {
 
 /// As [`publish`], and deals with the review once.
 pub fn review(link: &Link, stop: &Stop) -> Result<Publication> {
+    review_of(link, || publish::find(link), stop)
+}
+
+fn review_of(
+    link: &Link,
+    find: impl FnOnce() -> Result<Option<Pull>>,
+    stop: &Stop,
+) -> Result<Publication> {
     as_holder(link, || {
-        let mut publication = publish::publish(link, publish::find(link)?)?;
+        let mut publication = publish::publish(link, find()?)?;
         if let Some(pushed) = &publication.pushed {
             if pushed.standing == Standing::Diverged {
                 return Err(publish::diverged(link, &*link.item()?));
@@ -69,7 +78,7 @@ pub fn watch(link: &Link, stop: &Stop) -> Result<Publication> {
             link.tell(&format!("{} waits for a person: {next}", link.id));
         }
         stop.sleep(wait)?;
-        match review(link, stop) {
+        match review_of(link, || link.forge.pull(last.pull.number).map(Some), stop) {
             Ok(now) => {
                 last = now;
                 wait = poll;
@@ -129,7 +138,10 @@ fn work(
     let running = local::take_run_lock(git, id)?;
     publish()?;
     if let Some(commit) = to_follow {
-        link.record(|_| vec![Fact::Forge(ForgeFact::Followed { commit })])?;
+        let followed = Followed { commit, over: pushed.commit.clone() };
+        if item.forge.followed.as_ref() != Some(&followed) {
+            link.record(|_| vec![Fact::Forge(ForgeFact::Followed(followed))])?;
+        }
         refresh::run(git, id, &running, listener, stop)?;
     }
     loop {

@@ -41,6 +41,7 @@ pub fn of(
     writable.extend(expanded(&known_paths::SYSTEM, &variables));
     let mut hidden = existing(credential_stores(logins, &variables));
     hidden.extend(env_files(executor));
+    hidden.extend(existing(executor.git.credential_files().iter().filter_map(granted).collect()));
 
     // A granted folder that has a credential store inside is treated as the caches are: everything in
     // it may be written, except what is hidden or guarded.

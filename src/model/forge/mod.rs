@@ -169,8 +169,8 @@ pub enum ThreadKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ReviewVerdict {
     Approved,
-    ChangesRequested,
-    Commented,
+    /// It asks for changes, or only comments.
+    NotApproved,
     Dismissed,
 }
 
@@ -178,6 +178,8 @@ pub enum ReviewVerdict {
 pub struct Comment {
     /// One word, which no other comment of any kind has on this forge.
     pub id: String,
+    /// The id of the summary of the review that it is part of.
+    pub review: Option<String>,
     pub author: Author,
     pub body: String,
     pub url: String,
@@ -187,7 +189,9 @@ pub struct Comment {
 #[derive(Clone, Debug)]
 pub struct Job {
     pub name: String,
-    /// Of two runs with one name, the later has the higher number.
+    /// The workflow's run that it is part of, on a forge where two workflows can use one name.
+    pub suite: Option<u64>,
+    /// Of two runs with one name in one suite, the later has the higher number.
     pub number: u64,
     pub state: JobState,
     pub url: String,
@@ -197,10 +201,11 @@ pub struct Job {
     pub log: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum JobState {
     Passed,
-    Failed,
     /// It waits, runs, was skipped or cancelled, or is allowed to fail.
     Undecided,
+    Failed,
 }

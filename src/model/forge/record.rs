@@ -18,12 +18,23 @@ pub enum ForgeFact {
     /// A reviewer or a job asks for a change. The defect is raised in the same event.
     Requested(Request),
     /// The request with this defect needs no further answer of this kind.
-    Answered { defect: String, outcome: Outcome },
+    Answered {
+        defect: String,
+        outcome: Outcome,
+    },
     /// A job that had failed has passed.
-    Passed { job: String },
-    /// The item is to be refreshed on this commit of the forge's target, which the clone's own
-    /// target may lack.
-    Followed { commit: Oid },
+    Passed {
+        job: String,
+    },
+    Followed(Followed),
+}
+
+/// The item is to be refreshed on the forge's target, which the clone's own target may be behind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Followed {
+    pub commit: Oid,
+    /// Where the remote's branch was. A person's merge or rebase there gives way to the refresh.
+    pub over: Oid,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +48,9 @@ pub struct Published {
     pub state: PullState,
     /// Whether the lead last wanted it to be a draft. A person may have decided otherwise since.
     pub is_draft: bool,
+    /// The lead is about to switch it between draft and ready, and may die before it records that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_switching: bool,
 }
 
 /// A change that is asked for on the pull request.
@@ -45,7 +59,8 @@ pub struct Request {
     /// The id of the defect that stands for it.
     pub defect: String,
     pub source: Source,
-    /// The comments or the log. This is text from outside, so members get it only as a quotation.
+    /// The comments, or what the forge says of the job. This is text from outside, so members get it
+    /// only as a quotation. A job's log is not in the state, which more people may read.
     pub quoted: String,
 }
 
@@ -97,11 +112,19 @@ pub struct OnForge {
     pub answers: BTreeMap<String, BTreeSet<Outcome>>,
     /// For each job, how many defects it has raised since it last passed.
     pub failures: BTreeMap<String, u32>,
-    /// The commit of the last [`ForgeFact::Followed`].
-    pub followed: Option<Oid>,
+    /// The last refresh that `pr` has started.
+    pub followed: Option<Followed>,
 }
 
 impl OnForge {
+    pub fn is_open(&self) -> bool {
+        self.pull_request.as_ref().is_some_and(|pull| pull.state == PullState::Open)
+    }
+
+    pub fn has_followed(&self, branch: &Oid) -> bool {
+        self.followed.as_ref().is_some_and(|followed| followed.over == *branch)
+    }
+
     pub fn has_answered(&self, request: &Request, outcome: Outcome) -> bool {
         self.answers.get(&request.defect).is_some_and(|given| given.contains(&outcome))
     }
@@ -124,7 +147,7 @@ impl fmt::Display for ForgeFact {
                 write!(f, "defect {defect} is answered on the pull request: {outcome}")
             }
             Self::Passed { job } => write!(f, "the job {job} passes"),
-            Self::Followed { commit } => {
+            Self::Followed(Followed { commit, .. }) => {
                 write!(f, "the target has moved to {} on the forge", commit.short())
             }
         }

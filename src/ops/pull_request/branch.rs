@@ -9,7 +9,6 @@ use crate::git::push::Push;
 use crate::git::refs;
 use crate::model::id::Oid;
 use crate::model::item::Item;
-use crate::model::proof::PersonsCommit;
 use crate::ops::{foreign_commits, intake};
 use crate::rules::hint;
 use crate::rules::oversight::completion;
@@ -24,7 +23,7 @@ pub enum Standing {
     HasCommits,
     /// It lacks some of the item's work, and a person has brought it up to a newer target.
     OnNewerTarget,
-    /// It has work that the queue cannot take, such as a merge with changes of its own.
+    /// It has work that the queue cannot take, such as a merge with changes of its own, or reworded commits.
     Diverged,
 }
 
@@ -102,20 +101,25 @@ fn reason_to_leave(
     if !foreign.iter().all(foreign_commits::is_plain) {
         return Ok(Some(Standing::Diverged));
     }
-    // A commit that the lead has taken in is no longer foreign, but only its landing keeps it.
-    let has_not_landed = |commit: &Oid| {
-        let proof = item.proof_for(&PersonsCommit::task_id_of(commit));
-        proof.is_some_and(|proof| !proof.phase().is_settled())
-    };
-    let dropped = git.list_commits(&[found.as_str(), "--not", head.as_str()])?;
-    if !foreign.is_empty() || dropped.iter().any(|commit| has_not_landed(&commit.id)) {
+    if !foreign.is_empty() || foreign_commits::would_drop_waiting(git, item, found, head)? {
         return Ok(Some(Standing::HasCommits));
     }
-    let is_skipped = |commit: &Oid| item.oversight.persons_commits.contains(commit);
-    if git.contains(found, head)? && !dropped.iter().any(|commit| is_skipped(&commit.id)) {
+    // A commit of a person's that is known, and is only on the remote, has been skipped.
+    let extra = git.list_commits(&[found.as_str(), "--not", head.as_str()])?;
+    let has_skipped = extra.iter().any(|it| item.oversight.persons_commits.contains(&it.id));
+    if git.contains(found, head)? && !has_skipped {
         return Ok(Some(Standing::Current));
     }
-    Ok(has_newer_target(link, found, head, target).then_some(Standing::OnNewerTarget))
+    if has_newer_target(link, found, head, target) {
+        return Ok(Some(Standing::OnNewerTarget));
+    }
+    // Copies of the lead's commits make no other change, but a person has reworded or signed them.
+    let has_copies =
+        foreign_commits::unknown(git, item, found)?.iter().any(|it| it.parents.len() < 2);
+    if has_copies && !item.forge.has_followed(found) {
+        return Ok(Some(Standing::Diverged));
+    }
+    Ok(None)
 }
 
 /// Whether `found` has commits of the `target` that `head` lacks.

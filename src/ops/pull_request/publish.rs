@@ -9,7 +9,9 @@ use crate::model::forge::record::{ForgeFact, Published};
 use crate::model::forge::{NewPull, Pull, PullState};
 use crate::model::handoff::Field;
 use crate::model::item::Item;
+use crate::ops::delivery;
 use crate::rules::forge::description::{self, Body};
+use crate::rules::forge::requests;
 use crate::rules::oversight::completion;
 use crate::views::pull_request;
 
@@ -31,12 +33,21 @@ pub fn find(link: &Link) -> Result<Option<Pull>> {
     if let Some(number) = link.forge.find_pull(&link.source, &item.branch_name())? {
         return link.forge.pull(number).map(Some);
     }
-    let has_later_work = |pull: &Pull| {
-        let merged = pull.head.parse().ok().filter(|commit| link.git.has_commit(commit));
-        merged.is_some_and(|merged| !link.git.is_known_to_contain(&merged, &item.tip))
-    };
-    let was_seen_merged = known.is_some_and(|known| known.state == PullState::Merged);
-    Ok(last.filter(|pull| !(was_seen_merged && has_later_work(pull))))
+    match last {
+        Some(pull) if pull.state == PullState::Merged && has_later_work(link, &item, &pull)? => {
+            Ok(None)
+        }
+        last => Ok(last),
+    }
+}
+
+/// Whether the item has work that neither the `merged` pull request nor the target has.
+fn has_later_work(link: &Link, item: &Item, merged: &Pull) -> Result<bool> {
+    let git = link.git;
+    link.upstream.fetch_branch(git, &link.target)?;
+    let head = merged.head.parse().ok().filter(|commit| git.has_commit(commit));
+    let lacks_tip = head.is_some_and(|head| !git.is_known_to_contain(&head, &item.tip));
+    Ok(lacks_tip && delivery::search(git, item)?.is_none())
 }
 
 /// Pushes the branch, and makes `found` or a new pull request describe it. Each step looks at the
@@ -45,7 +56,12 @@ pub fn publish(link: &Link, found: Option<Pull>) -> Result<Publication> {
     if let Some(pull) = found.as_ref().filter(|pull| pull.state != PullState::Open) {
         // With the target fetched, `status` sees the merge.
         link.upstream.fetch_branch(link.git, &link.target)?;
-        record(link, pull, false)?;
+        record(link, published(link, pull, false))?;
+        if pull.state == PullState::Merged {
+            link.record(|item| {
+                requests::withdraw(item, "the pull request was merged as it was", |_| true)
+            })?;
+        }
         return Ok(Publication { pull: pull.clone(), pushed: None });
     }
     let pushed = branch::push(link)?;
@@ -62,7 +78,7 @@ pub fn publish(link: &Link, found: Option<Pull>) -> Result<Publication> {
         None if pushed.standing == Standing::Diverged => return Err(diverged(link, &item)),
         None => open(link, &item, &text, is_draft)?,
     };
-    record(link, &pull, is_draft)?;
+    record(link, published(link, &pull, is_draft))?;
     Ok(Publication { pull, pushed: Some(pushed) })
 }
 
@@ -71,7 +87,7 @@ pub fn diverged(link: &Link, item: &Item) -> Error {
     let branch = item.branch_name();
     let remote = &link.push_remote;
     Error::refused(format!(
-        "{branch} on {remote} has a merge with changes of its own, or commits of another lead's; it was left as it is"
+        "{branch} on {remote} has a merge with changes of its own, or the lead's commits in another form; it was left as it is"
     ))
     .hint(format!("go on by hand there; or, to drop that work: git push --force {remote} {branch}"))
 }
@@ -99,21 +115,26 @@ fn update(link: &Link, item: &Item, mut pull: Pull, text: &str, is_draft: bool) 
         ),
     }
     if let Some(is_draft) = description::draft_change(&pull, known, is_draft) {
+        record(link, Published { is_switching: true, ..published(link, &pull, is_draft) })?;
         link.forge.set_draft(&pull, is_draft)?;
         pull.is_draft = is_draft;
     }
     Ok(pull)
 }
 
-fn record(link: &Link, pull: &Pull, is_draft: bool) -> Result<()> {
-    let published = Published {
+fn published(link: &Link, pull: &Pull, is_draft: bool) -> Published {
+    Published {
         url: pull.url.clone(),
         number: pull.number,
         repository: link.repository.path.clone(),
         source: link.source.path.clone(),
         state: pull.state,
         is_draft,
-    };
+        is_switching: false,
+    }
+}
+
+fn record(link: &Link, published: Published) -> Result<()> {
     link.record(|item| {
         if item.forge.pull_request.as_ref() == Some(&published) {
             return Vec::new();

@@ -5,26 +5,28 @@ use std::collections::BTreeMap;
 use super::branch::{Pushed, Standing};
 use super::link::Link;
 use crate::error::Result;
-use crate::formats::humanize::counted;
 use crate::formats::one_line::one_line;
 use crate::model::forge::Pull;
 use crate::rules::forge::comments::{self, Review};
 use crate::rules::forge::jobs::{self, Response};
 use crate::rules::forge::{answers, marks, requests};
+use crate::store::local;
+use crate::sys::text;
 
 fn read<'a>(link: &'a Link, pull: &Pull) -> Result<Review<'a>> {
     let threads = link.forge.threads(pull)?;
     let mut can_write = BTreeMap::new();
     for comment in threads.iter().flat_map(|thread| &thread.comments) {
         let author = &comment.author;
-        // The lead itself may post as a bot.
+        // An earlier holder of the item may have posted as a bot.
         let matters =
             !comments::is_bot(author, &link.policy) || marks::read(&comment.body).is_some();
         if matters && !author.login.is_empty() && !can_write.contains_key(&author.login) {
             can_write.insert(author.login.clone(), link.forge.can_write(author, Some(pull))?);
         }
     }
-    Ok(Review { threads, can_write, opener: pull.author.login.clone(), policy: &link.policy })
+    let own_login = link.forge.own_login()?.unwrap_or_else(|| pull.author.login.clone());
+    Ok(Review { threads, can_write, own_login, policy: &link.policy })
 }
 
 /// Raises a defect for each new request, and resolves those that nobody makes any more.
@@ -51,11 +53,15 @@ fn take_in_jobs(link: &Link, pull: &Pull) -> Result<()> {
     for job in &latest {
         match jobs::response(&item, job, &pull.head) {
             Response::Nothing => {}
-            Response::Repair => asked.push(jobs::request(job, &pull.head, &link.forge.log(job)?)),
+            Response::Repair => {
+                let log = jobs::relevant_end(&link.forge.log(job)?);
+                let defect = jobs::defect_id(&item, job, &pull.head);
+                text::write(&local::job_log(link.git, link.id, &defect), &log)?;
+                asked.push(jobs::request(job, &pull.head, &log));
+            }
             Response::GiveUp => link.tell(&format!(
-                "warning: the job {} still fails after {}, and is left to you",
-                one_line(&job.name),
-                counted(item.config().run.max_attempts.get() as usize, "repair")
+                "warning: the job {} fails again after its repairs, and is left to you",
+                one_line(&job.name)
             )),
         }
     }

@@ -128,6 +128,15 @@ fn add_lease(git: &Git, item: &Item, outgoing: &mut Outgoing) -> Result<()> {
     Ok(())
 }
 
+/// Whether the remote's branch, which is at `found`, has a person's commit that waits to land. Under
+/// review, a mere merge or rebase stays too, and `pr` decides what becomes of it.
+fn must_stay(git: &Git, item: &Item, found: &Oid, tip: &Oid) -> Result<bool> {
+    let is_left_to_pr = item.forge.is_open()
+        && !item.forge.has_followed(found)
+        && !foreign_commits::unknown(git, item, found)?.is_empty();
+    Ok(is_left_to_pr || foreign_commits::would_drop_waiting(git, item, found, tip)?)
+}
+
 fn add_branch(git: &Git, theirs: &Refs, item: &Item, outgoing: &mut Outgoing) -> Result<()> {
     let id = item.id();
     let known = store::item_at(git, theirs.get(refs::STATE), id)?;
@@ -142,6 +151,15 @@ fn add_branch(git: &Git, theirs: &Refs, item: &Item, outgoing: &mut Outgoing) ->
         Some(found) => git.is_known_to_contain(found, tip),
     };
     if (known == Some(tip) && is_persons_doing) || !git.has_commit(tip) {
+        return Ok(());
+    }
+    if let Some(found) = found
+        && must_stay(git, item, found, tip)?
+    {
+        outgoing.warnings.push(format!(
+            "{} on the remote has a person's work that the item lacks, so it was left behind",
+            item.branch_name()
+        ));
         return Ok(());
     }
     if let Some(found) = found

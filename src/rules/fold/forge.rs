@@ -17,6 +17,6 @@ pub fn apply(forge: &mut OnForge, fact: &ForgeFact) {
         ForgeFact::Passed { job } => {
             forge.failures.remove(job);
         }
-        ForgeFact::Followed { commit } => forge.followed = Some(commit.clone()),
+        ForgeFact::Followed(followed) => forge.followed = Some(followed.clone()),
     }
 }

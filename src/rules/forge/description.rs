@@ -85,6 +85,7 @@ pub fn body(old: &str, text: &str, is_first_sight: bool) -> Body {
 /// so a person's choice stands until then. `known` is the state's record of this pull request.
 pub fn draft_change(pull: &Pull, known: Option<&Published>, wants_draft: bool) -> Option<bool> {
     let wanted_draft = match known {
+        Some(known) if known.is_switching => pull.is_draft,
         Some(known) => known.is_draft,
         // The lead opened it, and died before it could record that.
         None => pull.is_draft && pull.body.contains(END),

@@ -59,6 +59,8 @@ pub fn tasks(issue: &Issue, sub_issues: &[Issue], repository: &Repository) -> Ta
             tasks.add_issue(unlisted.remove(at));
         } else if item.checkbox != Some(' ') {
             tasks.left_out.push(format!("{title} (ticked)"));
+        } else if number.is_some() {
+            tasks.left_out.push(format!("{title} (no other issue that you can read)"));
         } else if is_of_form(&item.text) || title.is_empty() {
             tasks.left_out.push(format!("{title} (no work)"));
         } else {

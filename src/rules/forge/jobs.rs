@@ -14,9 +14,14 @@ use crate::rules::roles::brief_output;
 /// A failure is looked for in this many lines at the end of a job's own output.
 const LAST_LINES: usize = 400;
 
-/// The latest run of each job. One that passed on a retry has passed.
+/// One run for each name. A retry replaces the run before it. Of jobs that share a name in several
+/// workflows, the worst counts.
 pub fn latest(mut jobs: Vec<Job>) -> Vec<Job> {
     jobs.sort_by_key(|job| job.number);
+    let by_suite: BTreeMap<_, _> =
+        jobs.into_iter().map(|job| ((job.name.clone(), job.suite), job)).collect();
+    let mut jobs: Vec<_> = by_suite.into_values().collect();
+    jobs.sort_by_key(|job| job.state);
     let by_name: BTreeMap<_, _> = jobs.into_iter().map(|job| (job.name.clone(), job)).collect();
     by_name.into_values().collect()
 }
@@ -33,28 +38,34 @@ pub enum Response {
 /// What to do about the latest run of a job on `commit`.
 pub fn response(item: &Item, job: &Job, commit: &str) -> Response {
     let same_job = item.forge.requests.values().filter(|it| it.job() == Some(&job.name));
-    let mut defects = same_job.filter_map(|request| item.defects.get(&request.defect));
+    let mut defects = same_job.clone().filter_map(|request| item.defects.get(&request.defect));
     // A deferred defect counts too: the members have said that no change to the code would help.
     let is_known = defects.any(|defect| defect.is_unresolved())
-        || item.defects.contains_key(&requests::defect_id(item, &seed(job, commit)));
+        || item.defects.contains_key(&defect_id(item, job, commit));
     if job.state != JobState::Failed || is_known {
         return Response::Nothing;
     }
-    let repairs = item.forge.failures.get(&job.name).copied().unwrap_or(0);
-    if repairs < item.config().run.max_attempts.get() { Response::Repair } else { Response::GiveUp }
+    let allowed = item.config().run.max_attempts.get();
+    let in_a_row = item.forge.failures.get(&job.name).copied().unwrap_or(0);
+    // Two jobs whose fixes undo each other pass in turn, so there is a limit in all too.
+    if in_a_row >= allowed || same_job.count() >= 2 * allowed as usize {
+        return Response::GiveUp;
+    }
+    Response::Repair
 }
 
 fn seed(job: &Job, commit: &str) -> String {
     format!("{commit} {}", job.name)
 }
 
+/// The id of the defect for a failure of `job` on `commit`.
+pub fn defect_id(item: &Item, job: &Job, commit: &str) -> String {
+    requests::defect_id(item, &seed(job, commit))
+}
+
+/// `log` is the [`relevant_end`] of the job's. The places that it cites choose the task to reopen.
 pub fn request(job: &Job, commit: &str, log: &str) -> Asked {
-    let said = [clipped(&job.description, 2000), relevant_end(log)].join("\n\n");
-    let quoted = match said.trim() {
-        "" => "The forge gives no log of this job.".to_owned(),
-        said => said.to_owned(),
-    };
-    let cited = pattern!(r"[\w./-]+\.[A-Za-z]\w*:\d+").find_iter(&quoted);
+    let cited = pattern!(r"[\w./-]+\.[A-Za-z]\w*:\d+").find_iter(log);
     let mut evidence: Vec<_> =
         cited.map(|it| it.as_str().trim_start_matches("./").into()).collect();
     evidence.dedup();
@@ -65,7 +76,7 @@ pub fn request(job: &Job, commit: &str, log: &str) -> Asked {
         summary: format!("the job {} failed on {commit:.10}", clipped(&job.name, 100)),
         evidence,
         url: one_line(&job.url),
-        quoted,
+        quoted: clipped(&job.description, 2000),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use crate::formats::forge::response::Response;
+use crate::formats::pattern::pattern;
 use crate::model::time::Moment;
 
 /// How often one call is repeated after a rate limit.
@@ -22,7 +23,7 @@ pub fn pause(response: &Response, retries: u32, now: Moment) -> Option<Duration>
         429 => true,
         403 => is_used_up || stated.is_some() || response.body.contains("rate limit"),
         // GraphQL reports it as an error in a response that succeeds.
-        200 => response.body.contains(r#""type":"RATE_LIMIT"#),
+        200 => pattern!(r#"^\{.*"type": ?"RATE_LIMIT"#).is_match(&response.body),
         _ => false,
     };
     if !is_limited {

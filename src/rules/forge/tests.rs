@@ -10,7 +10,8 @@ use super::description::{self, Body};
 use super::{answers, issue, jobs, pacing, requests};
 use crate::formats::forge::response::Response;
 use crate::model::defect::DefectStatus;
-use crate::model::forge::record::{OnForge, Published};
+use crate::model::event::Fact;
+use crate::model::forge::record::{ForgeFact, OnForge, Published};
 use crate::model::forge::*;
 use crate::model::item::Status;
 use crate::model::role::Role::{Implement, Test, Validate};
@@ -29,7 +30,13 @@ fn thread(kind: ThreadKind, comments: &[&str]) -> Thread {
     let comment = |written: &&str| {
         let [id, login, body] =
             Vec::from_iter(written.splitn(3, ' ').map(String::from)).try_into().unwrap();
-        Comment { id, author: Author { login, ..Author::default() }, body, url: String::new() }
+        Comment {
+            id,
+            review: None,
+            author: Author { login, ..Author::default() },
+            body,
+            url: String::new(),
+        }
     };
     Thread { kind, comments: comments.iter().map(comment).collect() }
 }
@@ -43,12 +50,12 @@ fn conversation(comments: &[&str]) -> Thread {
     thread(ThreadKind::Conversation, comments)
 }
 
-/// `ann` has opened it. `eve` cannot write, and the forge does not say whether `listed` and `zed` can.
+/// The lead posts as `ann`. `eve` cannot write, and the forge does not say whether `listed` and `zed` can.
 fn review(threads: Vec<Thread>) -> Review<'static> {
     let writers =
         ["ann", "bob", "renovate", "lint-bot"].map(|login| (login.to_owned(), Some(true)));
     let can_write = writers.into_iter().chain([("eve".to_owned(), Some(false))]).collect();
-    Review { threads, can_write, opener: "ann".to_owned(), policy: &POLICY }
+    Review { threads, can_write, own_login: "ann".to_owned(), policy: &POLICY }
 }
 
 /// The id of the first comment of each new request.
@@ -60,7 +67,9 @@ fn asked(threads: Vec<Thread>) -> Vec<String> {
 fn a_writers_comment_counts_unless_it_plainly_asks_the_lead_for_nothing() {
     for comment in [
         "bob Rename it",
-        "bob Why?",
+        "bob Is this ok?",
+        "bob -1",
+        "bob /health should give 200",
         "ann Fix this",
         "bob @ann trim it",
         "listed Trim it",
@@ -97,14 +106,14 @@ fn what_is_resolved_dismissed_or_followed_by_an_approval_does_not_count() {
     let summary = |verdict, comment| thread(ThreadKind::Review(verdict), &[comment]);
     let threads = vec![
         on_code(true, &["d1 bob Rename it"]),
-        on_code(false, &["d2 bob Trim it", "d3 ann And pad it"]),
-        summary(ReviewVerdict::ChangesRequested, "r1 bob Split it"),
-        summary(ReviewVerdict::ChangesRequested, "r2 ann Split it"),
+        on_code(false, &["d2 bob @cache is missing", "d3 ann And pad it"]),
+        summary(ReviewVerdict::NotApproved, "r1 bob Split it"),
+        summary(ReviewVerdict::NotApproved, "r2 ann Split it"),
         summary(ReviewVerdict::Dismissed, "r3 ann Drop it"),
         summary(ReviewVerdict::Approved, "r4 bob One nit, but go on"),
         conversation(&["c1 bob One thing", "c2 bob Another"]),
     ];
-    assert_eq!(asked(threads), ["d2", "r2", "c1", "c2"]);
+    assert_eq!(asked(threads), ["d2", "c1", "c2", "r2"]);
 }
 
 #[test]
@@ -125,9 +134,35 @@ fn an_answer_settles_its_comments_and_a_follow_up_is_quoted_with_its_thread() {
     assert!(asked[0].quoted.ends_with("Tabs too") && !asked[0].quoted.contains("Leak"));
 }
 
+#[test]
+fn a_reviews_summary_goes_with_its_first_comment_on_the_code() {
+    let mut first = on_code(false, &["d1 bob Trim it"]);
+    first.comments[0].review = Some("r1".to_owned());
+    let summary = thread(ThreadKind::Review(ReviewVerdict::NotApproved), &["r1 bob See below"]);
+    let asked = review(vec![summary, first]).new_requests(&OnForge::default());
+    assert_eq!(
+        Vec::from_iter(asked.iter().map(|it| &it.quoted)),
+        ["bob writes:\nTrim it\n\nbob writes:\nSee below"]
+    );
+}
+
+fn published(is_draft: bool) -> Published {
+    let text = String::new;
+    Published {
+        url: text(),
+        number: 1,
+        repository: text(),
+        source: text(),
+        state: PullState::Open,
+        is_draft,
+        is_switching: false,
+    }
+}
+
 fn completed() -> Scenario {
     let mut scenario = Scenario::new(TWO_TASKS);
     assert_eq!(scenario.run(), Status::Complete);
+    scenario.record(vec![Fact::Forge(ForgeFact::Published(published(false)))]);
     scenario
 }
 
@@ -215,11 +250,18 @@ fn a_repair_that_fails_is_reported_and_is_dropped_when_its_thread_is_resolved() 
     take_in(&mut scenario, &threads(true));
     assert_eq!(repair(&mut scenario), Status::Complete);
     assert_eq!(answer(&mut scenario, &threads(true)), [""; 0]);
+
+    // Reopened threads count again, and only once.
+    for _ in 0..2 {
+        take_in(&mut scenario, &threads(false));
+        assert_eq!(scenario.unresolved_defects().len(), 2);
+    }
 }
 
 fn job(name: &str, number: u64, state: JobState) -> Job {
     Job {
         name: name.to_owned(),
+        suite: None,
         number,
         state,
         url: String::new(),
@@ -263,6 +305,10 @@ fn failing_jobs_share_a_repair_and_one_that_keeps_failing_is_given_up() {
         ("four", Failed, GiveUp),
         ("five", Passed, Nothing),
         ("six", Failed, Repair),
+        ("seven", Passed, Nothing),
+        ("eight", Failed, Repair),
+        ("nine", Failed, Repair),
+        ("ten", Failed, GiveUp),
     ] {
         assert_eq!(
             after_jobs(&mut scenario, commit, vec![job("a", 1, state)]),
@@ -270,6 +316,13 @@ fn failing_jobs_share_a_repair_and_one_that_keeps_failing_is_given_up() {
             "{commit}"
         );
     }
+}
+
+#[test]
+fn a_green_job_does_not_hide_a_red_one_of_its_name_in_another_workflow() {
+    let in_suite = |suite, state| Job { suite: Some(suite), ..job("test", suite, state) };
+    let latest = jobs::latest(vec![in_suite(1, JobState::Failed), in_suite(2, JobState::Passed)]);
+    assert_eq!(Vec::from_iter(latest.iter().map(|job| job.state)), [JobState::Failed]);
 }
 
 #[test]
@@ -332,14 +385,7 @@ fn a_persons_choice_of_draft_stands_until_the_leads_wish_changes() {
             head: text(),
             details: Value::Null,
         };
-        let known = wanted.map(|is_draft| Published {
-            url: text(),
-            number: 1,
-            repository: text(),
-            source: text(),
-            state,
-            is_draft,
-        });
+        let known = wanted.map(published);
         description::draft_change(&pull, known.as_ref(), wants)
     };
     assert_eq!(change(true, Some(true), false), Some(false));
@@ -402,6 +448,7 @@ fn an_issue_gives_its_open_boxes_and_sub_issues_or_else_itself() {
         Vec::from_iter(open.into_iter().map(|task| format!("{} {}", task.id, task.title)))
     };
     assert_eq!(titles("", &[]), ["issue-1 T1"]);
+    assert_eq!(titles("- [ ] #34", &[]), ["issue-1 T1"]);
     assert_eq!(
         titles(
             "- [x] Done\n- [ ] I'm willing to help\n```\n- [ ] Code\n```\n<!--\n- [ ] Hidden\n-->",

@@ -35,7 +35,10 @@ pub fn for_defect(item: &Item, defect: &Defect) -> String {
     if defect.class == Class::Prep {
         return hand_over_again(item);
     }
-    if defect.origin == Origin::Forge && task_to_reopen(item, defect).is_some() {
+    if defect.origin == Origin::Forge
+        && item.forge.is_open()
+        && task_to_reopen(item, defect).is_some()
+    {
         return command(item, "pr", &["--review"]);
     }
     let is_a_finding = matches!(defect.origin, Origin::Person | Origin::Member | Origin::Validator);
