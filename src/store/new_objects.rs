@@ -133,7 +133,13 @@ impl<'a> NewObjects<'a> {
                 fs::create_dir_all(&folder)?;
                 changed_folders.insert(objects.to_owned());
             }
-            file.persist(folder.join(&id[2..]))?;
+            let path = folder.join(&id[2..]);
+            // Some file systems refuse to replace a read-only file. It has this content already.
+            if let Err(fault) = file.persist(&path)
+                && !path.is_file()
+            {
+                return Err(fault.error);
+            }
             changed_folders.insert(folder);
         }
         let folders: Vec<_> = changed_folders.iter().map(File::open).collect::<io::Result<_>>()?;

@@ -70,6 +70,7 @@ fn on_the_order(item: &Item, spent: &TimeSpent) -> Vec<Advice> {
     let enough = fewest_jobs_as_good_as(most, jobs, &replay);
     let saving = as_it_was.saturating_sub(replay.length(enough));
     let mut all = vec![Advice { setting: Setting::MaxParallel, value: Some(enough), saving }];
+    drop(replay);
 
     if !item.handoff().side_by_side {
         let mut plan = Plan { format: item.package.plan.format, tasks, ..Plan::default() };
