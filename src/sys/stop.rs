@@ -2,6 +2,7 @@
 
 use std::process::ChildStdin;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -26,6 +27,8 @@ struct Switch {
     /// The running supervisor's standard input. Closing it ends the command.
     pipe: Option<ChildStdin>,
     children: Vec<Stop>,
+    /// It gets a message when the stop is set.
+    waiting: Option<Sender<()>>,
 }
 
 impl Stop {
@@ -64,6 +67,14 @@ impl Stop {
         for child in &was.children {
             child.stop();
         }
+        if let Some(waiting) = was.waiting {
+            let _ = waiting.send(());
+        }
+    }
+
+    /// Has `waiting` get a message if the stop is set from now on.
+    pub fn tell_when_set(&self, waiting: Sender<()>) {
+        self.0.lock().waiting = Some(waiting);
     }
 
     pub fn is_set(&self) -> bool {

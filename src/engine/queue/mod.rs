@@ -4,7 +4,7 @@ mod batch;
 mod refusal;
 pub mod replay;
 
-use std::time::Duration;
+use std::sync::mpsc::{self, Sender};
 
 use parking_lot::Mutex;
 
@@ -31,6 +31,8 @@ pub struct Queue {
     entries: Mutex<Vec<Entry>>,
     /// Locked for as long as a round takes.
     round: Mutex<()>,
+    /// Wakes the last round that waited for breaks.
+    waiting: Mutex<Option<Sender<()>>>,
 }
 
 impl Queue {
@@ -59,7 +61,7 @@ impl Queue {
                 session.results.expect_green(chain.head(), &known, stop, passes)?;
             match verdict {
                 Ok(proven) => {
-                    let cleared = wait_for_breaks(session, &proofs, stop)?;
+                    let cleared = self.wait_for_breaks(session, &proofs, stop)?;
                     if cleared < batch.len() {
                         batch.truncate(cleared);
                         continue;
@@ -120,29 +122,40 @@ impl Queue {
         Ok(Some(last.map_or(&item.tip, |entry| entry.chain.head()).clone()))
     }
 
+    /// Has a round that waits for breaks read the state again. Call it whenever that may have changed.
+    pub fn wake(&self) {
+        if let Some(waiting) = &*self.waiting.lock() {
+            let _ = waiting.send(());
+        }
+    }
+
+    /// Waits until no proof of the batch awaits its breaks. Returns how many of them, from the first on,
+    /// may still land: a challenge or a defect may have taken one out of the queue.
+    fn wait_for_breaks(&self, session: &Session, batch: &[&Proof], stop: &Stop) -> Result<usize> {
+        if !batch.iter().any(|proof| proof.awaits_breaks()) {
+            return Ok(batch.len());
+        }
+        let (waker, woken) = mpsc::channel();
+        stop.tell_when_set(waker.clone());
+        *self.waiting.lock() = Some(waker);
+        loop {
+            let item = session.item()?;
+            let waiting = schedule::queue::batch(&item, &Blockers::of(&item));
+            let now =
+                |seen: &&Proof| waiting.iter().find(|it| it.id == seen.id && it.is_still(seen));
+            let left: Vec<_> = batch.iter().map_while(now).collect();
+            if !left.iter().any(|proof| proof.awaits_breaks()) {
+                return Ok(left.len());
+            }
+            if stop.is_set() {
+                return Err(stop::interrupted());
+            }
+            let _ = woken.recv();
+        }
+    }
+
     fn update(&self, session: &Session) -> Result<Batch> {
         batch::update(session, &mut self.entries.lock())
-    }
-}
-
-/// Waits until no proof of the batch awaits its breaks. Returns how many of them, from the first on,
-/// may still land: a challenge or a defect may have taken one out of the queue.
-fn wait_for_breaks(session: &Session, batch: &[&Proof], stop: &Stop) -> Result<usize> {
-    if !batch.iter().any(|proof| proof.awaits_breaks()) {
-        return Ok(batch.len());
-    }
-    loop {
-        let item = session.item()?;
-        let waiting = schedule::queue::batch(&item, &Blockers::of(&item));
-        let now = |seen: &&Proof| waiting.iter().find(|it| it.id == seen.id && it.is_still(seen));
-        let left: Vec<_> = batch.iter().map_while(now).collect();
-        if !left.iter().any(|proof| proof.awaits_breaks()) {
-            return Ok(left.len());
-        }
-        if stop.is_set() {
-            return Err(stop::interrupted());
-        }
-        std::thread::sleep(Duration::from_millis(100));
     }
 }
 

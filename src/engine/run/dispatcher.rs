@@ -81,7 +81,8 @@ pub fn run(session: &Session, reach: Reach, stop: &Stop) -> Result<()> {
         loop {
             let turn =
                 if dispatcher.stop.is_set() { Ok(Duration::MAX) } else { dispatcher.turn(scope) };
-            let Dispatcher { waits, stop, .. } = &dispatcher;
+            let Dispatcher { waits, stop, queue, .. } = &dispatcher;
+            queue.wake();
             let is_idle = dispatcher.active.is_empty() && (!waits.is_waiting || stop.is_set());
             let mut result = Ok(());
             match turn {
