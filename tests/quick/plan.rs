@@ -65,7 +65,7 @@ fn a_path_with_no_plan_or_with_several_is_an_error() {
         .says("no task, phase or tag called `7`");
 }
 
-const TWO_LISTS: &str = "# Plan\n\n## Oletukset\n\n1. Daty w UTC\n2. Jeden list\n\n## Vaiheet\n\n1. Termin w src/a.py\n2. List w src/b.py\n\n## Loppu\n\n1. Gotowe, bez zmian w src/c.py\n";
+const TWO_LISTS: &str = "# Plan\n\n## Oletukset\n\n1. Ajat UTC:ssä\n2. Yksi kirje\n\n## Vaiheet\n\n1. Eräpäivä: src/a.py\n2. Kirje: src/b.py\n\n## Loppu\n\n1. Valmis, ei muutoksia: src/c.py\n";
 
 #[test]
 fn a_plan_with_two_readings_is_refused_and_runs_side_by_side_from_the_section_that_is_named() {

@@ -18,20 +18,20 @@ pub const STEP: &str = "step|phase|stage|milestone|m|part|chunk|wave|slice|sprin
     |meilenstein|teil|arbeitspaket|ap|woche|paso|passo|fase|etapa|hito|marco|parte|semana|dia|cambio\
     |etape|jalon|lot|tappa|stap|steg|krok|etap|faza|adim|asama|faz|langkah|tahap|buoc|đoan|шаг|этап\
     |фаза|часть|спринт|неделя|день|крок|етап|步|步骤|步驟|阶段|階段|里程碑|部分|周|週|天|期|迭代|改动|修改\
-    |段階|ステップ|フェーズ|フェイズ|手順|단계|주차|일차|vecka";
+    |段階|ステップ|フェーズ|フェイズ|手順|단계|주차|일차|vecka|切片";
 
 /// What is counted in "Option 3".
 pub const NO_STEP: &str = "option|alternative|approach|decision|risk|question|q|level|test|scenario\
     |case|example|appendix|requirement|fr|nfr|ac|adr|tc|goal|assumption|finding|cause|rule|principle\
     |layer|flow|checkpoint|variante|entscheidung|risiko|frage|opcion|opcao|riesgo|risco|decisao\
-    |escenario|cenario|вариант|риск|вопрос|сценарии|方案|选项|风险|决策|场景|附录|案|방안|옵션";
+    |escenario|cenario|вариант|риск|вопрос|сценарии|方案|选项|风险|决策|场景|附录|案|방안|옵션|solution|strategy|ansatz|enfoque|abordagem|подход|решение";
 
 pub const PLAN: &str = "*plan|plans|plano|piano|planning|roadmap|tasks|todo|to do|план*|计划|計劃|計畫\
     |方案|规划|計画|プラン|계획";
 
 pub const STEPS: &str = "steps|step by step|step plan|tasks|task list|subtasks|phases|phased|stages\
     |milestones|sprints|slices|todo|todos|to do|to dos|work items|work packages|workstreams|work plan\
-    |workplan|plan of work|breakdown|action items|progress|wbs|roadmap|implementation plan\
+    |workplan|plan of work|task breakdown|work breakdown|action items|progress|wbs|roadmap|implementation plan\
     |execution plan|action plan|build plan|development plan|what to do|what needs|*schritte|aufgaben\
     |*phasen|etappen|arbeitspakete|meilensteine|umsetzungsplan|zu tun|pasos|passos|passo a passo\
     |tareas|tarefas|fases|etapas|hitos|marcos|etapes|taches|fasi|passi|tappe|attivita|stappen|taken\
@@ -39,7 +39,7 @@ pub const STEPS: &str = "steps|step by step|step plan|tasks|task list|subtasks|p
     |plan de accion|plano de implementacao|plano de execucao|plano de acao|que hacer|o que fazer|шаги\
     |пошагов*|этапы|фазы|задачи|план реализации|план работ|сделать|кроки|етапи|步骤|步驟|任务|任務|阶段\
     |階段|里程碑|待办|路线图|实施计划|实现计划|开发计划|执行计划|要做|手順|ステップ|タスク|フェーズ\
-    |マイルストーン|作業内容|実装計画|やること|단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗";
+    |マイルストーン|作業内容|実装計画|やること|단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗|work streams";
 
 pub const CHANGES: &str = "changes|change list|modifications|edits|fixes|implementation|execution\
     |the work|*anderungen|umsetzung|implementierung|cambios|implementacion|ejecucion|mudancas\
@@ -50,10 +50,10 @@ pub const CHANGES: &str = "changes|change list|modifications|edits|fixes|impleme
 pub const ORDER: &str = "order|sequence|sequencing|timeline|schedule|*reihenfolge|zeitplan|orden\
     |ordem|cronograma|ordre|ordine|kolejnosc|thu tu|порядок|顺序|順序|排期|実装順|スケジュール|순서|일정";
 
-pub const NEXT: &str = "next steps|next actions|nachste schritte|proximos pasos|proximos passos\
+pub const NEXT: &str = "next steps|next actions|remaining|nachste schritte|proximos pasos|proximos passos\
     |prochaines etapes|prossimi passi|следующие шаги|下一步|次のステップ|다음 단계";
 
-pub const APPROACH: &str = "approach|solution|plan|fix|proposal|proposed|strategy|vorgehen*|ansatz\
+pub const APPROACH: &str = "approach|solution|plan|fix|proposal|strategy|vorgehen*|ansatz\
     |losung|enfoque|solucion|propuest*|plano|abordagem|solucao|propost*|approche|approccio|план|подход\
     |решение|方案|计划|思路|計画|方針|対応|계획|방안|접근";
 
@@ -82,7 +82,7 @@ pub const CONTEXT: &str = "context|background|overview|introduction|purpose|goal
 
 pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideration*|notes|note\
     |summary|alternatives|tradeoffs|trade offs|constraints|guardrails|principles|conventions|rules\
-    |guidelines|references|resources|findings|discoveries|analysis|root cause*|reproduc*|edge cases\
+    |guidelines|reference*|resources|findings|discoveries|analysis|root cause*|reproduc*|edge cases\
     |gotchas|limitations|prerequisite*|rollback|out of scope|non goals|nongoals|not doing|not in scope\
     |not building|no changes|unchanged|not chang*|not to|changelog|change log|log|history|appendix\
     |quick start|usage|example*|benefits|impact|estimat*|retrospective|*entscheidungen|risiken|fragen\
@@ -113,6 +113,13 @@ pub const LATER: &str = "future|later|someday|deferred|stretch|nice to have*|fol
 pub const FINISHED: &str = "done|completed|implemented|already|erledigt|abgeschlossen|completad*\
     |concluid*|выполнен*|реализовано|сделано|已完成|完了済|実装済|완료된";
 
+/// What a heading says over a report of how the work went.
+pub const REPORT: &str = "applied|completed|what was done|what shipped|as built|implementation log\
+    |implementation results|umgesetzt|aplicad*|realizad*|выполнен*|已完成|实施结果|执行结果|実施結果";
+
+/// Words that make a remark on finished work a condition, or deny it.
+pub const UNLESS: &str = "no|not|when|until|before|after|once|each|must|完成后|完了後";
+
 /// Words that narrow a topic and leave it one, as in "Open questions".
 pub const QUALIFIER: &str = "key|open|manual|automated|technical|tech|final|important|known\
     |additional|further|critical|relevant|expected|main|other|detailed|suggested|recommended|required\
@@ -120,7 +127,7 @@ pub const QUALIFIER: &str = "key|open|manual|automated|technical|tech|final|impo
     |mitigation*|assessment|create|modify|change|new|offene|empfohlene|detallad*|detalhad*|recomendad*\
     |sugerid*|desarrollo|desenvolvimento|proyecto|projeto|abiert*|abert*|работ*|разработки|открытые\
     |具体|详细|詳細|主要|关键|核心|建议|推荐|开发|開發|执行|项目|技术|功能点|内容|列表|划分|规划|規劃|拆解|拆分|分解\
-    |事项|标准|策略|应对|对策|開発|一覧|作業|事項|상세|세부|주요|개발|진행|내용|사항|목록|что|нужно|надо|delivery|rollout|commit|tracking|tracker|追踪|跟踪|分割";
+    |事项|标准|策略|应对|对策|開発|一覧|作業|事項|상세|세부|주요|개발|진행|내용|사항|목록|что|нужно|надо|delivery|rollout|commit|tracking|tracker|追踪|跟踪|分割|proposed";
 
 /// Words that only link others.
 pub const LINKS: &str = "and|of|to|the|in|for|by|und|der|de|del|da|do|d|y|e|et|di|и|по|与|和|及|的|分|と\

@@ -50,15 +50,15 @@ pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Choice<'a>>
 /// Whether `one` is so much likelier than `other` that nobody need be asked.
 fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
     let holder = |series: &Series| &outline.parts[series.holders[0]];
+    let is_called_steps = |series: &Series| holder(series).topic == Some(Topic::Steps);
     // Ticks show where the author keeps track of the work, and what must not run again.
     if tracks_work(one) != tracks_work(other) && other.evidence >= Evidence::Fair {
-        let is_sure = one.evidence == Evidence::Plain || other.evidence == Evidence::Fair;
+        let is_sure = one.evidence == Evidence::Plain
+            || other.evidence == Evidence::Fair
+            || one.size >= 2 * other.size;
         return tracks_work(one) && is_sure && one.siblings.len() >= other.siblings.len();
     }
-    if one.evidence <= Evidence::Fair
-        && holder(one).topic.is_none()
-        && is_part_of(outline, one, other)
-    {
+    if one.evidence <= Evidence::Fair && !is_called_steps(one) && is_part_of(outline, one, other) {
         return false;
     }
     // Sections that nothing speaks for may as well be the context and the steps, in unknown words.
@@ -66,7 +66,9 @@ fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
         return false;
     }
     if one.evidence != other.evidence || one.evidence <= Evidence::Weak {
-        return one.evidence > other.evidence;
+        let are_steps = one.shape == Shape::Steps && one.siblings.len() > other.siblings.len();
+        return (one.evidence, are_steps && other.shape == Shape::Headings)
+            > (other.evidence, false);
     }
     // Two series under the same heading are about different things, so neither sums the other up.
     if holder(one).text == holder(other).text {
@@ -74,7 +76,7 @@ fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
     }
     // Otherwise both tell of the same work. A list of tasks with boxes to tick is meant to be worked
     // through. Failing that, the one in detail is taken, or the one that calls itself the steps.
-    let is_called_steps = |series: &Series| holder(series).topic == Some(Topic::Steps);
+
     let is_to_tick = |series: &Series| series.shape == Shape::Checkboxes && is_called_steps(series);
     if is_to_tick(one) != is_to_tick(other) {
         let [boxes, rest] = if is_to_tick(one) { [one, other] } else { [other, one] };

@@ -60,7 +60,7 @@ impl Part {
         let about = number.take_if(|it| !it.is_bare() && !it.is_set_off && is_remark(&it.title));
         let name = match about.as_ref().or(number.as_ref()) {
             // "Phase 3: Verification" is a phase like any other.
-            Some(number) if about.is_none() && number.is_step() => "",
+            Some(number) if about.is_none() && !number.is_bare() && !number.is_no_work() => "",
             Some(number) if about.is_some() || number.is_bare() => &number.title,
             _ => text,
         };

@@ -110,6 +110,7 @@ impl<'a> Search<'a> {
             siblings.iter().filter(|it| holds(**it)).count() * 2 >= siblings.len()
         };
         let is_concrete = || is_true_of_most(&|it| self.is_concrete(it));
+        let is_counted = siblings[0].number().is_some_and(|number| !number.is_bare());
         let is_lone = siblings.len() == 1;
         let is_plan = self.outline.is_called_a_plan();
         let has_tasks = matches!(siblings[0], Sibling::Row(_, head) if table_rows::has_tasks(head));
@@ -127,6 +128,9 @@ impl<'a> Search<'a> {
             (Steps, Neutral) => Likely,
             (Steps, _) if matches!(siblings[0], Sibling::Part(_)) => Plain,
             (_, NoWork) => return None,
+            // A word that counts the sections from 1 is most likely one for a step.
+            (Numbered, NearWork) if is_counted => Likely,
+            (Numbered, Top) if is_counted && (is_plan || is_concrete()) => Likely,
             (Numbered | Headings, Work) => Plain,
             (_, Work) => Likely,
             (Table, _) if has_tasks => Fair,
@@ -136,6 +140,7 @@ impl<'a> Search<'a> {
             (Numbered, NearWork) if topic == Some(Topic::Steps) => Likely,
             (Numbered | List, NearWork) => Fair,
             (_, NearWork) if is_concrete() => Fair,
+            (Numbered, Doubtful) if is_concrete() => Fair,
             (_, NearWork | Doubtful) => Weak,
             (Numbered, Top) => match self.first_chapter(at) {
                 Some(line) if line < siblings[siblings.len() - 1].lines().end => Evidence::Shape,
@@ -296,8 +301,10 @@ fn counted<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
     for number in children.iter().filter_map(|part| number(part)) {
         by_word.entry(&number.word).or_default().push(number);
     }
-    let counts = |it: &Number| {
-        it.is_step() || matches!(by_word[it.word.as_str()][..], [first, _, ..] if first.is_first())
+    // Beside "Block 1" and "Block 2", a lone "Phase 2 integration" only mentions a phase.
+    let counts = |it: &Number| match by_word[it.word.as_str()][..] {
+        [first, _, ..] => it.is_step() || first.is_first(),
+        _ => it.is_step() && (it.is_set_off || by_word.len() == 1),
     };
     let mut found: Vec<&Part> =
         children.iter().copied().filter(|part| number(part).is_some_and(counts)).collect();

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::Outline;
 use super::numbering::Number;
 use super::topics::Topic;
-use crate::formats::markdown::{Document, Lines};
+use crate::formats::markdown::{Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
 use crate::formats::plan::prose::progress;
@@ -65,7 +65,15 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
 fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
     let document = outline.document;
     let items = document.items.iter().filter(|item| item.parent.is_none());
-    let items = items.filter(|it| checkboxes::is_ticked(it) || progress::title_says_done(&it.text));
+    let is_listed_as_done = |item: &Item| {
+        let part = &outline.parts[outline.part_at(item.lines.start)];
+        let is_denied =
+            [words::PARTLY, words::UNLESS].iter().any(|it| words::has_one_of(&part.text, it));
+        item.checkbox.is_none() && part.topic == Some(Topic::Done) && !is_denied
+    };
+    let items = items.filter(|it| {
+        checkboxes::is_ticked(it) || progress::title_says_done(&it.text) || is_listed_as_done(it)
+    });
     let named = items.filter_map(|item| Number::of(&item.text.replace("**", "")));
     let mut steps: Vec<Number> = named.filter(|it| !it.is_bare() && it.is_set_off).collect();
     steps.extend(finished_rows(document));

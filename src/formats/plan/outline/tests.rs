@@ -272,6 +272,8 @@ fn the_list_in_which_the_work_is_ticked_off_is_the_work() {
     ] {
         assert_warned(&format!("{steps}{list}"), "+Store Mail", "seem to tell of the same work");
     }
+    let parts = "# P\n## 1. Data\n- [x] Store\n\nx\n## 2. Letters\n- [ ] Mail\n\nx\n";
+    assert_tasks(&format!("{parts}## Order\n1. Data\n2. Letters\n"), "+Store Mail");
 }
 
 #[test]
@@ -307,9 +309,59 @@ fn a_reading_with_little_evidence_has_a_warning() {
         "# Plan\n## Store\n- In UTC\n## Mail\n- Once\n",
         "# Loans\n## How it works\n### 1. Store\n`a.py`\n### 2. Mail\n`b.py`\n",
     ] {
-        assert_warned(text, "Store Mail", "nothing in the plan calls these its tasks");
+        assert_warned(text, "Store Mail", "does not plainly call these its tasks");
     }
     let steps = "# P\n## Steps\n### Step 1: Store\n### Step 2: Mail\n";
     let text = format!("{steps}## Testing\n### Step 3: Count\n### Step 4: Send\n");
     assert_warned(&text, "Store Mail", "\"Step 3: Count\" may be work too");
+}
+
+#[test]
+fn a_word_that_counts_from_one_is_a_step_even_if_it_is_unknown() {
+    let inner = "### Changes\n1. Open `a.py`\n2. Close it\n";
+    for word in ["Viipale", "Plan"] {
+        let steps = format!("## {word} 1: Store\n{inner}## {word} 2: Mail\n");
+        assert_tasks(&format!("# Plan\n## 0. Rules\nx\n{steps}"), "Store Mail");
+    }
+}
+
+#[test]
+fn a_report_on_the_work_is_warned_of() {
+    let steps = "1. Store\n2. Mail\n";
+    for text in [
+        format!("# P\n## Steps\n{steps}## Fixes applied\nBoth.\n"),
+        format!("# P\n## Goal\nx\n## Steps\n> This was delivered in May.\n\n{steps}"),
+    ] {
+        assert_warned(&text, "Store Mail", "may say that work is done");
+    }
+}
+
+#[test]
+fn a_step_that_is_listed_as_completed_is_done() {
+    let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
+    let listed = |label| format!("# P\n## Progress\n\n**{label}:**\n- Phase 1: loans\n{steps}");
+    assert_tasks(&listed("Completed so far"), "+Store Mail");
+    assert_tasks(&listed("Not completed"), "Store Mail");
+}
+
+#[test]
+fn a_ticked_step_that_is_no_task_is_warned_of() {
+    let steps = "## Roadmap\n### Week 1: Store\n### Week 2: Mail\n";
+    for ticked in ["### 1. Loans ✅", "  ✅ Phase 1: Loans"] {
+        let text = format!("# P\n## Breakdown\n{ticked}\n{steps}");
+        assert_warned(&text, "Store Mail", "may say that work is done");
+    }
+}
+
+#[test]
+fn a_heading_that_only_mentions_a_phase_is_no_step() {
+    assert_tasks("# Plan\n## Block 1: Store\n## Block 2: Mail\n## Phase 2 wiring\n", "Store Mail");
+}
+
+#[test]
+fn a_plan_may_have_only_finished_or_only_remaining_work() {
+    let steps = "### Phase 1: Store ✅\n### Phase 2: Mail ✅\n### Phase 3: Count ✅\n";
+    let text = format!("# Plan\n## Loans\n`a.py`\n## Fines\n`b.py`\n## Completed\n{steps}");
+    assert_tasks(&text, "+Store +Mail +Count");
+    assert_tasks("# Audit\n## Goal\nx\n## Remaining work\n- Store\n- Mail\n", "Store Mail");
 }
