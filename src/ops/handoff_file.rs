@@ -10,6 +10,7 @@ use crate::formats;
 use crate::git::Git;
 use crate::git::tree::Tree;
 use crate::model::config::CONFIG_PATH;
+use crate::model::event::Fact;
 use crate::model::files::Files;
 use crate::model::handoff::{Handoff, Package, Selected};
 use crate::model::id::{ItemId, Oid, digest};
@@ -18,6 +19,7 @@ use crate::model::path::RepoPath;
 use crate::model::plan::Plan;
 use crate::rules::intake::{self, AtBase, Findings};
 use crate::rules::{planning, side_by_side};
+use crate::store::Journal;
 use crate::sys::text;
 
 /// A handoff as it was read from its file, before intake has examined it.
@@ -106,6 +108,7 @@ impl HandoffFile {
         files.ensure_text(&RepoPath::from_git(CONFIG_PATH))?;
         let policy = files.text(&RepoPath::from_git(CONFIG_PATH));
         let config = policy.as_deref().map(formats::config::read).transpose()?.unwrap_or_default();
+        let earlier = earlier.map(|earlier| with_tasks(git, earlier)).transpose()?.flatten();
         let kept = earlier.and_then(|earlier| unchanged_plan(git, earlier, &handoff, &files));
         let plan = read_plan(&mut handoff, &files, kept);
         let plan = files.checked(plan)??;
@@ -135,6 +138,19 @@ impl HandoffFile {
         );
         files.checked((package, found))
     }
+}
+
+/// An item's own package has no tasks, so they come from its last accepted intake, if it had one.
+fn with_tasks(git: &Git, package: Package) -> Result<Option<Package>> {
+    if !package.plan.tasks.is_empty() {
+        return Ok(Some(package));
+    }
+    let events = Journal::open(git, &package.handoff.item_id)?.history()?;
+    let mut facts = events.into_iter().flat_map(|event| event.facts).rev();
+    Ok(facts.find_map(|fact| match fact {
+        Fact::Intake(round) if round.acknowledgment.accepted() => Some(round.package),
+        _ => None,
+    }))
 }
 
 /// The plan of `earlier`, if its file is the same among `files`, and `handoff` asks the same of it.

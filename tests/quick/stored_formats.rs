@@ -46,3 +46,28 @@ fn each_stored_repository_reports_the_same_verifies_and_resumes() {
         assert_eq!(project.calls(), ["implement-plan.y.1", "validate-plan..1"]);
     }
 }
+
+/// The first release took in each of these items with `new --from` and `intake`, and ran `status`.
+#[test]
+fn an_item_keeps_the_tasks_that_the_first_release_read_from_its_plan() {
+    let project = Project::from_fixture("tests/stored/format-1/plans".as_ref());
+    let each = |tasks: &Value, key: &str| {
+        let values = tasks["tasks"].as_array().unwrap().iter().map(|it| it[key].as_str().unwrap());
+        values.collect::<Vec<_>>().join(", ")
+    };
+    for (item, plan, [key, today], kept) in [
+        ("boxes", "docs/boxes.md", ["title", "Words, Accents"], "claimed, landed"),
+        ("beads", "docs/issues.jsonl", ["title", "Join the words"], "landed, landed"),
+        ("status", "docs/status.md", ["mark", "done, open"], "landed, landed"),
+    ] {
+        assert_eq!(each(&project.lead(&["plan", plan, "--json"]).exits(0).json(), key), today);
+        let handoff = format!(".exec-lead/handoffs/{item}.yaml");
+        let report = project.lead(&["run", &handoff, "--json"]).exits(0).json();
+        assert_eq!((&report["status"], &*each(&report, "state")), (&"complete".into(), kept));
+        project.write(&format!("{item}.txt"), "The target moves on.").commit();
+        project.lead(&["refresh", item]).exits(0);
+        assert_eq!(each(&project.lead(&["run", item, "--json"]).exits(0).json(), "state"), kept);
+        let verified = project.lead(&["verify", item]).exits(0);
+        assert!(!verified.stdout.contains("warning"), "{}", verified.stdout);
+    }
+}
