@@ -4,6 +4,7 @@
 "use strict";
 
 const assert = require("node:assert");
+const { ChildProcess } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 
@@ -99,6 +100,18 @@ function watchAssertions() {
   });
 }
 
+/** `node --test` starts Node for every file. For one that is not selected, a far cheaper program does as well. */
+function skipOtherFiles() {
+  const { spawn } = ChildProcess.prototype;
+  ChildProcess.prototype.spawn = function (command) {
+    const isOfTestFile = command.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    if (!isOfTestFile || command.args.some((word) => plan.selected.includes(path.resolve(word)))) {
+      return spawn.call(this, command);
+    }
+    return spawn.call(this, { ...command, file: "/bin/sh", args: ["sh", "-c", ""] });
+  };
+}
+
 if (!process.env.EXEC_LEAD_REPORTING && require("node:worker_threads").isMainThread) {
   passOn();
   if (plan.runner === "mocha") {
@@ -108,6 +121,8 @@ if (!process.env.EXEC_LEAD_REPORTING && require("node:worker_threads").isMainThr
       if (plan.selected && !plan.selected.includes(path.resolve(process.argv[1]))) process.exit(0);
       startReporting();
       watchAssertions();
+    } else if (plan.selected) {
+      skipOtherFiles();
     }
   } else if (path.parse(process.argv[1] ?? "").name === plan.runner) {
     setUpReport();
