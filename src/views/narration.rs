@@ -65,7 +65,11 @@ pub fn line(fact: &Fact) -> String {
         Fact::Measured(evidence) => format!("suite at {}: {evidence}", evidence.commit.short()),
         Fact::SuitesRan(runs) => {
             let whole = runs.baseline.saturating_add(runs.whole);
-            format!("suite runs: {whole} whole, {} selected", runs.selected)
+            let mut line = format!("suite runs: {whole} whole, {} selected", runs.selected);
+            if runs.of_breaks > 0 {
+                line += &format!(", {} for breaks", runs.of_breaks);
+            }
+            line
         }
         Fact::TimeSpent(spent) => {
             let parts = spent.on.iter().map(|(it, time)| format!("{it} {}", length(time.0)));
