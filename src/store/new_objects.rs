@@ -8,6 +8,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
@@ -125,18 +126,16 @@ impl<'a> NewObjects<'a> {
         }
         disk::sync_together(&Vec::from_iter(files.iter().map(NamedTempFile::as_file)))?;
 
-        let mut changed_folders: BTreeSet<PathBuf> = BTreeSet::new();
+        // Git may have made a folder in `objects` without syncing that.
+        let mut changed_folders = BTreeSet::from([objects.to_owned()]);
         for (id, file) in self.unsaved.keys().zip(files) {
             let id = id.to_string();
             let folder = objects.join(&id[..2]);
-            if !folder.is_dir() {
-                fs::create_dir_all(&folder)?;
-                changed_folders.insert(objects.to_owned());
-            }
+            fs::create_dir_all(&folder)?;
             let path = folder.join(&id[2..]);
             // Some file systems refuse to replace a read-only file. It has this content already.
             if let Err(fault) = file.persist(&path)
-                && !path.is_file()
+                && !freshen(&path)
             {
                 return Err(fault.error);
             }
@@ -145,6 +144,13 @@ impl<'a> NewObjects<'a> {
         let folders: Vec<_> = changed_folders.iter().map(File::open).collect::<io::Result<_>>()?;
         disk::sync_together(&Vec::from_iter(&folders))
     }
+}
+
+/// Gives an object the present time, so that `git gc` spares it. False if it is missing, or was left empty.
+fn freshen(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    file.metadata().is_ok_and(|found| found.len() > 0)
+        && file.set_modified(SystemTime::now()).is_ok()
 }
 
 /// The entries of `old`, with those of `changed` added or put in their place, as git stores a tree.

@@ -118,6 +118,10 @@ fn parts_to_save(
     record: &Record,
 ) -> Result<Vec<(Part, Vec<Entry>)>> {
     let files = executor.git.tree(commit);
+    // The lock file need not be tracked, so it is read before the worktree is cleaned.
+    let target = executor.suites.cargo_target().unwrap_or_else(|| RepoPath::from_git("target"));
+    let lock = worktree.path.join(target.as_str()).with_file_name("Cargo.lock");
+    let lock = text::head(&lock, text::MAX_FILE_BYTES).unwrap_or_default();
     // What is left after this is what the worktree would keep for its next use.
     worktree.reset(commit, &[caches(executor), record.made.clone()].concat())?;
     let mut builds = Vec::new();
@@ -129,7 +133,7 @@ fn parts_to_save(
         let mut entries = list(&worktree.path, &top);
         if top.join(cargo_target::MARK).is_file() {
             let target = top.strip_prefix(&worktree.path).unwrap_or(&top);
-            keep_dependencies(&mut entries, target, &cargo_target::own_packages(&files));
+            keep_dependencies(&mut entries, target, &cargo_target::own_packages(&files, &lock));
             builds.extend(entries);
             setup_wrote_to_target |= is_of_setup;
         } else if is_of_setup || !top.ends_with("target") {

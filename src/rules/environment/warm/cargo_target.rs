@@ -23,15 +23,20 @@ pub fn holds_units(folder: &OsStr) -> bool {
 /// These give their users the path of their `OUT_DIR`, which is compiled in.
 const KNOW_THEIR_PATH: [&str; 2] = ["scratch", "protobuf-src"];
 
-/// The packages that each worktree builds for itself: above all, those whose manifests are among `files`.
-pub fn own_packages(files: &dyn Files) -> BTreeSet<String> {
+/// The packages that each worktree builds for itself: those whose manifests are among `files`, and those
+/// that `lock`, the text of `Cargo.lock`, has by their paths.
+pub fn own_packages(files: &dyn Files, lock: &str) -> BTreeSet<String> {
+    let lock: toml::Table = lock.parse().unwrap_or_default();
+    let locked = lock.get("package").and_then(toml::Value::as_array).into_iter().flatten();
+    let by_path = locked.filter(|package| package.get("source").is_none());
+    let by_path = by_path.filter_map(|package| Some(package.get("name")?.as_str()?.to_owned()));
     let name_in = |text: String| {
         let manifest: toml::Table = text.parse().ok()?;
         Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
     };
     let manifests = files.paths().iter().filter(|path| path.file_name() == "Cargo.toml");
     let own = manifests.filter_map(|path| name_in(files.text(path)?));
-    own.chain(KNOW_THEIR_PATH.map(str::to_owned)).collect()
+    own.chain(by_path).chain(KNOW_THEIR_PATH.map(str::to_owned)).collect()
 }
 
 /// Those of `paths`, which count from the target folder, that belong to dependencies.
