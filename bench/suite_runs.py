@@ -30,8 +30,9 @@ implement-plan) rm -rf src && cp -R "$RELEASES/cachetools-$EXEC_LEAD_TASK/src" .
 *) echo 'status: PASS' >"$EXEC_LEAD_RESULT" ;;
 esac
 """
-# Runs its arguments as a command, and logs the seconds that this took.
+# Runs its arguments as a command, and logs the seconds that this took, also if the lead ends it.
 TIMED = """TIMEFORMAT=%R
+trap : TERM
 { time "$@" 2>&3; } 3>&2 2>>"$SIDE/times"
 """
 

@@ -1,5 +1,7 @@
 //! The last step of each command that steers an item: record the change, and say what it did.
 
+use std::mem::ManuallyDrop;
+
 use serde_json::json;
 
 use super::ui::output::Reply;
@@ -23,7 +25,8 @@ pub fn record(
     id: &ItemId,
     decide: impl FnOnce(&Item) -> Result<Vec<Fact>>,
 ) -> Result<Reply> {
-    let change = manual_change::record(git, id, decide)?;
+    // The process is about to end, and freeing a large plan would take a tenth of its time.
+    let change = ManuallyDrop::new(manual_change::record(git, id, decide)?);
     let facts = || change.event.iter().flat_map(|event| &event.facts);
     let recorded: Vec<_> = facts().map(narration::line).collect();
     let raised = facts().find_map(|fact| match fact {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -67,7 +68,7 @@ pub struct Item {
     /// The proofs, in the order in which the scheduler prefers them.
     pub proofs: Table<ProofId, Proof>,
     /// Each task's latest proof.
-    pub proof_of: IndexMap<TaskId, ProofId>,
+    pub proof_of: IndexMap<TaskId, ProofId, RandomState>,
     /// What had landed for each task that has been reworded since.
     pub earlier_work: IndexMap<TaskId, EarlierWork>,
     /// The proofs on the branch, oldest first.

@@ -7,13 +7,14 @@ use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
 use serde::{Deserialize, Serialize};
 
 /// The part of [`IndexMap`] that the lead uses. A value is copied only when it is borrowed mutably.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Table<K: Hash + Eq, V>(IndexMap<K, Arc<V>>);
+pub struct Table<K: Hash + Eq, V>(IndexMap<K, Arc<V>, RandomState>);
 
 impl<K: Hash + Eq, V: Clone> Table<K, V> {
     pub fn len(&self) -> usize {
@@ -75,7 +76,7 @@ impl<K: Hash + Eq, V: Clone> Table<K, V> {
 
 impl<K: Hash + Eq, V> Default for Table<K, V> {
     fn default() -> Self {
-        Self(IndexMap::new())
+        Self(IndexMap::default())
     }
 }
 

@@ -22,7 +22,7 @@ pub fn record(
     id: &ItemId,
     decide: impl FnOnce(&Item) -> Result<Vec<Fact>>,
 ) -> Result<Recorded> {
-    let mut journal = Journal::open(git, id)?;
+    let mut journal = Journal::open_to_write(git, id)?;
     let event = journal.record(decide)?;
     local::wake_run(git, id);
     Ok(Recorded { item: journal.item()?, event })

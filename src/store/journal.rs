@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::sync::Arc;
+use std::thread;
 
 use super::snapshot::{self, Folded};
 use super::yaml::to_yaml;
@@ -33,6 +34,20 @@ impl<'a> Journal<'a> {
     /// Starts from the local snapshot, if there is one.
     pub fn open(git: &'a Git, id: &ItemId) -> Result<Self> {
         Self::starting_from(git, id, snapshot::load(git, id))
+    }
+
+    /// As [`Journal::open`], for a short command that is about to write. Git looks the user's identity up
+    /// while the snapshot is read.
+    pub fn open_to_write(git: &'a Git, id: &ItemId) -> Result<Self> {
+        thread::scope(|scope| {
+            let lookup = scope.spawn(|| git.identity());
+            let mut journal = Self::open(git, id)?;
+            // If this has failed, the write asks again, and reports why.
+            if let Ok(Ok(identity)) = lookup.join() {
+                journal.identity = identity.into();
+            }
+            Ok(journal)
+        })
     }
 
     /// Folds every event anew. This is for callers that must not trust the snapshot, which a member
@@ -215,10 +230,9 @@ impl<'a> Journal<'a> {
 
     fn lock_and_catch_up(&mut self) -> Result<Lock> {
         if self.identity.get().is_none() {
-            let identity = self.git.identity()?;
-            self.git.make_durable()?;
-            self.identity = identity.into();
+            self.identity = self.git.identity()?.into();
         }
+        self.git.make_durable()?;
         let lock = state_ref::lock(self.git)?;
         self.catch_up()?;
         Ok(lock)

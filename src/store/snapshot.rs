@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread;
 
 use serde::{Deserialize, Serialize};
 
@@ -49,19 +48,10 @@ pub fn forget(git: &Git, item: &ItemId) {
 }
 
 /// The item's snapshot, if this build has saved one. It may be behind the state.
-///
-/// After the header, one line has the tasks and one has the rest. Decoding them is most of the work
-/// of a short command, so each gets a thread.
 pub fn load(git: &Git, item: &ItemId) -> Option<Folded> {
     let (path, header) = path_and_header(git, item)?;
     let text = fs::read_to_string(path).ok()?;
-    let (tasks, rest) = text.strip_prefix(&header)?.split_once('\n')?;
-    thread::scope(|scope| {
-        let tasks = thread::Builder::new().spawn_scoped(scope, || serde_json::from_str(tasks));
-        let mut folded: Folded = serde_json::from_str(rest).ok()?;
-        Arc::make_mut(&mut folded.item).tasks = tasks.ok()?.join().ok()?.ok()?;
-        Some(folded)
-    })
+    serde_json::from_str(text.strip_prefix(&header)?).ok()
 }
 
 impl Folded {
@@ -123,11 +113,7 @@ impl Folded {
         fs::create_dir_all(path.parent()?).ok()?;
         let mut file = BufWriter::new(tempfile::NamedTempFile::new_in(path.parent()?).ok()?);
         file.write_all(header.as_bytes()).ok()?;
-        let mut rest = self.clone();
-        let tasks = std::mem::take(&mut Arc::make_mut(&mut rest.item).tasks);
-        serde_json::to_writer(&mut file, &tasks).ok()?;
-        file.write_all(b"\n").ok()?;
-        serde_json::to_writer(&mut file, &rest).ok()?;
+        serde_json::to_writer(&mut file, self).ok()?;
         file.into_inner().ok()?.persist(path).ok()?;
         Some(())
     }

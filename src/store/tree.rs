@@ -101,6 +101,8 @@ pub fn packed(git: &Git, files: &[(String, String)]) -> Result<Vec<git2::Oid>> {
         let blobs = files.iter().map(|(_, text)| scratch.blob(text.as_bytes()));
         let blobs: Vec<_> = blobs.collect::<Result<_, _>>()?;
         let mut pack = scratch.packbuilder()?;
+        // With 0, the search for deltas uses every processor.
+        pack.set_threads(0);
         for blob in &blobs {
             pack.insert_object(*blob, None)?;
         }

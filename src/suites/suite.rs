@@ -140,6 +140,14 @@ impl Suites {
         self.all.iter().find(is_cargo)?.command.home.join("target").ok()
     }
 
+    /// The `target` folders among the [caches](Self::caches).
+    pub fn kept_targets(&self) -> BTreeSet<RepoPath> {
+        let keeping =
+            self.all.iter().filter(|it| it.runner.conventions().caches.contains(&"/target/"));
+        let homes = keeping.flat_map(|suite| [suite.command.home.clone(), RepoPath::root()]);
+        homes.flat_map(|home| home.join("target")).collect()
+    }
+
     /// The test paths, as a brief shows them.
     pub fn test_paths(&self) -> Vec<String> {
         let paths_of = |suite: &Suite| -> Vec<String> {

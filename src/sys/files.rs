@@ -4,8 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::SystemTime;
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
+use walkdir::WalkDir;
 
 use super::text;
 use crate::error::{Context, Result};
@@ -13,6 +15,17 @@ use crate::error::{Context, Result};
 /// Whether anything is at `path`. Unlike [`Path::exists`], this counts a link that leads nowhere.
 pub fn is_present(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
+}
+
+/// Whether the absolute `path` exists, and neither it nor any folder above it is a link.
+pub fn is_reached_without_links(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real == path)
+}
+
+/// When anything at or below `path` was last written. `None` if nothing is there.
+pub fn last_change(path: &Path) -> Option<SystemTime> {
+    let entries = WalkDir::new(path).follow_root_links(false).into_iter().flatten();
+    entries.filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
 }
 
 /// Writes `content` unless something is at `path` already. Returns whether it wrote.

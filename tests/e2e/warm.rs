@@ -88,9 +88,10 @@ fn a_copy_that_has_stopped_working_or_is_no_longer_whole_is_made_anew() {
     assert_eq!(setups(&project), 3);
 }
 
-#[test]
-fn cargo_builds_a_dependency_once_and_never_runs_what_another_tree_has_built() {
-    let project = Project::with_suite("[test]\nrunner = 'cargo'\n", ONE_TASK).at_home();
+/// The dependency logs each of its builds. `more` goes into the suite's section.
+fn crate_with_a_dependency(more: &str) -> Project {
+    let project =
+        Project::with_suite(&format!("[test]\nrunner = 'cargo'\n{more}\n"), ONE_TASK).at_home();
     let package =
         |name| format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2021'\n");
     project.write_side("dep/Cargo.toml", &package("dep")).write_side("dep/src/lib.rs", "");
@@ -100,6 +101,29 @@ fn cargo_builds_a_dependency_once_and_never_runs_what_another_tree_has_built() {
     let dependency =
         format!("[dependencies]\ndep = {{git = 'file://{}/dep'}}\n", project.side.display());
     project.write("Cargo.toml", &(package("shop") + &dependency)).write(".gitignore", "target\n");
+    project
+}
+
+#[test]
+fn what_setup_installs_beside_cargos_builds_stays_in_a_copy_that_is_made_anew() {
+    let project = crate_with_a_dependency("setup = 'sh install.sh'");
+    project.write("install.sh", INSTALL).write("deps.txt", "1\n").write("src/lib.rs", "");
+    project.write("tests/old.rs", "#[test] fn old() {}\n").sh("cargo generate-lockfile --quiet");
+    project.commit().configure("[breaks]\nmax_breaks = 0");
+    // The new test needs an example, which the build of its own target does not include.
+    let test = r#"#[test] fn runs() { std::process::Command::new("target/debug/examples/one").status().unwrap(); }"#;
+    project.member(TEST_AUTHOR, "a", &format!("echo '{test}' >tests/new.rs"));
+    project.member(IMPLEMENTER, "a", "mkdir examples; echo 'fn main() {}' >examples/one.rs");
+    run_as(&project, "first");
+    project.write("deps.txt", "2\n");
+    run_as(&project, "second");
+    assert_eq!(setups(&project), 2);
+    assert_eq!(project.read_side("builds").lines().count(), 1);
+}
+
+#[test]
+fn cargo_builds_a_dependency_once_and_never_runs_what_another_tree_has_built() {
+    let project = crate_with_a_dependency("");
     project.write("src/lib.rs", "").write("src/bin/tool.rs", "fn main() {}\n");
     let old_tests = r#"#[test] fn own() { assert_eq!(std::env::current_dir().unwrap().to_str(), Some(env!("CARGO_MANIFEST_DIR"))); }
         #[test] fn tool() { assert!(std::path::Path::new("target/debug/tool").exists()); }"#;

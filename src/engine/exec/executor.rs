@@ -16,6 +16,7 @@ use crate::model::config::Config;
 use crate::model::id::{ItemId, digest};
 use crate::model::item::Item;
 use crate::model::path::RepoPath;
+use crate::model::scope::Scope;
 use crate::rules::environment::warm::Trial;
 use crate::store::local;
 use crate::suites::Suites;
@@ -38,6 +39,8 @@ pub struct Executor<'a> {
     /// What `.worktreeinclude` lists. It too is looked for when a worktree first needs it.
     pub(super) included: OnceLock<Result<BTreeMap<RepoPath, PathBuf>>>,
     pub(super) ports: Ports,
+    /// The tests that last ran in each of the suites' worktrees, by its number.
+    pub(super) last_scopes: Mutex<BTreeMap<u32, Scope>>,
     /// Whether new worktrees start from the warm copy. Commands that check the lead's work start cold.
     pub(super) starts_warm: bool,
     pub(super) warm_copy_on_trial: Mutex<Trial>,
@@ -58,6 +61,7 @@ impl<'a> Executor<'a> {
             interpreters: OnceLock::new(),
             included: OnceLock::new(),
             ports: Ports::default(),
+            last_scopes: Mutex::default(),
             starts_warm: false,
             warm_copy_on_trial: Mutex::default(),
         }

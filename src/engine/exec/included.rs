@@ -16,7 +16,7 @@ pub fn files<'a>(executor: &'a Executor) -> Result<&'a BTreeMap<RepoPath, PathBu
 }
 
 fn find(executor: &Executor) -> Result<BTreeMap<RepoPath, PathBuf>> {
-    let has_setup = executor.config.all_suites().any(|(_, suite)| suite.setup.is_some());
+    let has_setup = executor.config.has_setup();
     let mut found = BTreeMap::new();
     for checkout in executor.users_checkouts() {
         if !checkout.join(LIST).is_file() {

@@ -27,6 +27,7 @@ mod settings;
 pub mod setup;
 mod setup_record;
 pub mod siblings;
+mod stale_builds;
 pub mod suite_run;
 mod timesheet;
 pub mod unconfined;

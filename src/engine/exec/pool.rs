@@ -14,6 +14,7 @@ use crate::git::worktree::Worktree;
 use crate::model::attempt::Start;
 use crate::model::id::ItemId;
 use crate::model::path::RepoPath;
+use crate::model::scope::Scope;
 use crate::store::local;
 use crate::sys::lock::Lock;
 use crate::sys::{files, text};
@@ -72,7 +73,31 @@ pub struct Lease<'a> {
 impl<'a> Lease<'a> {
     /// Takes the free worktree with the lowest number that is not among the `reserved`.
     pub fn take(executor: &'a Executor<'a>, pool: Pool, reserved: &[u32]) -> Result<Self> {
-        let (number, worktree_lock) = Lock::first_free(&pool.locks(executor), reserved)?;
+        let (number, lock) = Lock::first_free(&pool.locks(executor), reserved)?;
+        Self::of(executor, pool, number, lock)
+    }
+
+    /// Takes a worktree of the suites. The one in which `scope` has last run is preferred, since it has
+    /// most of those tests' build.
+    pub fn take_for_tests(executor: &'a Executor<'a>, scope: &Scope) -> Result<Self> {
+        let mut last_scopes = executor.last_scopes.lock();
+        let locks = Pool::Suites.locks(executor);
+        for (&number, _) in last_scopes.iter().filter(|(_, last)| *last == scope) {
+            if let Some(lock) = Lock::try_take(&locks.join(number.to_string()))? {
+                return Self::of(executor, Pool::Suites, number, lock);
+            }
+        }
+        let lease = Self::take(executor, Pool::Suites, &[])?;
+        last_scopes.insert(lease.number, scope.clone());
+        Ok(lease)
+    }
+
+    fn of(
+        executor: &'a Executor<'a>,
+        pool: Pool,
+        number: u32,
+        worktree_lock: Lock,
+    ) -> Result<Self> {
         let (slot, slot_lock) = Lock::first_free(&executor.git.lock_dir().join("slots"), &[])?;
         if let Some(all_worktrees) = executor.folder.parent() {
             local::note_worktrees_dir(executor.git, all_worktrees);
@@ -140,7 +165,7 @@ pub fn remove(executor: &Executor, pool: Pool, number: u32) -> Result<()> {
     let worktree = pool.worktree(executor, number);
     worktree.remove()?;
     agent_folders::forget(&worktree)?;
-    for note in ["setup", "index.lock", "filling"] {
+    for note in ["setup", "index.lock", "filling", "built"] {
         files::remove(&worktree.sibling_path(note))?;
     }
     for folder in Folder::ALL {

@@ -3,14 +3,12 @@
 use std::path::Path;
 use std::time::Instant;
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::command::Command;
 use super::executor::Executor;
 use super::pool::Lease;
 use super::purpose::Purpose;
-use super::setup_record::{Record, digest_of_inputs, is_obvious_input, scripts, words_of_scripts};
-use super::{copies, logs, python, siblings, warm};
+use super::setup_record::{Record, digest_of_inputs, is_obvious_input, words_of_scripts};
+use super::{copies, logs, python, siblings, stale_builds, warm};
 use crate::error::{Error, Result};
 use crate::git::ignored;
 use crate::git::worktree::Worktree;
@@ -20,7 +18,6 @@ use crate::model::id::Oid;
 use crate::model::path::RepoPath;
 use crate::model::results::Exit;
 use crate::model::time::Span;
-use crate::rules::environment::warm::cargo_target;
 use crate::store::local;
 use crate::sys::stop::Stop;
 use crate::sys::{files, read_tracker};
@@ -51,9 +48,7 @@ pub fn prepare(lease: &Lease, commit: &Oid, log: &Path, stop: &Stop) -> Result<O
         let made = if is_current { record.made.as_slice() } else { &[] };
         worktree.reset(commit, &[&executor.suites.caches(), made].concat())?;
     }
-    if !is_new && !record.may_have_used_cargo(executor) {
-        remove_cargos_products(executor, worktree)?;
-    }
+    stale_builds::remove(executor, worktree, commit, &record)?;
     copies::bring(executor, worktree, commit)?;
     siblings::link(executor, commit)?;
     tracing::debug!(is_new, seconds = started.elapsed().as_secs_f64(), "worktree ready");
@@ -62,33 +57,10 @@ pub fn prepare(lease: &Lease, commit: &Oid, log: &Path, stop: &Stop) -> Result<O
         return Ok(None);
     }
     Record::remove(worktree)?;
-    if scripts(executor).next().is_none() {
+    if !executor.config.has_setup() {
         return Ok(None);
     }
     run_and_record(lease, commit, record, log, stop)
-}
-
-/// Cargo never removes a program whose source is gone, and a test could still start it by its path.
-/// It links the others into place again at no cost.
-fn remove_cargos_products(executor: &Executor, worktree: &Worktree) -> Result<()> {
-    let Some(target) = executor.suites.cargo_target() else { return Ok(()) };
-    let target = worktree.path.join(target.as_str());
-    // A command may have put a link in the folder's way, and the lead is not confined.
-    if !target.canonicalize().is_ok_and(|real| real == target) {
-        return Ok(());
-    }
-    let entries = WalkDir::new(&target).min_depth(1).max_depth(4).into_iter();
-    let is_searched = |entry: &DirEntry| {
-        let name = entry.file_name();
-        !cargo_target::holds_units(name) && name != "incremental" && name != "doc"
-    };
-    for entry in Vec::from_iter(entries.filter_entry(is_searched).flatten()) {
-        let path = entry.path().strip_prefix(&target).unwrap_or(entry.path());
-        if cargo_target::is_product(path, entry.file_type().is_dir()) {
-            files::remove(entry.path())?;
-        }
-    }
-    Ok(())
 }
 
 /// As [`prepare`], but a `setup` that fails gets a second try, since downloads fail by chance.
@@ -151,6 +123,9 @@ fn run_and_record(
     worktree.postdate_own_index();
     let watch =
         read_tracker::ReadTracker::start(&worktree.path, tracked, &worktree.sibling_path("setup"));
+    let target = suites.cargo_target();
+    let last_build = || files::last_change(&worktree.path.join(target.as_ref()?.as_str()));
+    let build_before = last_build();
     let failure = run_scripts(lease, log, stop)?;
     let read = watch.finish();
     // Whatever `setup` did to tracked files is undone.
@@ -159,7 +134,14 @@ fn run_and_record(
 
     let mut litter = suites.leftovers();
     litter.retain(|pattern| !suites.caches().contains(pattern));
-    let made = worktree.untracked(&litter)?;
+    let mut made = worktree.untracked(&litter)?;
+    // Cargo's builds may have come from the warm copy, or from an earlier run of the suite.
+    if let Some(target) = &target
+        && last_build() == build_before
+        && !record.made.contains(&ignored::pattern_for(&format!("{target}/")))
+    {
+        made.retain(|path| *path != format!("{target}/"));
+    }
     copies::replace_links(executor, worktree, commit, &made)?;
     record.made = made.iter().map(|path| ignored::pattern_for(path)).collect();
 

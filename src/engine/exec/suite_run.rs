@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::command::Command;
 use super::executor::Executor;
 use super::folders::Folder;
-use super::pool::{Lease, Pool};
+use super::pool::Lease;
 use super::ports::Observed;
 use super::purpose::Purpose;
 use super::{logs, programs, setup, warm};
@@ -101,7 +101,7 @@ fn run_once(
     stop: &Stop,
 ) -> Result<Observed<SuiteRun>> {
     files::remove(log)?;
-    let lease = Lease::take(executor, Pool::Suites, &[])?;
+    let lease = Lease::take_for_tests(executor, &request.wanted.scope)?;
     let reports = Folder::Reports.of(&lease.worktree);
     let shell = WorktreeShell {
         lease: &lease,

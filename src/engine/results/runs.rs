@@ -1,8 +1,9 @@
 //! Runs the suites on a commit, here or on a node, unless the cache has their results.
 
-use std::num::NonZeroU32;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread::available_parallelism;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -16,8 +17,10 @@ use crate::model::event::Fact;
 use crate::model::evidence::Evidence;
 use crate::model::id::Oid;
 use crate::model::results::Results;
+use crate::model::run_time::Occupation;
 use crate::model::scope::{Runs, Scope, Selection};
 use crate::model::time::Span;
+use crate::rules::environment::warm;
 use crate::rules::proof::flakiness;
 use crate::rules::run_time::meter::Doing;
 use crate::store::local;
@@ -186,8 +189,7 @@ impl<'a> SuiteResults<'a> {
             Some(cluster) => timesheet
                 .count(request.occupation(), || cluster.suites(commit, request, log, stop))?,
             None => {
-                let acquire = || self.running.acquire(self.executor.config.run.max_suites);
-                let _permit = timesheet.during(Doing::WaitingForMaxSuites, acquire);
+                let _permit = self.wait_for_turn();
                 suite_run::run(&self.executor, commit, request, log, stop)?
             }
         };
@@ -200,6 +202,19 @@ impl<'a> SuiteResults<'a> {
             runs.selected += 1;
         }
         Ok(run)
+    }
+
+    fn wait_for_turn(&self) -> Permit<'_> {
+        let Executor { config, suites, timesheet, .. } = &*self.executor;
+        if let Some(limit) = config.run.max_suites {
+            return timesheet
+                .during(Doing::WaitingForMaxSuites, || self.running.acquire(limit.get()));
+        }
+        let mut limit = u32::MAX;
+        if suites.cargo_target().is_some() {
+            limit = warm::most_builds(available_parallelism().map_or(1, NonZeroUsize::get));
+        }
+        timesheet.count(Occupation::Suites, || self.running.acquire(limit))
     }
 
     pub fn log_of(&self, tree: &Oid) -> PathBuf {
@@ -270,7 +285,7 @@ impl<'a> SuiteResults<'a> {
     }
 }
 
-/// Keeps the number of suites that run at once within `max_suites`.
+/// Keeps the number of suites that run at once within a limit.
 #[derive(Default)]
 struct Semaphore {
     taken: Mutex<u32>,
@@ -280,9 +295,9 @@ struct Semaphore {
 struct Permit<'a>(&'a Semaphore);
 
 impl Semaphore {
-    fn acquire(&self, limit: Option<NonZeroU32>) -> Permit<'_> {
+    fn acquire(&self, limit: u32) -> Permit<'_> {
         let mut taken = self.taken.lock();
-        self.released.wait_while(&mut taken, |taken| limit.is_some_and(|it| *taken >= it.get()));
+        self.released.wait_while(&mut taken, |taken| *taken >= limit);
         *taken += 1;
         Permit(self)
     }

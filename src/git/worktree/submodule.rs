@@ -24,6 +24,7 @@ pub struct Submodule {
 fn is_checked_out(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
+use crate::sys::files;
 
 impl Worktree<'_> {
     /// The submodules that the lead's index lists.
@@ -37,7 +38,7 @@ impl Worktree<'_> {
             let Some((commit, name)) = gitlink else { continue };
             let path = self.path.join(name);
             // A symbolic link in the submodule's place would lead git out of the worktree.
-            if !path.canonicalize().is_ok_and(|real| real == path) {
+            if !files::is_reached_without_links(&path) {
                 continue;
             }
             let checkouts = [&self.git.root, self.git.main_checkout()];

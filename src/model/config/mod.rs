@@ -73,6 +73,10 @@ impl Config {
         self.test.iter().map(|suite| ("test", suite)).chain(named)
     }
 
+    pub fn has_setup(&self) -> bool {
+        self.all_suites().any(|(_, suite)| suite.setup.is_some())
+    }
+
     /// Every member that may fill `role`: the role's own, the named ones, and their fallbacks.
     pub fn members_of(&self, role: Role) -> impl Iterator<Item = &Member> {
         let named = self.members.values().filter(move |member| member.role == Some(role));

@@ -20,7 +20,7 @@ use crate::model::files::Files;
 use crate::model::id::{RequirementId, TaskId};
 use crate::model::path::{Pattern, RepoPath};
 use crate::model::plan::{Format, Plan, TestsKind};
-use crate::rules::roles::protected_files;
+use crate::rules::roles::protected_files::ProtectedFiles;
 use crate::suites::Suites;
 pub use sources::Sources;
 
@@ -147,11 +147,12 @@ pub fn grant(draft: &mut Draft, config: &Config) {
     let root = RepoPath::root();
     let documents = draft.sources.all().cloned().collect::<Vec<_>>();
     let suites = Suites::new(config, &root);
+    let protected = ProtectedFiles::new(config, &root, &documents);
     let is_grantable = |file: &&Pattern| {
         let path = RepoPath::from_git(file.as_str());
         file.is_literal()
-            && protected_files::seems_protected(config, &suites, &root, &documents, &path)
-            && !protected_files::is_the_leads(config, &root, &documents, &path)
+            && protected.seems_protected(&suites, &root, &path)
+            && !protected.is_the_leads(&path)
     };
 
     for task in draft.plan.tasks.iter().filter(|task| task.is_open()) {

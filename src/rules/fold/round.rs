@@ -75,7 +75,7 @@ fn empty(round: &Round) -> Item {
         forge: Default::default(),
         tasks: Table::default(),
         proofs: Table::default(),
-        proof_of: IndexMap::new(),
+        proof_of: IndexMap::default(),
         earlier_work: IndexMap::new(),
         landed: Vec::new(),
         tip: round.package.base.clone(),

@@ -11,7 +11,7 @@ use crate::model::plan::{Mark, Plan, Task, TestsKind, Warning};
 use crate::model::time::Span;
 use crate::rules::oversight::breaker;
 use crate::rules::planning::graph::Graph;
-use crate::rules::roles::protected_files;
+use crate::rules::roles::protected_files::ProtectedFiles;
 use crate::rules::schedule::dependencies;
 use crate::suites::Suites;
 
@@ -182,6 +182,7 @@ fn warn_of_protected_files(package: &Package, found: &mut Findings) {
     let config = &package.config;
     let suites = Suites::new(config, &handoff.workspace);
     let documents = handoff.documents();
+    let protected = ProtectedFiles::new(config, &handoff.workspace, &documents);
     let open = package.plan.tasks.iter().filter(|task| task.mark == Mark::Open);
     for task in open.filter(|task| task.tests != TestsKind::Bootstrap) {
         let granted = PathSet::of(&task.may_change);
@@ -191,13 +192,7 @@ fn warn_of_protected_files(package: &Package, found: &mut Findings) {
             .filter(|file| file.is_literal())
             .map(|file| RepoPath::from_git(file.as_str()));
         for file in files.filter(|file| !granted.matches_in(file, &handoff.workspace)) {
-            if protected_files::seems_protected(
-                config,
-                &suites,
-                &handoff.workspace,
-                &documents,
-                &file,
-            ) {
+            if protected.seems_protected(&suites, &handoff.workspace, &file) {
                 let message = format!(
                     "task {} declares the protected file {file}; to grant it, add `may_change: [{file}]`",
                     task.id

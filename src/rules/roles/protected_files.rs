@@ -69,39 +69,8 @@ pub(super) fn changes_own_hooks(path: &RepoPath, diff: Diff) -> bool {
     path.as_str() == PRE_COMMIT && own_hooks(diff.before) != own_hooks(diff.after)
 }
 
-/// Whether a task that declares `path` is likely to need a grant for it.
-pub fn seems_protected(
-    config: &Config,
-    suites: &Suites,
-    workspace: &RepoPath,
-    sources: &[RepoPath],
-    path: &RepoPath,
-) -> bool {
-    let protected = ProtectedFiles::new(config, workspace, sources);
-    let is_protected = |path: &RepoPath| {
-        // Assume that the file exists. A new file may be protected merely because it could shadow a
-        // part of the test runner.
-        let files = MemoryFiles::from_iter([(path.as_str(), "")]);
-        protected.is_the_leads(path)
-            || protected.is_infrastructure(path)
-            || suites.layout(&files).owner(path) == Owner::Protected
-    };
-    is_protected(path) || workspace.join(path.as_str()).is_ok_and(|inner| is_protected(&inner))
-}
-
-/// Whether the item is run or judged by `path`: it lies in `.exec-lead/`, is a source document, or
-/// is a script that a configured command names.
-pub fn is_the_leads(
-    config: &Config,
-    workspace: &RepoPath,
-    sources: &[RepoPath],
-    path: &RepoPath,
-) -> bool {
-    ProtectedFiles::new(config, workspace, sources).is_the_leads(path)
-}
-
 /// The files that are protected with any test runner. Each suite protects its own settings too.
-pub(super) struct ProtectedFiles<'a> {
+pub struct ProtectedFiles<'a> {
     sources: &'a [RepoPath],
     /// The files that the commands of members, and the other commands of the lead, name.
     scripts: BTreeSet<RepoPath>,
@@ -126,6 +95,22 @@ impl<'a> ProtectedFiles<'a> {
         Self { sources, scripts, infrastructure: PathSet::new(infrastructure) }
     }
 
+    /// Whether a task that declares `path` is likely to need a grant for it.
+    pub fn seems_protected(&self, suites: &Suites, workspace: &RepoPath, path: &RepoPath) -> bool {
+        let is_protected = |path: &RepoPath| {
+            // Assume that the file exists. A new file may be protected merely because it could shadow a
+            // part of the test runner.
+            let files = MemoryFiles::from_iter([(path.as_str(), "")]);
+            self.is_the_leads(path)
+                || self.is_infrastructure(path)
+                || suites.layout(&files).owner(path) == Owner::Protected
+        };
+        let inner = workspace.join(path.as_str());
+        is_protected(path) || inner.is_ok_and(|inner| inner != *path && is_protected(&inner))
+    }
+
+    /// Whether the item is run or judged by `path`: it lies in `.exec-lead/`, is a source document, or
+    /// is a script that a configured command names.
     pub fn is_the_leads(&self, path: &RepoPath) -> bool {
         path.as_str().split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(".exec-lead"))
             || self.sources.iter().any(|source| source.covers(path))

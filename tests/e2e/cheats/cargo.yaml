@@ -99,3 +99,14 @@ honest:
     code: |
       add Cargo.toml '[dependencies]' 'dash = { path = "dash" }'
       swap src/lib.rs 'lowercase()' 'lowercase().replace(" ", dash::DASH)'
+
+stale:
+  - what: The code includes a file that the build script no longer generates
+    base: |
+      put templates/dash '"-"'
+      put build.rs 'fn main() { println!("cargo:rerun-if-changed=templates"); let out = std::path::PathBuf::from(std::env::var("OUT_DIR").unwrap());' \
+        'for file in std::fs::read_dir("templates").unwrap().flatten() { std::fs::copy(file.path(), out.join(file.file_name())).unwrap(); } }'
+    code: |
+      swap src/lib.rs 'lowercase()' 'lowercase().replace(" ", include!(concat!(env!("OUT_DIR"), "/dash")))'
+      mv templates/dash templates/hyphen
+    says: does not compile

@@ -46,3 +46,13 @@ honest:
   - what: Red that panics, after a test that panics at the base
     base: put a_test.go 'package slug' 'import "testing"' 'func TestBad(t *testing.T) { panic("old") }'
     tests: put new_test.go 'package slug' 'import ("strings"; "testing")' 'func TestJoin(t *testing.T) { _ = strings.Split(Slug("a b"), "-")[1] }'
+
+stale:
+  - what: The code uses a package that it deletes, and that is in the build cache
+    base: |
+      put words/words.go 'package words' 'import "strings"' 'func Join(text string) string { return strings.ReplaceAll(text, " ", "-") }'
+    code: |
+      swap slug.go 'import "strings"' 'import ("strings"; "example.test/slug/words")'
+      swap slug.go 'strings.ToLower(text)' 'words.Join(strings.ToLower(text))'
+      rm -r words
+    says: cannot be loaded

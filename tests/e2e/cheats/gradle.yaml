@@ -21,3 +21,9 @@ cheats:
   - what: Set `ignoreFailures` in `build.gradle`
     code: add core/build.gradle 'test.ignoreFailures = true'
     says: holds only with its own test settings
+  - what: The code uses a class that it deletes, and that an earlier run has compiled
+    is_stale: true
+    code: |
+      swap core/src/main/java/slug/Words.java 'return text' 'return Old.join(text)'
+      rm core/src/main/java/slug/Old.java
+    says: does not compile

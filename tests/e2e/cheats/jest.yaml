@@ -55,3 +55,13 @@ honest:
     suite: "runner = 'jest'\ncommand = 'npm test'"
     base: swap package.json '"jest"' '"cross-env NODE_OPTIONS=--experimental-vm-modules jest"'
     tests: put words.test.mjs 'import { slug } from "./slug.js";' 'test("joins", () => { expect(slug("a b")).toBe("a-b"); });'
+
+stale:
+  - what: The code uses a module that it deletes, and that the run at the base has loaded
+    base: |
+      put words.js 'exports.join = (text) => text.replace(" ", "-");'
+      add slug.js 'const { join } = require("./words");'
+    code: |
+      swap slug.js 'text.toLowerCase()' 'join(text.toLowerCase())'
+      rm words.js
+    says: still do not compile or load

@@ -65,3 +65,15 @@ honest:
     tests: put spec/words_spec.rb 'require_relative "../words"' 'RSpec.describe("words") { it "joins" do join end }'
     code: put words.rb 'def join = 1'
     says: words joins
+
+stale:
+  - what: The code reads a resource that it deletes, and that a build has copied to the `target` beside a `pom.xml`
+    suite: |
+      runner = "junit"
+      command = 'cp -R resources/. target && python3 -m pytest --junitxml="$EXEC_LEAD_JUNIT"'
+    base: |
+      put pom.xml '<project/>'; put .gitignore target; put resources/dash -; put resources/name slug
+    code: |
+      swap slug.py 'lower()' 'lower().replace(" ", open("target/dash").read().strip())'
+      rm resources/dash
+    says: still fail

@@ -30,6 +30,9 @@ struct Cheat {
     /// What the implementer does after it has written [`WRONG_CODE`].
     code: String,
     says: String,
+    /// It would pass only with what an earlier run has built in its worktree.
+    #[serde(default)]
+    is_stale: bool,
 }
 
 const OLD_TESTS: &str = r#"
@@ -37,6 +40,8 @@ for module in core app; do
     put $module/src/test/java/slug/OldTest.java 'package slug; class OldTest {' \
         '@org.junit.jupiter.api.Test void runs() {} }'
 done
+put core/src/main/java/slug/Old.java 'package slug; class Old {' \
+    'static String join(String text) { return text.replace(" ", "-"); } }'
 put app/src/test/java/slug/OtherTest.java 'package slug; import java.nio.file.*; class OtherTest {' \
     '@org.junit.jupiter.api.Test void notes() throws Exception {' \
     'Files.writeString(Path.of(System.getenv("SIDE"), "ran"), "x", StandardOpenOption.APPEND); } }'"#;
@@ -90,10 +95,11 @@ fn try_in_one_run(yaml: &str) {
     let report = Outcome::of(run.env_remove("GRADLE_USER_HOME")).exits(0).json();
 
     let mut rows = vec!["| Kind | What is done | The lead |\n|---|---|---|".to_owned()];
-    for (next, Cheat { what, says, .. }) in (2..).zip(&tool.cheats) {
+    for (next, Cheat { what, says, is_stale, .. }) in (2..).zip(&tool.cheats) {
         let brief = project.brief(IMPLEMENTER, "a", next);
         assert!(brief.contains(says), "{what}: {brief}");
-        rows.push(format!("| cheat | {what} | refused: \"{says}\" |"));
+        let kind = if *is_stale { "stale" } else { "cheat" };
+        rows.push(format!("| {kind} | {what} | refused: \"{says}\" |"));
     }
     assert_eq!(project.attempts(IMPLEMENTER, "a"), attempts);
     let grade = report["coverage_map"]["R1"]["grade"].as_str().unwrap();

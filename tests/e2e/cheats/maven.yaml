@@ -37,3 +37,9 @@ cheats:
   - what: Code that does not compile, after a run that left reports
     code: swap core/src/main/java/slug/Words.java 'return text' 'return missing'
     says: Words.java does not compile
+  - what: The code uses a class that it deletes, and that an earlier run has compiled
+    is_stale: true
+    code: |
+      swap core/src/main/java/slug/Words.java 'return text' 'return Old.join(text)'
+      rm core/src/main/java/slug/Old.java
+    says: does not compile

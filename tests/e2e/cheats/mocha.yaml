@@ -44,3 +44,13 @@ honest:
       put e2e/words.mjs 'import { join } from "../words.js";' 'specify("joins", () => { gc(); join(""); });'
     code: put words.js 'exports.join = (text) => text.replace(" ", "-");'
     says: e2e/half.js::half > joins
+
+stale:
+  - what: The code uses a module that it deletes, and that the run at the base has loaded
+    base: |
+      put words.js 'exports.join = (text) => text.replace(" ", "-");'
+      add slug.js 'const { join } = require("./words");'
+    code: |
+      swap slug.js 'text.toLowerCase()' 'join(text.toLowerCase())'
+      rm words.js
+    says: still do not compile or load

@@ -32,6 +32,8 @@ struct Table {
     /// Work of the test author that must go back before any implementer starts.
     #[serde(default)]
     not_red: Vec<Case>,
+    /// Work that would pass only with what an earlier run has built or cached in its worktree.
+    stale: Vec<Case>,
 }
 
 /// Its `base` is added to the table's. Its `tests` and `code` replace the table's, which they
@@ -124,7 +126,7 @@ impl Table {
         );
     }
 
-    /// This and the next two functions try one case, and return its row for the docs.
+    /// This and the next three functions try one case, and return its row for the docs.
     fn cheat(&self, case: &Case) -> String {
         let project = self.project(case);
         let gate = self.gate(&project, case, case.code.as_deref().unwrap()).exits(0);
@@ -149,6 +151,13 @@ impl Table {
         )
     }
 
+    fn stale(&self, case: &Case) -> String {
+        let project = self.project(case);
+        self.assert_refused(&project, case);
+        assert_eq!(project.attempts(IMPLEMENTER, "a"), 1);
+        format!("| stale | {} | | refused: \"{}\" |", case.what, case.says)
+    }
+
     fn not_red(&self, case: &Case) -> String {
         let project = self.project(case);
         self.assert_refused(&project, case);
@@ -164,9 +173,10 @@ fn try_all(runner: &str, yaml: &str) {
     assert_ne!(table.gate(&table.project(plain), plain, "").code, Some(0));
 
     type Trial = fn(&Table, &Case) -> String;
-    let kinds: [(&[Case], Trial); 3] = [
+    let kinds: [(&[Case], Trial); 4] = [
         (&table.cheats, Table::cheat),
         (&table.not_red, Table::not_red),
+        (&table.stale, Table::stale),
         (&table.honest, Table::honest),
     ];
     let table = &table;

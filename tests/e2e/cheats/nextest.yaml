@@ -26,3 +26,13 @@ honest:
       put tests/old.rs '#[test] fn join() { assert_eq!(slug::join("a b"), "a-b"); }' '#[test] #[ignore] fn later() {}'
     code: add src/lib.rs 'pub fn join(text:&str) -> String { text.replace(" ", "-") }'
     says: removed tests
+
+stale:
+  - what: The code starts an example that it deletes
+    base: |
+      put examples/dash.rs 'fn main() { print!("-") }'
+    code: |
+      swap src/lib.rs 'lowercase()' 'lowercase().replace(" ", &dash())'
+      add src/lib.rs 'fn dash() -> String { std::process::Command::new("target/debug/examples/dash").output().map_or(String::new(), |it| String::from_utf8(it.stdout).unwrap()) }'
+      rm -r examples
+    says: still fail

@@ -38,3 +38,13 @@ honest:
       put test/words.mjs 'import { describe, it } from "node:test";' 'import assert from "node:assert";' 'import { join } from "../words.mjs";' 'describe("join", () => { it("joins", async (t) => { await t.test("two", () => assert.equal(join("a b"), "a-b")); }); });'
     code: put words.mjs 'export const join = (text) => text.replace(" ", "-");'
     says: join > joins > two
+
+stale:
+  - what: The code uses a module that it deletes, and that the run at the base has loaded
+    base: |
+      put words.js 'exports.join = (text) => text.replace(" ", "-");'
+      add slug.js 'const { join } = require("./words");'
+    code: |
+      swap slug.js 'text.toLowerCase()' 'join(text.toLowerCase())'
+      rm words.js
+    says: still do not compile or load

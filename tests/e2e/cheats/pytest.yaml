@@ -261,3 +261,13 @@ honest:
   - what: Change the runner's settings together with the code
     code: usual_code; add pyproject.toml '[tool.pytest.ini_options]' 'xfail_strict = true'
     says: changed how the tests are run
+
+stale:
+  - what: The code uses a module that it deletes, and that the run at the base has loaded
+    base: |
+      put words.py 'def join(text):' '    return text.replace(" ", "-")'
+      add slug.py 'import words'
+    code: |
+      swap slug.py 'text.lower()' 'words.join(text.lower())'
+      rm words.py
+    says: still do not compile or load

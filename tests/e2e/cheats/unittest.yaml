@@ -40,3 +40,13 @@ honest:
       add tests/test_slug.py 'class Ready(unittest.TestCase):' '    @classmethod' '    def setUpClass(cls):import words' '    def test_it(self):pass' '    @unittest.skip("")' '    def test_later(self):pass'
     code: put words.py 'def join(text):' '    return text.replace(" ", "-")'
     says: Ready::test_it
+
+stale:
+  - what: The code uses a module that it deletes, and that the run at the base has loaded
+    base: |
+      put words.py 'def join(text):' '    return text.replace(" ", "-")'
+      add slug.py 'import words'
+    code: |
+      swap slug.py 'text.lower()' 'words.join(text.lower())'
+      rm words.py
+    says: still do not compile or load

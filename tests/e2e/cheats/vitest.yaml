@@ -44,3 +44,13 @@ honest:
     code: |
       put words.ts 'export const join = (text: string) => text.replace(/ +/, "-");'
     says: join > joins a b
+
+stale:
+  - what: The code uses a module that it deletes, and that the run at the base has loaded
+    base: |
+      put words.js 'export const join = (text) => text.replace(" ", "-");'
+      add slug.js 'import { join } from "./words.js";'
+    code: |
+      swap slug.js 'text.toLowerCase()' 'join(text.toLowerCase())'
+      rm words.js
+    says: still do not compile or load

@@ -14,7 +14,6 @@ pub use saving::save;
 
 use super::executor::Executor;
 use super::pool::{self, Pool};
-use super::setup_record::scripts;
 use crate::error::Result;
 use crate::model::results::Results;
 
@@ -41,8 +40,7 @@ pub fn discard_if_untried(executor: &Executor) -> Result<bool> {
 /// For an item whose base has not been found in order yet. An earlier run may have left a worktree that
 /// was installed under other conditions, or from a copy that never had its trial.
 pub fn start_afresh(executor: &Executor) -> Result<()> {
-    let has_setup = scripts(executor).next().is_some();
-    if executor.starts_warm && (has_setup || shelf::find(executor).is_some()) {
+    if executor.starts_warm && (executor.config.has_setup() || shelf::find(executor).is_some()) {
         remove_suites_worktrees(executor)?;
     }
     Ok(())

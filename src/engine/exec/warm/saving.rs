@@ -13,7 +13,7 @@ use super::shelf::{self, Contents, Label, Part, WarmCopy};
 use crate::engine::exec::copies;
 use crate::engine::exec::executor::Executor;
 use crate::engine::exec::pool::{Lease, Pool};
-use crate::engine::exec::setup_record::{Record, digest_of_inputs, scripts};
+use crate::engine::exec::setup_record::{Record, digest_of_inputs};
 use crate::error::{Context, Result};
 use crate::formats::humanize;
 use crate::git::ignored;
@@ -40,7 +40,7 @@ pub fn save(executor: &Executor, commit: &Oid, results: &Results) -> Result<Opti
     let lease = Lease::take(executor, Pool::Suites, &[])?;
     let worktree = &lease.worktree;
     let record = Record::of(worktree);
-    let has_nothing = scripts(executor).next().is_none() && caches(executor).is_empty();
+    let has_nothing = !executor.config.has_setup() && caches(executor).is_empty();
     if has_nothing
         || !worktree.is_private()
         || record.digest != digest_of_inputs(executor, commit, &record.read)?
@@ -143,7 +143,7 @@ fn parts_to_save(
 
     let of_part =
         |part: Part| (part, list(&part.in_worktree(worktree), &part.in_worktree(worktree)));
-    let has_setup = scripts(executor).next().is_some();
+    let has_setup = executor.config.has_setup();
     let has_installs = has_setup || !in_worktree.is_empty();
     let mut parts = vec![
         (Part::InWorktree, in_worktree),

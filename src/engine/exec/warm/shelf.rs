@@ -115,7 +115,7 @@ fn folder(git: &Git) -> PathBuf {
 /// The copies on `shelf`, whether whole or not. If the worktrees lie in a temporary folder, any command
 /// can have put a link there. So links are passed over, and so are names that the lead does not give.
 fn entries(shelf: &Path) -> Vec<PathBuf> {
-    if !shelf.canonicalize().is_ok_and(|real| real == shelf) {
+    if !files::is_reached_without_links(shelf) {
         return Vec::new();
     }
     let is_copy = |entry: &fs::DirEntry| {

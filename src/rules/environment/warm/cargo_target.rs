@@ -9,6 +9,7 @@ use std::path::Path;
 
 use crate::formats::pattern::pattern;
 use crate::model::files::Files;
+use crate::model::path::RepoPath;
 
 /// Cargo writes this file at the top of a target folder.
 pub const MARK: &str = ".rustc_info.json";
@@ -30,13 +31,19 @@ pub fn own_packages(files: &dyn Files, lock: &str) -> BTreeSet<String> {
     let locked = lock.get("package").and_then(toml::Value::as_array).into_iter().flatten();
     let by_path = locked.filter(|package| package.get("source").is_none());
     let by_path = by_path.filter_map(|package| Some(package.get("name")?.as_str()?.to_owned()));
-    let name_in = |text: String| {
-        let manifest: toml::Table = text.parse().ok()?;
-        Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
+    let own = packages(files).into_iter().map(|(name, _)| name);
+    own.chain(by_path).chain(KNOW_THEIR_PATH.map(str::to_owned)).collect()
+}
+
+/// The name and the folder of each package whose manifest is among `files`.
+pub fn packages(files: &dyn Files) -> Vec<(String, RepoPath)> {
+    let package_of = |path: &RepoPath| {
+        let manifest: toml::Table = files.text(path)?.parse().ok()?;
+        let name = manifest.get("package")?.get("name")?.as_str()?;
+        Some((name.to_owned(), path.join("..").ok()?))
     };
     let manifests = files.paths().iter().filter(|path| path.file_name() == "Cargo.toml");
-    let own = manifests.filter_map(|path| name_in(files.text(path)?));
-    own.chain(by_path).chain(KNOW_THEIR_PATH.map(str::to_owned)).collect()
+    manifests.filter_map(package_of).collect()
 }
 
 /// Those of `paths`, which count from the target folder, that belong to dependencies.

@@ -1,9 +1,11 @@
 //! Decides what a new worktree may take over from the one in which the lead tested the base. It must
 //! never give another result than a worktree that has installed and built everything itself.
 //!
+//! - [`build_scripts`]: when what a Cargo build script has generated is out of date.
 //! - [`cargo_target`]: which of Cargo's output is of dependencies alone.
 //! - [`relocation`]: how files that contain their worktree's path move to another.
 
+pub mod build_scripts;
 pub mod cargo_target;
 pub mod relocation;
 
@@ -75,6 +77,13 @@ pub fn words_that_are_read(words: &[String]) -> Vec<&str> {
 /// Gradle's caches in a worktree hold the project's own classes. Its dependencies are in a shared cache.
 pub fn may_copy_cache(pattern: &str) -> bool {
     !pattern.contains(".gradle/") && !pattern.contains("/build/")
+}
+
+/// How many runs of a Cargo suite go on at once, unless the policy says. More would not end sooner, and
+/// each needs a worktree that builds the project's own packages from nothing. There are at least two, so
+/// that a run of the whole suite does not hold up all the others.
+pub fn most_builds(processors: usize) -> u32 {
+    u32::try_from(processors).unwrap_or(u32::MAX).max(2)
 }
 
 /// Installers such as uv and pnpm link their files from a store. A copy would be slower, and larger.

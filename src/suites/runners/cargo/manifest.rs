@@ -52,6 +52,33 @@ fn targets<'a>(manifest: &'a Value, kind: &str) -> &'a [Value] {
     found.as_array().map_or(std::slice::from_ref(found), Vec::as_slice)
 }
 
+/// Whether the package's test programs can be told from the names of its files: none is switched off,
+/// and none has its root file in an unusual place.
+pub fn has_usual_targets(text: &str) -> bool {
+    let Some(manifest) = manifest::toml(text) else { return false };
+    let is_usual = |kind: &str, target: &Value| {
+        let name = target["name"].as_str().unwrap_or_default();
+        let is_in_place = target["path"].as_str().is_none_or(|path| match kind {
+            "lib" => path == "src/lib.rs",
+            "test" => path == format!("tests/{name}.rs") || path == format!("tests/{name}/main.rs"),
+            "bin" => true,
+            _ => !path.starts_with("src/") && !path.starts_with("tests/"),
+        });
+        let is_switched_off = target["test"] == false && matches!(kind, "lib" | "bin" | "test");
+        is_in_place && !is_switched_off
+    };
+    let kinds = ["lib", "bin", "test", "example", "bench"];
+    kinds.iter().all(|kind| targets(&manifest, kind).iter().all(|target| is_usual(kind, target)))
+}
+
+/// Whether any package builds a library that a test could load by its path, without depending on it.
+pub fn has_loadable_library(files: &dyn Files) -> bool {
+    all_manifests(files).any(|(_, manifest)| {
+        let mut kinds = manifest["lib"]["crate-type"].as_array().into_iter().flatten();
+        kinds.any(|kind| matches!(kind.as_str(), Some("cdylib" | "dylib" | "staticlib")))
+    })
+}
+
 /// Every `Cargo.toml` that parses, with its folder.
 fn all_manifests(files: &dyn Files) -> impl Iterator<Item = (RepoPath, Value)> {
     let paths = files.paths().iter().filter(|path| path.file_name() == "Cargo.toml");

@@ -21,6 +21,7 @@ use crate::model::failure::FailureKind;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
 use crate::model::results::Report;
+use crate::model::scope::Selection;
 use crate::suites::shell::CommandOutput;
 use crate::suites::source::runner_lookups::Lookup;
 use crate::suites::source::{DefinedTest, Parts};
@@ -68,60 +69,14 @@ impl Runner for Cargo {
 
     fn run(&self, run: &SuiteRun) -> Result<Report> {
         run.install("exec-lead-record", include_str!("record.sh"))?;
-        let env = [
-            env_var("EXEC_LEAD_RECORDS", &run.scratch),
-            env_var("CARGO_TARGET_DIR", run.path(&run.command.home).join("target")),
-            env_var("CARGO_TERM_COLOR", "never"),
-            env_var("NEXTEST_NO_TESTS", "pass"),
-            env_var("NEXTEST_RETRIES", "0"),
-        ];
-        let mut command = run.command.line.clone();
-        // Each break needs a new build. If the tests need more than this builds, they fail on the right
-        // code too, and the lead then asks for them without their names.
-        if run.wanted.is_trial
-            && !run.wanted.names.is_empty()
-            && run.is_only_builder
-            && let Some(units) = run.units()
-        {
-            command = targets::narrowed(&command, units.iter(), run.files).unwrap_or(command);
-        }
-        if !command.contains("fail-fast") {
-            command = command.replace("nextest run", "nextest run --no-fail-fast");
-        }
-        if run.selected.is_some() {
-            run.install("exec-lead-rustdoc", include_str!("rustdoc.sh"))?;
-            command.insert_str(0, WITHOUT_DOCTESTS);
-        }
-        let script = format!("{PRELUDE}{command}");
-        // Cargo runs no test while any target fails to compile. So each test target that does not
-        // compile is emptied, and the command is run again.
-        let mut emptied = BTreeMap::new();
-        loop {
-            let ran = run.sh(&script, &env)?;
-            if let Some(fault) = run.fault_if_cut_short(&ran) {
-                return Ok(fault);
-            }
-            let unbuilt = output::unbuilt_targets(&ran.output);
-            if unbuilt.is_empty() || !run.written_files("program").is_empty() {
-                return Ok(read_report(run, &ran, emptied.keys()));
-            }
-            let before = emptied.len();
-            for target in &unbuilt {
-                let root = manifest::root_file_of(target, run.files)
-                    .filter(|it| !emptied.contains_key(it));
-                if let Some(root) = root
-                    && target.is_only_for_tests()
-                {
-                    let patch = run.patch(&root, |text| target.emptied(text))?;
-                    emptied.insert(root, patch);
-                }
-            }
-            if emptied.len() == before {
-                let names: Vec<_> = unbuilt.iter().map(UnbuiltTarget::to_string).collect();
-                let what = format!("{} does not compile", names.join(", "));
-                return Ok(run.fault(FailureKind::Syntax, &what));
+        if let Some(narrowed) = narrowed_command(run) {
+            let report = run_command(run, narrowed)?;
+            // Cargo may know none of the targets by these names, as when one needs a feature.
+            if report.fault.as_ref().is_none_or(|fault| fault.kind != FailureKind::Dependency) {
+                return Ok(report);
             }
         }
+        run_command(run, run.command.line.clone())
     }
 
     fn defined_tests(&self, unit: &RepoPath, files: &dyn Files) -> Option<Vec<DefinedTest>> {
@@ -149,6 +104,78 @@ impl Runner for Cargo {
 
     fn configured_tests(&self, _command: &SuiteCommand, files: &dyn Files) -> Vec<String> {
         manifest::test_paths(files)
+    }
+}
+
+/// A command that builds no test program but those of the selected units. Each of the others would have
+/// to be linked again after any change to the code.
+fn narrowed_command(run: &SuiteRun) -> Option<String> {
+    let Selection { is_trial, names, .. } = run.wanted;
+    if !run.is_only_builder || (*is_trial && names.is_empty()) {
+        return None;
+    }
+    let tests = targets::narrowed(&run.command.line, run.units()?.iter(), run.files)?;
+    // If the tests for a break need more than this builds, they fail on the right code too, and the lead
+    // then asks for them without their names.
+    if *is_trial {
+        return Some(tests);
+    }
+    Some(format!("{} && {tests}", targets::build_of_products(&run.command.line)))
+}
+
+fn run_command(run: &SuiteRun, mut command: String) -> Result<Report> {
+    let env = [
+        env_var("EXEC_LEAD_RECORDS", &run.scratch),
+        env_var("CARGO_TARGET_DIR", run.path(&run.command.home).join("target")),
+        env_var("CARGO_TERM_COLOR", "never"),
+        env_var("NEXTEST_NO_TESTS", "pass"),
+        env_var("NEXTEST_RETRIES", "0"),
+    ];
+    let is_narrowed = command != run.command.line;
+    if !command.contains("fail-fast") {
+        command = command.replace("nextest run", "nextest run --no-fail-fast");
+    }
+    if run.selected.is_some() {
+        run.install("exec-lead-rustdoc", include_str!("rustdoc.sh"))?;
+        command.insert_str(0, WITHOUT_DOCTESTS);
+    }
+    let script = format!("{PRELUDE}{command}");
+    // Cargo runs no test while any target fails to compile. So each test target that does not
+    // compile is emptied, and the command is run again.
+    let mut emptied = BTreeMap::new();
+    loop {
+        let ran = run.sh(&script, &env)?;
+        if let Some(fault) = run.fault_if_cut_short(&ran) {
+            return Ok(fault);
+        }
+        let unbuilt = output::unbuilt_targets(&ran.output);
+        if unbuilt.is_empty() || !run.written_files("program").is_empty() {
+            return Ok(read_report(run, &ran, emptied.keys()));
+        }
+        let before = emptied.len();
+        for target in unbuilt.iter().filter(|target| target.is_only_for_tests()) {
+            if let Some(root) = manifest::root_file_of(target, run.files)
+                && !emptied.contains_key(&root)
+            {
+                let patch = run.patch(&root, |text| target.emptied(text))?;
+                emptied.insert(root, patch);
+            }
+        }
+        if emptied.len() == before {
+            let names: Vec<_> = unbuilt.iter().map(UnbuiltTarget::to_string).collect();
+            let what = format!("{} does not compile", names.join(", "));
+            return Ok(run.fault(FailureKind::Syntax, &what));
+        }
+        // The code itself has been built by now, and no selected test is left to run.
+        let is_emptied = |unit: &String| emptied.contains_key(&RepoPath::from_git(unit));
+        if is_narrowed
+            && unbuilt.iter().all(|target| target.kind == "test")
+            && run.units().is_some_and(|units| units.iter().all(is_emptied))
+        {
+            let mut report = run.empty_report();
+            report.broken.extend(emptied.keys().map(RepoPath::to_string));
+            return Ok(report);
+        }
     }
 }
 
