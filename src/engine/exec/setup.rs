@@ -44,11 +44,11 @@ pub fn prepare(lease: &Lease, commit: &Oid, log: &Path, stop: &Stop) -> Result<O
     let record = Record::of(worktree);
     let is_current = digest_of_inputs(executor, commit, &record.read)? == record.digest;
     let is_stale = !is_current && !record.made.is_empty();
+    let made = if is_current { record.made.as_slice() } else { &[] };
     if !is_new || is_stale {
-        let made = if is_current { record.made.as_slice() } else { &[] };
         worktree.reset(commit, &[&executor.suites.caches(), made].concat())?;
     }
-    stale_builds::remove(executor, worktree, commit, &record)?;
+    stale_builds::remove(executor, worktree, commit, made)?;
     copies::bring(executor, worktree, commit)?;
     siblings::link(executor, commit)?;
     tracing::debug!(is_new, seconds = started.elapsed().as_secs_f64(), "worktree ready");

@@ -9,21 +9,22 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::executor::Executor;
-use super::setup_record::Record;
 use crate::error::Result;
 use crate::git::ignored;
 use crate::git::worktree::Worktree;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
-use crate::rules::environment::warm::{build_scripts, cargo_target};
+use crate::rules::environment::warm::build_scripts::{self, LastRun};
+use crate::rules::environment::warm::cargo_target;
 use crate::sys::{files, text};
 
-/// The worktree has just been moved to `commit`. What `setup` may have built stays.
+/// The worktree has just been moved to `commit`. `of_setup` are the gitignore patterns of what `setup` has
+/// made, unless it is about to run again.
 pub fn remove(
     executor: &Executor,
     worktree: &Worktree,
     commit: &Oid,
-    record: &Record,
+    of_setup: &[String],
 ) -> Result<()> {
     let targets = executor.suites.kept_targets();
     let note = worktree.sibling_path("built");
@@ -34,15 +35,15 @@ pub fn remove(
         if !files::is_reached_without_links(&target) {
             continue;
         }
-        if target.with_file_name("pom.xml").exists() {
-            // Maven keeps the copy of a resource that has been deleted.
-            if !record.made.contains(&ignored::pattern_for(&format!("{folder}/"))) {
-                files::remove(&target)?;
-            }
-        } else if target.join(cargo_target::MARK).exists() && !record.may_have_used_cargo(executor)
-        {
-            remove_products(&target)?;
+        let is_of_setup = of_setup.contains(&ignored::pattern_for(&format!("{folder}/")));
+        if target.join(cargo_target::MARK).exists() {
             remove_generated(executor, worktree, &target, before.as_ref(), commit)?;
+            if !is_of_setup {
+                remove_products(&target)?;
+            }
+        } else if target.with_file_name("pom.xml").exists() && !is_of_setup {
+            // Maven keeps the copy of a resource that has been deleted.
+            files::remove(&target)?;
         }
     }
     if !targets.is_empty() {
@@ -72,30 +73,38 @@ fn remove_generated(
     before: Option<&Oid>,
     commit: &Oid,
 ) -> Result<()> {
-    if before == Some(commit) {
-        return Ok(());
-    }
     let changes = before.and_then(|before| executor.git.changes(before, commit).ok());
     let changed: Option<Vec<RepoPath>> =
         changes.map(|changes| changes.into_iter().map(|change| change.path).collect());
     let files = executor.git.tree(commit);
     let packages = files.checked(cargo_target::packages(&files))?;
     let root = worktree.path.to_string_lossy();
-    for (name, run) in runs_of_scripts(target) {
-        let Some(output) = text::head(&run.join("output"), text::MAX_FILE_BYTES) else { continue };
-        let is_due = |folder: &RepoPath| {
-            let is_due = |changed| build_scripts::is_due(&output, &root, folder, changed);
-            changed.as_deref().is_none_or(is_due)
-        };
-        if packages.iter().any(|(own, folder)| *own == name && is_due(folder)) {
-            files::remove(&run)?;
+    let folders = folders_of_scripts(target);
+    let read = |file: &Path| text::head(file, text::MAX_FILE_BYTES);
+    for (name, package) in &packages {
+        let own = folders.iter().filter(|(of, _)| of == name).map(|(_, folder)| folder);
+        let files = own.clone().flat_map(fs::read_dir).flatten().flatten().map(|it| it.path());
+        let lists = files.filter(|file| file.extension().is_some_and(|it| it == "d"));
+        let sources: String = lists.filter_map(|list| read(&list)).collect();
+        for run in own.filter(|folder| folder.join("out").exists()) {
+            // A script that has failed leaves no `output`.
+            let is_due = match read(&run.join("output")).zip(changed.as_deref()) {
+                Some((output, changed)) => {
+                    let last = LastRun { output: &output, sources: &sources };
+                    build_scripts::is_due(&last, &root, package, changed)
+                }
+                None => true,
+            };
+            if is_due {
+                files::remove(run)?;
+            }
         }
     }
     Ok(())
 }
 
 /// The folders in which Cargo keeps build scripts and their output, each with the name of its package.
-fn runs_of_scripts(target: &Path) -> Vec<(String, PathBuf)> {
+fn folders_of_scripts(target: &Path) -> Vec<(String, PathBuf)> {
     let folders = outside_units(target).into_iter().filter(|entry| entry.file_type().is_dir());
     let builds = folders.map(|folder| folder.path().join("build")).filter(|it| !it.is_symlink());
     let runs = builds.flat_map(fs::read_dir).flatten().flatten();

@@ -9,6 +9,7 @@ use super::Worktree;
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::model::id::{Oid, digest};
+use crate::sys::files;
 
 pub struct Submodule {
     /// Its folder in the lead's worktree.
@@ -24,7 +25,6 @@ pub struct Submodule {
 fn is_checked_out(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
-use crate::sys::files;
 
 impl Worktree<'_> {
     /// The submodules that the lead's index lists.

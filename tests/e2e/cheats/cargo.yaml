@@ -99,6 +99,11 @@ honest:
     code: |
       add Cargo.toml '[dependencies]' 'dash = { path = "dash" }'
       swap src/lib.rs 'lowercase()' 'lowercase().replace(" ", dash::DASH)'
+  - what: Another member of the workspace is firmware, which cannot be built here
+    base: |
+      add Cargo.toml '[workspace]' 'members = ["firmware"]'
+      put firmware/Cargo.toml '[package]' 'name = "firmware"' 'edition = "2021"' '[[bin]]' 'name = "firmware"' 'test = false'
+      put firmware/src/main.rs '#![no_std]' '#![no_main]'
 
 stale:
   - what: The code includes a file that the build script no longer generates

@@ -19,6 +19,7 @@ HERE = os.path.dirname(__file__)
 with open(os.path.join(HERE, "trees"), "rb") as listing:
     WORKTREE, *CHECKOUTS = os.fsdecode(listing.read()).split("\0")
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+REAL_FOLDERS: dict[str, str] = {}
 
 
 def is_below(path: str, folder: str) -> bool:
@@ -32,9 +33,19 @@ def is_ignored(path: str) -> bool:
     return subprocess.call(command, cwd=WORKTREE, stderr=subprocess.DEVNULL) == 0
 
 
+def real(path: str) -> str:
+    """As `os.path.realpath`. Every import comes here, so each folder is resolved only once."""
+    folder, name = os.path.split(path)
+    if not os.path.isabs(path) or name in ("", ".", "..") or os.path.islink(path):
+        return os.path.realpath(path)
+    if folder not in REAL_FOLDERS:
+        REAL_FOLDERS[folder] = os.path.realpath(folder)
+    return os.path.join(REAL_FOLDERS[folder], name)
+
+
 def twin(path: str) -> str | None:
     """The place in the worktree of a path in one of the user's checkouts."""
-    path = os.path.realpath(path)
+    path = real(path)
     holders = [checkout for checkout in CHECKOUTS if is_below(path, checkout)]
     if not holders or is_below(path, WORKTREE):
         return None

@@ -2,10 +2,27 @@
 
 use crate::model::path::RepoPath;
 
-/// `output` is what the script of the package in the folder `package` printed, in the worktree at `root`.
-/// `changed` are the files that have changed since.
-pub fn is_due(output: &str, root: &str, package: &RepoPath, changed: &[RepoPath]) -> bool {
-    let instructions = output.lines().filter_map(|line| line.strip_prefix("cargo:"));
+/// What Cargo has kept of a build script's last run.
+pub struct LastRun<'a> {
+    /// What the script printed.
+    pub output: &'a str,
+    /// The compiler's list of the script's own source files.
+    pub sources: &'a str,
+}
+
+/// `package` is the folder of the script's package, in the worktree at `root`. `changed` are the files
+/// that have changed since the last run.
+pub fn is_due(last: &LastRun, root: &str, package: &RepoPath, changed: &[RepoPath]) -> bool {
+    // The list has paths such as `api/../shared/gen.rs`, so they are known by their last names.
+    let names: Vec<_> = last.sources.split(['/', ' ', ':', '\n']).collect();
+    let is_source = |path: &RepoPath| {
+        names.contains(&path.file_name())
+            && (path.below(package).is_some() || names.contains(&".."))
+    };
+    if changed.iter().any(is_source) {
+        return true;
+    }
+    let instructions = last.output.lines().filter_map(|line| line.strip_prefix("cargo:"));
     let conditions: Vec<_> = instructions
         .filter_map(|line| line.trim_start_matches(':').strip_prefix("rerun-if-"))
         .collect();
@@ -16,7 +33,7 @@ pub fn is_due(output: &str, root: &str, package: &RepoPath, changed: &[RepoPath]
             None => package.join(path),
         });
     }
-    watched.extend(["build.rs", "build"].into_iter().flat_map(|script| package.join(script)));
+    watched.extend(package.join("Cargo.toml"));
     // A script that names no condition runs after any change to its package.
     if conditions.is_empty() {
         watched.push(package.clone());
@@ -37,15 +54,19 @@ mod tests {
             ("", "cli/src/main.rs", false),
             (protos, "api/proto/old.proto", true),
             (protos, "api/build.rs", true),
+            (protos, "api/src/codegen.rs", true),
+            (protos, "cli/build.rs", false),
             (protos, "api/src/lib.rs", false),
             ("cargo:rerun-if-changed=../schema.json", "schema.json", true),
             ("cargo:rerun-if-changed=/work tree/api/data", "api/data/a", true),
             ("cargo:rerun-if-env-changed=CC", "api/src/lib.rs", false),
         ] {
             let package = RepoPath::from_git("api");
-            let found = is_due(output, "/work tree", &package, &[RepoPath::from_git(changed)]);
+            let last = LastRun { output, sources: "a.d: api/build.rs api/src/codegen.rs" };
+            let found = is_due(&last, "/work tree", &package, &[RepoPath::from_git(changed)]);
             assert_eq!(found, is_expected, "{output} {changed}");
         }
-        assert!(is_due("", "/", &RepoPath::root(), &[RepoPath::from_git("src/lib.rs")]));
+        let last = LastRun { output: "", sources: "" };
+        assert!(is_due(&last, "/", &RepoPath::root(), &[RepoPath::from_git("src/lib.rs")]));
     }
 }

@@ -64,11 +64,27 @@ pub fn has_usual_targets(text: &str) -> bool {
             "bin" => true,
             _ => !path.starts_with("src/") && !path.starts_with("tests/"),
         });
-        let is_switched_off = target["test"] == false && matches!(kind, "lib" | "bin" | "test");
-        is_in_place && !is_switched_off
+        is_in_place && !(kind == "test" && target["test"] == false)
     };
     let kinds = ["lib", "bin", "test", "example", "bench"];
     kinds.iter().all(|kind| targets(&manifest, kind).iter().all(|target| is_usual(kind, target)))
+}
+
+/// Whether any library or program has its tests switched off. `--lib` and `--bins` would build them.
+pub fn switches_inline_tests_off(files: &dyn Files) -> bool {
+    all_manifests(files).any(|(_, manifest)| {
+        let mut all = targets(&manifest, "lib").iter().chain(targets(&manifest, "bin"));
+        all.any(|target| target["test"] == false)
+    })
+}
+
+/// Whether one of `profiles` may abort on a panic. `cargo test` overrules that, and `cargo build` does not.
+pub fn sets_panic(files: &dyn Files, profiles: &[&str]) -> bool {
+    let is_config = |path: &&RepoPath| path.as_str().contains(".cargo/config");
+    let configs = files.paths().iter().filter(is_config);
+    let configs = configs.filter_map(|path| manifest::toml(&files.text(path)?));
+    let mut all = all_manifests(files).map(|(_, manifest)| manifest).chain(configs);
+    all.any(|settings| profiles.iter().any(|name| !settings["profile"][name]["panic"].is_null()))
 }
 
 /// Whether any package builds a library that a test could load by its path, without depending on it.

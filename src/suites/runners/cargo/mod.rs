@@ -120,7 +120,10 @@ fn narrowed_command(run: &SuiteRun) -> Option<String> {
     if *is_trial {
         return Some(tests);
     }
-    Some(format!("{} && {tests}", targets::build_of_products(&run.command.line)))
+    // This may fail on a program that the plain command never builds, such as firmware. With its errors
+    // out of sight, the run has no result, and the plain command decides.
+    let products = targets::build_of_products(&run.command.line, run.files)?;
+    Some(format!("{products} 2>/dev/null && {tests}"))
 }
 
 fn run_command(run: &SuiteRun, mut command: String) -> Result<Report> {

@@ -52,6 +52,8 @@ pub fn narrowed<'a>(
         }
         if let Some(name) = found.get(2) {
             flags.insert(format!(" --test={}", name.as_str()));
+        } else if manifest::switches_inline_tests_off(files) {
+            return None;
         } else {
             flags.insert(" --bins".to_owned());
             if files.paths().binary_search(&in_package("src/lib.rs")).is_ok() {
@@ -64,14 +66,17 @@ pub fn narrowed<'a>(
 
 /// The command that builds the programs and examples as the plain `command` would. A test may start any
 /// of them by its path, and a narrowed command leaves most of them out.
-pub fn build_of_products(command: &str) -> String {
+/// `None` if no command does.
+pub fn build_of_products(command: &str, files: &dyn Files) -> Option<String> {
     let flags = command.split(' ').filter(|it| it.starts_with("--") && *it != "--no-fail-fast");
     let mut words = Vec::from_iter(["cargo", "build", "--bins", "--examples"]);
     words.extend(flags);
+    let mut profiles = vec!["release"];
     if !words.contains(&"--release") {
         words.push("--profile=test");
+        profiles = vec!["dev", "test"];
     }
-    words.join(" ")
+    if manifest::sets_panic(files, &profiles) { None } else { Some(words.join(" ")) }
 }
 
 /// Whether `importer` includes `file`: by its path, or by `mod` if both lie directly in `tests/`,
@@ -120,6 +125,7 @@ mod tests {
             ("[[test]]\nname = 'a'\ntest = false", "tests/a.rs", true),
             ("[[test]]\nname = 'a'\npath = 'src/tests.rs'", "core/src", false),
             ("[[test]]\nname = 'a'\npath = 'tests/a.rs'", "core/tests/a.rs", true),
+            ("[[bin]]\nname = 'firmware'\ntest = false", "src", false),
             ("[lib]\npath = 'src/core.rs'", "core/src", false),
             ("[lib]\ncrate-type = ['cdylib', 'rlib']", "tests/a.rs", false),
         ] {
@@ -130,13 +136,19 @@ mod tests {
 
     #[test]
     fn programs_and_examples_are_built_with_the_tests_options() {
+        let of = |command, file, text| {
+            build_of_products(command, &MemoryFiles::from_iter([(file, text)]))
+        };
+        let aborts = "[profile.release]\npanic = 'abort'";
         assert_eq!(
-            build_of_products("cargo test --workspace --no-fail-fast"),
+            of("cargo test --workspace --no-fail-fast", "Cargo.toml", aborts).unwrap(),
             "cargo build --bins --examples --workspace --profile=test"
         );
         assert_eq!(
-            build_of_products("cargo nextest run --release"),
+            of("cargo nextest run --release", "Cargo.toml", "").unwrap(),
             "cargo build --bins --examples --release"
         );
+        assert_eq!(of("cargo test --release", "Cargo.toml", aborts), None);
+        assert_eq!(of("cargo test", ".cargo/config.toml", "profile.dev.panic = 'abort'"), None);
     }
 }
