@@ -113,10 +113,6 @@ pub const LATER: &str = "future|later|someday|deferred|stretch|nice to have*|fol
 pub const FINISHED: &str = "done|completed|implemented|already|erledigt|abgeschlossen|completad*\
     |concluid*|выполнен*|реализовано|сделано|已完成|完了済|実装済|완료된";
 
-/// What a heading says over a report of how the work went.
-pub const REPORT: &str = "applied|completed|what was done|what shipped|as built|implementation log\
-    |implementation results|umgesetzt|aplicad*|realizad*|выполнен*|已完成|实施结果|执行结果|実施結果";
-
 /// Words that make a remark on finished work a condition, or deny it.
 pub const UNLESS: &str = "no|not|when|until|before|after|once|each|must|完成后|完了後";
 

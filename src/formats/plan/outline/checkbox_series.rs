@@ -7,6 +7,7 @@ use super::series::{Evidence, Series, Shape, Sibling};
 use super::topics::Topic;
 use crate::formats::markdown::Item;
 use crate::formats::plan::markers;
+
 use crate::formats::plan::prose::file_paths;
 use crate::formats::plan::tasks::checkboxes;
 
@@ -105,7 +106,7 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>, inside: &[&'a It
     if lists * 2 < series.siblings.len() {
         return false;
     }
-    let is_counted = series.siblings[0].number().is_some_and(|number| !number.is_bare());
+    let is_counted = series.siblings[0].is_counted();
     series.refine(boxes);
     series.shape = Shape::Checkboxes;
     series.evidence =

@@ -6,6 +6,7 @@ use super::topics::Topic;
 use super::{Outline, candidates};
 use crate::error::{Error, Place, Result};
 use crate::formats::humanize::counted;
+
 use crate::formats::one_line::{clipped, one_line};
 use crate::formats::plan::errors::{UNCLEAR, no_plan};
 use crate::formats::plan::tasks::checkboxes;
@@ -18,14 +19,21 @@ const SHOWN: usize = 4;
 
 pub struct Choice<'a> {
     pub series: Series<'a>,
-    /// One that seems to tell of the same work, and has as much evidence or is longer.
-    pub runner_up: Option<Series<'a>>,
+    /// The others that were compared, the likeliest first.
+    pub losers: Vec<Series<'a>>,
 }
 
 /// The series that is clearly likelier than every other.
 pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Choice<'a>> {
     let mut all = candidates::all(&Search { outline, chosen: None });
     all.truncate(COMPARED);
+    // The only list of a plan has no rival, whatever its heading says.
+    if let [only] = &mut all[..]
+        && !only.is_of_parts()
+        && outline.is_called_a_plan()
+    {
+        only.evidence = only.evidence.max(Evidence::Weak);
+    }
     let rivals_of = |at: usize| -> Vec<usize> {
         let others = (0..all.len()).filter(|&other| other != at);
         others.filter(|&other| !beats(outline, &all[at], &all[other])).collect()
@@ -33,11 +41,7 @@ pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Choice<'a>>
     let wins = |&at: &usize| all[at].evidence > Evidence::Shape && rivals_of(at).is_empty();
     if let Some(winner) = (0..all.len()).find(wins) {
         let series = all.remove(winner);
-        let runner_up = all.into_iter().find(|other| {
-            other.evidence >= Evidence::Fair
-                && (other.evidence >= series.evidence || other.size > series.size)
-        });
-        return Ok(Choice { series, runner_up });
+        return Ok(Choice { series, losers: all });
     }
     if all.is_empty() {
         return Err(no_plan(file));
@@ -58,25 +62,20 @@ fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
             || one.size >= 2 * other.size;
         return tracks_work(one) && is_sure && one.siblings.len() >= other.siblings.len();
     }
-    if one.evidence <= Evidence::Fair && !is_called_steps(one) && is_part_of(outline, one, other) {
-        return false;
-    }
     // Sections that nothing speaks for may as well be the context and the steps, in unknown words.
     if one.evidence == Evidence::Weak && one.shape == Shape::Headings && one.holds(other.start()) {
         return false;
     }
     if one.evidence != other.evidence || one.evidence <= Evidence::Weak {
-        let are_steps = one.shape == Shape::Steps && one.siblings.len() > other.siblings.len();
-        return (one.evidence, are_steps && other.shape == Shape::Headings)
-            > (other.evidence, false);
+        let are_steps = one.shape == Shape::Steps && other.shape == Shape::Headings;
+        return (one.evidence, are_steps) > (other.evidence, false);
     }
     // Two series under the same heading are about different things, so neither sums the other up.
     if holder(one).text == holder(other).text {
         return false;
     }
-    // Otherwise both tell of the same work. A list of tasks with boxes to tick is meant to be worked
+    // Both tell of the same work. A list of tasks with boxes to tick is meant to be worked
     // through. Failing that, the one in detail is taken, or the one that calls itself the steps.
-
     let is_to_tick = |series: &Series| series.shape == Shape::Checkboxes && is_called_steps(series);
     if is_to_tick(one) != is_to_tick(other) {
         let [boxes, rest] = if is_to_tick(one) { [one, other] } else { [other, one] };
@@ -87,15 +86,6 @@ fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
         (true, false) => 2 * one.size > other.size,
         _ => one.size >= 2 * other.size,
     }
-}
-
-/// Whether `one` lies in some sections of `other`, and the rest of those name other files. "Backend"
-/// may hold a fine list, and still be only one of the sections that are the work.
-fn is_part_of(outline: &Outline, one: &Series, other: &Series) -> bool {
-    let files = one.files(outline);
-    let rest = other.siblings.iter().filter(|sibling| !one.touches(sibling.lines()));
-    other.holds(one.start())
-        && rest.flat_map(|sibling| sibling.files(outline)).any(|file| !files.contains(&file))
 }
 
 fn tracks_work(series: &Series) -> bool {
@@ -134,7 +124,7 @@ pub fn in_sections<'a>(
             None => all = Some(series),
         }
     }
-    all.map(|series| Choice { series, runner_up: None }).ok_or_else(|| no_plan(file))
+    all.map(|series| Choice { series, losers: Vec::new() }).ok_or_else(|| no_plan(file))
 }
 
 /// Only the letters and digits of `text`, in lower case.

@@ -1,29 +1,39 @@
-//! Warns of the signs that a reading by shape may be wrong.
+//! Warns wherever a plan's shape does not bear out its reading.
+//!
+//! A reading is quiet only if the tasks look like tasks, nothing that is left out looks like work,
+//! and each sign of finished work is explained by a task that is done. Shape raises these doubts, in
+//! any language. A known word in a heading mostly serves to lay one to rest.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use super::choice::{self, Choice};
 use super::numbering::Number;
-use super::series::{Evidence, Series, Sibling};
+use super::series::{Evidence, Series, Shape, Sibling};
 use super::topics::Topic;
 use super::{Outline, Part, section, stated_marks};
+use crate::formats::markdown::Lines;
 use crate::formats::one_line::clipped;
+use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
 use crate::formats::plan::prose::progress;
 use crate::formats::plan::tasks::checkboxes;
 use crate::formats::plan::{plan_sections, words};
+use crate::model::plan::Mark;
 
 /// `builder` has the tasks of `chosen`.
 pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
     let series = &chosen.series;
     let holder = &outline.parts[series.holders[0]];
-    let is_unnamed = !holder.is_only_a_topic && !holder.is_top() && series.holders.len() == 1;
-    if series.evidence == Evidence::Weak || (series.evidence == Evidence::Fair && is_unnamed) {
+    let is_named = holder.is_only_a_topic || holder.is_top() || series.holders.len() > 1;
+    let lists_changes = holder.topic.is_some_and(Topic::is_work) && series.shape != Shape::Bullets;
+    let is_work = is_named || (lists_changes && !file_names(outline, &series.siblings).is_empty());
+    if series.evidence == Evidence::Weak || (series.evidence == Evidence::Fair && !is_work) {
         let message =
             "the plan does not plainly call these its tasks; if they are not, give --section";
         builder.warn(series.start(), message.to_owned());
     }
-    if let Some(other) = &chosen.runner_up {
+    let runner_up = chosen.losers.iter().find(|other| may_be_meant(outline, other, series));
+    if let Some(other) = runner_up {
         let message = format!(
             "the {} seem to tell of the same work, and are left out; {} takes them instead",
             choice::describe(outline, other),
@@ -31,118 +41,164 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         );
         builder.warn(other.start(), message);
     }
-    if let Some(part) = missed_section(outline, series) {
+    let is_shown =
+        |lines: &Lines| runner_up.iter().chain([&series]).any(|it| it.touches(lines.clone()));
+    for part in left_out_work(outline, series).iter().filter(|it| !is_shown(&it.lines)).take(3) {
         let name = clipped(&part.text, 60);
         let message = format!("\"{name}\" may be work too, but is no task; --section can add it");
         builder.warn(part.lines.start, message);
     }
-    let is_accounted_for = |line| {
-        let is_in_runner_up = chosen.runner_up.as_ref().is_some_and(|other| other.holds(line));
-        series.holds(line) || is_in_runner_up || is_set_aside(outline, series, line)
-    };
-    checkboxes::warn_of_unused(builder, outline.document, |it| is_accounted_for(it.lines.start));
+    checkboxes::warn_of_unused(builder, outline.document, |item| {
+        let is_check = |part: &Part| {
+            let says_so =
+                matches!(part.topic, Some(Topic::Checks | Topic::Tests | Topic::Checklist))
+                    || plan_sections::out_of_scope().is_match(&part.text);
+            says_so && !series.touches(part.lines.clone())
+        };
+        is_shown(&item.lines) || outline.over(item.lines.start).any(is_check)
+    });
     if let Some(line) = unread_progress(builder, outline, series) {
         let message = "this may say that work is done, but no task was ticked for it; `tasks: {ID: {mark: done}}` in the handoff ticks one";
         builder.warn(line, message.to_owned());
     }
 }
 
-/// Whether a heading over `line` says why nothing there is a task.
-fn is_set_aside(outline: &Outline, series: &Series, line: usize) -> bool {
-    outline.outwards(outline.part_at(line)).map(|at| &outline.parts[at]).any(|part| {
-        let says_why = matches!(part.topic, Some(Topic::Checks | Topic::Tests | Topic::Checklist))
-            || plan_sections::out_of_scope().is_match(&part.text);
-        says_why && !series.touches(part.lines.clone())
-    })
+/// Whether the user should hear of `other`, which has lost to `chosen`. A telling that is not marked
+/// as work is only the design of steps that are, or that name most of its files.
+fn may_be_meant(outline: &Outline, other: &Series, chosen: &Series) -> bool {
+    let [own, theirs] = [chosen, other].map(|series| file_names(outline, &series.siblings));
+    let covers = own.intersection(&theirs).count() * 2 > theirs.len();
+    let is_sure = chosen.evidence >= Evidence::Likely && chosen.siblings.len() > 2;
+    let is_design = is_sure && (chosen.is_marked_as_work() || covers) && !other.is_marked_as_work();
+    let is_as_likely = other.evidence >= chosen.evidence || other.size > chosen.size;
+    other.evidence >= Evidence::Fair && is_as_likely && !is_design
 }
 
-/// The first section outside `series` that counts on from its steps. If the
-/// series may be only a part of the work, a section beside it that names other files is one too.
-fn missed_section<'a>(outline: &'a Outline, series: &Series) -> Option<&'a Part> {
-    let (taken, left): (Vec<&Part>, Vec<&Part>) =
-        outline.parts.iter().partition(|part| series.touches(part.lines.clone()));
-    let mut last: HashMap<&str, Vec<u64>> = HashMap::new();
-    for number in taken.iter().filter_map(|part| part.number.as_ref()).filter(|it| it.is_step()) {
-        let rank = last.entry(&number.word).or_default();
-        *rank = number.rank().max(rank.clone());
+/// The sections outside the tasks that look like work: they count on from the last step, stand among
+/// the tasks, or name files that no task names.
+fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
+    let is_taken = |part: &Part| series.touches(part.lines.clone());
+    let (taken, left): (Vec<&Part>, Vec<&Part>) = outline.parts.iter().partition(|it| is_taken(it));
+    let counts_on = |number: &Number| {
+        let same = taken.iter().flat_map(|it| &it.number).filter(|it| it.word == number.word);
+        let last = same.map(Number::rank).max();
+        number.is_step() && last.is_some_and(|last| last.first() < number.rank().first())
+    };
+    let files = file_names(outline, &series.siblings);
+    let mut found = Vec::new();
+    // After the tasks, the first section that is known to be no work begins the closing remarks.
+    let mut is_closing = false;
+    for part in left.into_iter().filter(|part| part.is_heading()) {
+        let start = part.lines.start;
+        let is_outermost = part.parent.is_some_and(|parent| is_taken(&outline.parts[parent]));
+        let could_be =
+            section::could_be_work(part, false) || part.topic.is_some_and(Topic::is_work);
+        is_closing |= is_outermost && !could_be && start >= series.end();
+        let new_files = || file_names(outline, &[Sibling::Part(part)]).difference(&files).count();
+        let has_list = !outline.document.items_in(part.lines.clone()).is_empty();
+        let is_work = if part.number.as_ref().is_some_and(counts_on) {
+            !outline.is_under(start, &[Topic::Aside, Topic::Later])
+        } else if !is_outermost || !could_be || is_closing {
+            false
+        } else if start < series.start() {
+            // What comes before marked steps is their design.
+            !series.is_marked_as_work() && new_files() > 1
+        } else {
+            new_files() > 0 || (has_list && start < series.end())
+        };
+        if is_work {
+            found.push(part);
+        }
     }
-    let goes_on =
-        |it: &Number| last.get(&*it.word).is_some_and(|last| it.rank().first() > last.first());
-    let files = series.files(outline);
-    let holder = &outline.parts[series.holders[0]];
-    left.into_iter().filter(|part| part.is_heading()).find(|part| {
-        let is_step = part.number.as_ref().is_some_and(goes_on);
-        let mut over = outline.outwards(outline.part_at(part.lines.start));
-        let is_beside = series.evidence <= Evidence::Fair
-            && !holder.is_only_a_topic
-            && part.parent == holder.parent
-            && section::could_be_work(part, false);
-        (is_step
-            && !over.any(|at| matches!(outline.parts[at].topic, Some(Topic::Aside | Topic::Later))))
-            || (is_beside
-                && Sibling::Part(part).files(outline).iter().any(|it| !files.contains(it)))
-    })
+    found
 }
 
-/// The first line that tells of finished work in a way that marked no task.
+/// The files that `siblings` name, without their folders, which a plan often gives only once.
+/// Markdown files are left out, since most of those are only referred to.
+fn file_names(outline: &Outline, siblings: &[Sibling]) -> HashSet<String> {
+    let files = siblings.iter().flat_map(|sibling| sibling.files(outline));
+    let names = files.filter_map(|file| Some(file.as_str().rsplit('/').next()?.to_owned()));
+    names.filter(|name| name.contains('.') && !name.ends_with(".md")).collect()
+}
+
+/// The first line that may tell of finished work, and that no done task explains.
 fn unread_progress(builder: &PlanBuilder, outline: &Outline, series: &Series) -> Option<usize> {
     let document = outline.document;
     let open = builder.entries.iter().filter(|entry| entry.task.is_open());
-    let mut titles = open.clone().map(|entry| entry.lines.start).filter(|&at| {
-        let is_box = document.items_in(at..at + 1).iter().any(|item| item.checkbox.is_some());
-        !is_box && progress::has_tick(document.lines[at])
-    });
-    if open.count() < builder.entries.len() {
-        return titles.next();
+    let open: Vec<Lines> = open.map(|entry| entry.lines.clone()).collect();
+    let steps = open.iter().filter_map(|lines| Number::of_step(document.lines[lines.start]));
+    let open_steps: HashSet<_> = steps.map(|it| (it.word, it.id)).collect();
+    let is_any_done = builder.entries.iter().any(|entry| entry.task.mark == Mark::Done);
+    let mut notes = stated_marks::status_passages(outline);
+    let holder = &outline.parts[series.holders[0]];
+    if !holder.is_title {
+        notes.push(holder.lines.start..series.start());
     }
-    let introduction = outline.parts[series.holders[0]].lines.start..series.start();
-    let is_named = !outline.parts[series.holders[0]].is_title;
-    let mut passages = stated_marks::status_passages(outline);
-    if is_named {
-        passages.push(introduction);
-    }
-    let passages = passages.into_iter();
-    let mut notes = passages.flat_map(|lines| document.prose(lines)).filter(|&(at, line)| {
-        let is_note = line.starts_with(['>', '*']) || !outline.parts[outline.part_at(at)].is_title;
-        let is_denied = words::has_one_of(line, words::UNLESS);
-        match progress::status_in(line) {
-            _ if series.holds(at) => false,
-            Some(status) => {
-                progress::hints_at_done(status) || !words::has_one_of(status, words::OPEN)
-            }
-            None => is_note && !is_denied && progress::hints_at_done(line),
+    let is_sign = |&(at, line): &(usize, &str)| {
+        if is_any_done || open.is_empty() {
+            let is_open = |it: Number| open_steps.contains(&(it.word, it.id));
+            return progress::has_mark(line) && Number::of_step(line).is_some_and(is_open);
         }
-    });
-    let mut ticked = checkboxes::outermost(document).filter(|it| checkboxes::is_ticked(it));
-    let is_about_work = |line| {
-        let mut over = outline.outwards(outline.part_at(line));
-        !series.holds(line)
-            && !over
-                .any(|at| matches!(outline.parts[at].topic, Some(Topic::Aside | Topic::Context)))
+        let is_remark =
+            line.starts_with(['>', '*']) || !outline.parts[outline.part_at(at)].is_title;
+        // In a note on the plan, any status is a sign unless it is known to say that work is open.
+        let hints = || match progress::status_in(line) {
+            Some(it) => progress::hints_at_done(it) || !words::has_one_of(it, words::OPEN),
+            None => is_remark && progress::may_say_done(line),
+        };
+        (notes.iter().any(|lines| lines.contains(&at)) && hints())
+            || is_sign_elsewhere(outline, at, at >= series.end())
     };
-    let in_notes = notes.next().map(|(at, _)| at);
-    let in_boxes = ticked.find(|item| is_about_work(item.lines.start)).map(|item| item.lines.start);
-    // A closing section such as "Fixes applied" reports on the work.
-    let mut closing =
-        outline.parts.iter().filter(|it| it.is_heading() && it.lines.start >= series.end());
-    let report = closing.find(|part| {
-        let is_about_checks =
-            matches!(part.topic, Some(Topic::Checks | Topic::Checklist | Topic::Aside));
-        !is_about_checks && words::has_one_of(&part.text, words::REPORT)
-    });
-    let in_report = report.map(|part| part.lines.start);
-    titles.next().or(in_notes).or(in_boxes).or(in_report).or_else(|| ticked_step(outline, series))
+    let outside = document.prose(document.all_lines()).filter(|&(at, _)| !series.holds(at));
+    let inside = open.iter().filter_map(|lines| sign_in_task(outline, lines.clone()));
+    inside
+        .chain(outside.filter(is_sign).map(|(at, _)| at))
+        .chain(shared_remark(outline, &open))
+        .next()
 }
 
-/// The first step or numbered heading outside `series` that has a tick.
-fn ticked_step(outline: &Outline, series: &Series) -> Option<usize> {
-    let lines = outline.document.prose(0..outline.document.lines.len());
-    let mut ticked = lines.filter(|&(at, line)| progress::has_tick(line) && !series.holds(at));
-    let found = ticked.find(|&(at, line)| {
+/// Work is done from the top. So if the first tasks end in the same remark and the last one does not,
+/// that may be a word or a sign for "done" that is not known here.
+fn shared_remark(outline: &Outline, open: &[Lines]) -> Option<usize> {
+    let ending = pattern!(
+        r"(?:[(（\[][^\d()（）\[\]]{1,16}[)）\]]|[-–—] \p{Lu}{4,}|\p{Extended_Pictographic})[\W&&[^)）\]]]*$"
+    );
+    let remark =
+        |lines: &Lines| ending.find(outline.document.lines[lines.start]).map(|it| it.as_str());
+    let [first, second, .., last] = open else { return None };
+    let is_shared = remark(first).is_some() && remark(first) == remark(second);
+    (is_shared && remark(first) != remark(last)).then_some(first.start)
+}
+
+/// The first sign of progress in the open task on `lines`: a mark in its title or in that of a
+/// numbered piece, or a status. A checkbox says by itself how far it has come.
+fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
+    if checkboxes::on_line(outline.document, lines.start).is_some() {
+        return None;
+    }
+    let is_sign = |&(at, line): &(usize, &str)| {
         let part = &outline.parts[outline.part_at(at)];
-        let words = line.trim_start_matches(|c: char| !c.is_alphanumeric());
-        (part.lines.start == at && part.number.is_some() && part.is_called_done)
-            || Number::of_step(words).is_some()
-    });
-    found.map(|(at, _)| at)
+        let is_title = at == lines.start || (at == part.lines.start && part.number.is_some());
+        (is_title && progress::has_mark(line))
+            || progress::status_in(line).is_some_and(progress::may_say_done)
+    };
+    outline.document.prose(lines.clone()).find(is_sign).map(|(at, _)| at)
+}
+
+/// Away from the tasks, a mark counts on a checkbox or on something numbered. After them, a heading
+/// such as "Fixes applied" reports on the work.
+fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool {
+    use Topic::{Aside, Checklist, Checks, Context};
+    let line = outline.document.lines[at];
+    let part = &outline.parts[outline.part_at(at)];
+    let is_heading = part.lines.start == at && part.is_heading();
+    if checkboxes::on_line(outline.document, at).is_some_and(checkboxes::is_ticked) {
+        return !outline.is_under(at, &[Aside, Context]);
+    }
+    let is_numbered = Number::of_step(line).is_some() || (is_heading && part.number.is_some());
+    let is_chapter = is_heading && part.parent.is_some_and(|parent| outline.parts[parent].is_top());
+    let may_report =
+        is_chapter && is_after_tasks && !outline.is_under(at, &[Aside, Checklist, Checks]);
+    (is_numbered && progress::has_mark(line))
+        || (may_report && words::has_one_of(line, words::DONE))
 }

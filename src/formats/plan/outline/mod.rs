@@ -156,6 +156,16 @@ impl<'a> Outline<'a> {
         std::iter::successors(Some(at), |&at| self.parts[at].parent)
     }
 
+    /// The parts that hold `line`, from the innermost outwards.
+    pub fn over(&self, line: usize) -> impl Iterator<Item = &Part> {
+        self.outwards(self.part_at(line)).map(|at| &self.parts[at])
+    }
+
+    /// Whether a part that holds `line` has one of `topics`.
+    pub fn is_under(&self, line: usize, topics: &[Topic]) -> bool {
+        self.over(line).any(|part| part.topic.is_some_and(|topic| topics.contains(&topic)))
+    }
+
     /// The part `at` and all the parts in it.
     pub fn within(&self, at: usize) -> std::ops::Range<usize> {
         at..(self.part_at(self.parts[at].lines.end.saturating_sub(1)) + 1).max(at + 1)
@@ -207,13 +217,11 @@ fn forget_ticks_among_icons(parts: &mut [Part]) {
     for parent in 0..parts.len() {
         let children = parts[parent].children.clone();
         let icons = children.iter().filter_map(|&child| progress::icon(&parts[child].text));
-        if icons.collect::<HashSet<_>>().len() * 2 <= children.len().max(2) {
-            continue;
-        }
-        for child in children {
-            let words = parts[child].text.replacen('✅', "", 1);
-            if progress::opens_with_tick(&parts[child].text) {
-                parts[child].is_called_done = progress::title_says_done(&words);
+        if icons.collect::<HashSet<_>>().len() * 2 > children.len().max(2) {
+            for child in children {
+                let words =
+                    pattern!(r"^((?:\S+ ){0,2})✅(.*\p{L})").replace(&parts[child].text, "$1$2");
+                parts[child].is_called_done &= progress::title_says_done(&words);
             }
         }
     }
@@ -239,20 +247,9 @@ fn labels(document: &Document, lines: Lines) -> Vec<Part> {
             found.push(part);
         }
     }
-    // A label such as `**Files:**` belongs to the numbered one above it. After the last of those,
-    // a label that no earlier step had begins a new topic.
-    let first = found.iter().position(|part| part.number.is_some()).unwrap_or(found.len());
-    let last = found.iter().rposition(|part| part.number.is_some()).unwrap_or_default();
-    let mut seen = HashSet::new();
-    for (at, part) in found.iter_mut().enumerate().skip(first) {
-        let is_new = seen.insert(part.text.clone());
-        if at > last && is_new && part.topic.is_some() {
-            break;
-        }
-        if part.number.is_none() {
-            part.level += 1;
-        }
-    }
+    // A label such as `**Files:**` belongs to the numbered one above it.
+    let after_a_number = found.iter_mut().skip_while(|part| part.number.is_none());
+    after_a_number.filter(|part| part.number.is_none()).for_each(|part| part.level += 1);
     found
 }
 

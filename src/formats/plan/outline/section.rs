@@ -73,26 +73,14 @@ impl<'a> Search<'a> {
             let evidence = self.evidence(at, setting, shape, &siblings)?;
             Some(Series::new(shape, vec![at], siblings, evidence))
         });
-        let best = weighed.max_by_key(|series| {
+        weighed.max_by_key(|series| {
             let order = match series.shape {
                 Shape::Steps => 2,
                 Shape::Numbered | Shape::List => 1,
                 _ => 0,
             };
             (series.evidence > Evidence::Shape, order, series.size)
-        });
-        // A section about the work that lists nothing is itself one task.
-        let part = &self.outline.parts[at];
-        let is_a_task = part.topic == Some(Topic::Changes)
-            && setting != Setting::NoWork
-            && part.children.is_empty()
-            && self.outline.document.items_in(part.lines.clone()).is_empty()
-            && self.is_concrete(Sibling::Part(part));
-        if best.is_none() && is_a_task {
-            let itself = vec![Sibling::Part(part)];
-            return Some(Series::new(Shape::Headings, vec![at], itself, Evidence::Shape));
-        }
-        best
+        })
     }
 
     /// `None` if the siblings cannot be the tasks.
@@ -106,15 +94,14 @@ impl<'a> Search<'a> {
         use Evidence::{Fair, Likely, Plain, Weak};
         use Setting::{Doubtful, NearWork, Neutral, NoWork, Top, Work};
         use Shape::{Bullets, Headings, List, Numbered, Steps, Table};
-        let is_true_of_most = |holds: &dyn Fn(Sibling) -> bool| {
-            siblings.iter().filter(|it| holds(**it)).count() * 2 >= siblings.len()
-        };
-        let is_concrete = || is_true_of_most(&|it| self.is_concrete(it));
-        let is_counted = siblings[0].number().is_some_and(|number| !number.is_bare());
+        let is_concrete =
+            || siblings.iter().filter(|it| self.is_concrete(**it)).count() * 2 >= siblings.len();
+        let is_counted = siblings[0].is_counted();
         let is_lone = siblings.len() == 1;
         let is_plan = self.outline.is_called_a_plan();
         let has_tasks = matches!(siblings[0], Sibling::Row(_, head) if table_rows::has_tasks(head));
         let topic = self.outline.parts[at].topic;
+
         let is_in_context = topic == Some(Topic::Context);
         Some(match (shape, setting) {
             // Authors often put their steps under whichever heading happens to come before them.
@@ -149,36 +136,23 @@ impl<'a> Search<'a> {
                 _ if is_plan => Weak,
                 _ => Evidence::Shape,
             },
-            (Headings, Top) if is_true_of_most(&|it| self.holds_work(it)) => Fair,
-            (Numbered, Neutral) if is_concrete() => Fair,
+            (Numbered, Neutral) if is_concrete() || (is_counted && is_plan) => Fair,
             (Headings, Top) | (List, Neutral) if is_plan && is_concrete() => Weak,
             (Headings, Top)
                 if is_plan && siblings.len() == self.outline.parts[at].children.len() =>
             {
                 Weak
             }
-            (List | Bullets, Top) if is_plan && self.is_all_there_is(at, siblings) => Fair,
             (Bullets | Headings, Neutral) => return None,
             (Bullets, Top) if !is_plan => return None,
             _ => Evidence::Shape,
         })
     }
 
-    /// Whether `sibling` looks like a piece of work: it names a file, or holds checkboxes or steps.
+    /// Whether `sibling` looks like a piece of work: it names a file, or holds checkboxes.
     fn is_concrete(&self, sibling: Sibling) -> bool {
         let mut items = self.outline.document.items_in(sibling.lines()).iter();
-        self.holds_work(sibling)
-            || items.any(|item| item.checkbox.is_some())
-            || !sibling.files(self.outline).is_empty()
-    }
-
-    /// Whether `sibling` has a heading of its own such as "Step 1" or "Changes".
-    fn holds_work(&self, sibling: Sibling) -> bool {
-        let Sibling::Part(part) = sibling else { return false };
-        self.outline.children(part).any(|child| {
-            let is_work = matches!(child.topic, Some(Topic::Steps | Topic::Changes));
-            child.is_step() || (is_work && child.is_only_a_topic)
-        })
+        items.any(|item| item.checkbox.is_some()) || !sibling.files(self.outline).is_empty()
     }
 
     /// The line of the first numbered heading under the part `at` that is a chapter.
@@ -200,15 +174,6 @@ impl<'a> Search<'a> {
             Some(Topic::Context) if part.number.as_ref().is_some_and(Number::is_first) => true,
             Some(topic) => part.is_only_a_topic || (topic.is_work() && holds_steps()),
         }
-    }
-
-    /// Whether `items` are one unbroken list under the title `at`, and no section could hold more.
-    fn is_all_there_is(&self, at: usize, items: &[Sibling]) -> bool {
-        let list = Series::new(Shape::List, vec![at], items.to_vec(), Evidence::Shape);
-        let mut lines = self.outline.document.prose(list.start()..list.end());
-        let mut children = self.outline.children(&self.outline.parts[at]);
-        lines.all(|(at, line)| line.trim().is_empty() || list.holds(at))
-            && children.all(|child| child.topic.is_some_and(|topic| !topic.is_work()))
     }
 
     /// The children of the part `at` that could be tasks.
@@ -239,19 +204,7 @@ impl<'a> Search<'a> {
             }
             if are_files { Shape::Numbered } else { Shape::Headings }
         };
-        let first = *parts.first()?;
-        if is_in_work && first.number.is_some() && shape != Shape::Headings {
-            // Work often goes on right after the numbered steps, without a number of its own.
-            let last = parts[parts.len() - 1].lines.start;
-            let after = children.into_iter().skip_while(|part| part.lines.start <= last);
-            parts.extend(after.take_while(|part| {
-                matches!(part.topic, None | Some(Topic::Changes | Topic::Tests))
-                    && part.number.is_none()
-                    && part.level == first.level
-                    && !Sibling::Part(part).files(self.outline).is_empty()
-            }));
-        }
-        Some((shape, parts.into_iter().map(Sibling::Part).collect()))
+        (!parts.is_empty()).then(|| (shape, parts.into_iter().map(Sibling::Part).collect()))
     }
 
     /// The list items right under the part `at`, if none of them is a checkbox.
@@ -306,13 +259,7 @@ fn counted<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
         [first, _, ..] => it.is_step() || first.is_first(),
         _ => it.is_step() && (it.is_set_off || by_word.len() == 1),
     };
-    let mut found: Vec<&Part> =
-        children.iter().copied().filter(|part| number(part).is_some_and(counts)).collect();
-    // A bold line before the first heading may only mention one of them.
-    if found.iter().any(|part| part.is_heading()) {
-        found.retain(|part| part.is_heading());
-    }
-    found
+    children.iter().copied().filter(|part| number(part).is_some_and(counts)).collect()
 }
 
 /// Whether `part` could be a task by its heading alone.

@@ -1,7 +1,5 @@
 //! A series: a run of siblings that could be a plan's tasks, with the evidence that it is.
 
-use std::collections::HashSet;
-
 use super::numbering::Number;
 use super::{Outline, Part};
 use crate::formats::markdown::{Item, Lines, Row};
@@ -82,6 +80,11 @@ impl<'a> Sibling<'a> {
         }
     }
 
+    /// Whether a word stands with its number, as in "Phase 2".
+    pub fn is_counted(self) -> bool {
+        self.number().is_some_and(|number| !number.is_bare())
+    }
+
     pub fn files(self, outline: &Outline) -> Vec<Pattern> {
         file_paths::named(outline.document.prose(self.lines()).map(|(_, line)| line))
     }
@@ -106,8 +109,9 @@ impl<'a> Series<'a> {
         self.siblings[self.siblings.len() - 1].lines().end
     }
 
-    pub fn files(&self, outline: &Outline) -> HashSet<Pattern> {
-        self.siblings.iter().flat_map(|sibling| sibling.files(outline)).collect()
+    /// Whether its own form says that it is work: it has boxes to tick, or a word counts it.
+    pub fn is_marked_as_work(&self) -> bool {
+        matches!(self.shape, Shape::Steps | Shape::Checkboxes) || self.siblings[0].is_counted()
     }
 
     pub fn is_of_parts(&self) -> bool {

@@ -3,9 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::Outline;
 use super::numbering::Number;
 use super::topics::Topic;
+use super::{Outline, Part};
 use crate::formats::markdown::{Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
@@ -18,29 +18,30 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     let document = outline.document;
     let finished = finished_steps(outline);
     let whole_plan = finished_plan(outline);
-    let is_finished =
-        |number: &Number| finished.contains(&(number.word.clone(), number.id.clone()));
-    let says_done = |at: usize| {
-        let part = &outline.parts[at];
-        let is_over_done_work = part.topic == Some(Topic::Done) && part.is_only_a_topic;
-        is_over_done_work
+    // A report may repeat a step's heading, with a tick.
+    let is_report = |it: &&Part| {
+        it.is_called_done && !outline.is_under(it.lines.start, &[Topic::Checks, Topic::Tests])
+    };
+    let reported = Vec::from_iter(outline.parts.iter().filter(is_report).flat_map(|it| &it.number));
+    let is_finished = |step: &Number| {
+        let repeats = |it: &&Number| it.id == step.id && it.title.starts_with(&step.title);
+        finished.contains(&(step.word.clone(), step.id.clone()))
+            || (step.is_step() && !step.title.is_empty() && reported.iter().any(repeats))
+    };
+    let says_done = |part: &&Part| {
+        (part.topic == Some(Topic::Done) && part.is_only_a_topic)
             || part.number.as_ref().is_some_and(|number| is_finished(number) || part.is_called_done)
     };
-    let over = |line: usize| outline.outwards(outline.part_at(line));
-    let postponing = |line| {
-        over(line)
-            .find(|&at| outline.parts[at].lines.start < line && outline.parts[at].is_put_off())
-    };
+    let postponing = |line| outline.over(line).find(|it| it.lines.start < line && it.is_put_off());
     let has_others = builder.entries.iter().any(|entry| postponing(entry.lines.start).is_none());
 
     let mut warnings = indexmap::IndexSet::new();
     for entry in builder.entries.iter_mut().filter(|entry| entry.task.is_open()) {
         let line = entry.lines.start;
-        let is_box = document.items_in(line..line + 1).iter().any(|item| item.checkbox.is_some());
-        let stated = over(line).find(|&at| says_done(at)).map(|at| outline.parts[at].lines.start);
-        if has_others && let Some(at) = postponing(line) {
+        let is_box = checkboxes::on_line(document, line).is_some();
+        let stated = outline.over(line).find(says_done).map(|part| part.lines.start);
+        if has_others && let Some(part) = postponing(line) {
             entry.task.mark = Mark::Skipped;
-            let part = &outline.parts[at];
             let message =
                 format!("the tasks under \"{}\" are skipped; `--only ID` opens one", part.text);
             warnings.insert((part.lines.start, message));
@@ -125,8 +126,7 @@ fn finished_in(line: &str) -> Vec<(String, String)> {
 /// The passages that may tell how far the whole plan has come: what stands before its first section,
 /// and each of its sections that is called "Status".
 pub fn status_passages(outline: &Outline) -> Vec<Lines> {
-    let is_section =
-        |part: &&super::Part| !part.is_title && (part.is_heading() || part.number.is_some());
+    let is_section = |part: &&Part| !part.is_title && (part.is_heading() || part.number.is_some());
     let first = outline.parts.iter().find(is_section);
     let opening = 0..first.map_or(outline.document.lines.len(), |part| part.lines.start);
     let statuses = outline.parts.iter().enumerate().filter(|(_, part)| {

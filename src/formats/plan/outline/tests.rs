@@ -66,7 +66,7 @@ fn the_work_is_found_between_context_decisions_risks_and_checks() {
         "## Phase 2 goals\nText.\n## Steps\n### Phase 2.1: Store\n### Phase 2.2: Mail\n",
         "## Timeline\n### Week 1\n- [ ] Store it\n### Week 2\n- [ ] Mail them\n",
         "## Steps\n### 1. Store\n### 2. Mail\n### Decisions from the last review\nKeep `a.py`.\n",
-        "## Order service\n1. Take\n2. Ship\n## Approach\n1. Store it\n2. Mail them\n",
+        "## Backend changes\n### Store: `a.py`\n1. Open\n2. Close\n## Frontend changes\n### Mail: `b.ts`\n",
         "## Options\n### Option 1: Cron\n### Option 2: Queue\n## Tasks\n|#|Owner|Scope|\n|-|-|-|\n|1|me|Store it|\n|2|me|Mail them|\n",
     ] {
         assert_tasks(&AROUND.join(work), "Store Mail");
@@ -172,9 +172,7 @@ fn two_plausible_readings_are_refused_and_a_section_picks_one() {
 #[test]
 fn what_might_be_only_a_part_of_the_work_is_refused() {
     for text in [
-        "# Plan\nRound one\n* Store\n\nRound two, begun\n* Mail\n",
         "# Plan\n## Vaiheet\n1. Store\n2. Mail\n## Loppu\n- [ ] Green\n",
-        "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n",
         "# Plan\n## API\n### Approach\n1. Store\n2. Mail\n## UI\nText.\n### Approach\n1. Show\n",
         "# Plan\n## Step 1: Store\n## Step 2: Mail\n## Progress\n- [x] Write this plan\n",
     ] {
@@ -364,4 +362,86 @@ fn a_plan_may_have_only_finished_or_only_remaining_work() {
     let text = format!("# Plan\n## Loans\n`a.py`\n## Fines\n`b.py`\n## Completed\n{steps}");
     assert_tasks(&text, "+Store +Mail +Count");
     assert_tasks("# Audit\n## Goal\nx\n## Remaining work\n- Store\n- Mail\n", "Store Mail");
+}
+
+/// Finnish is a language of which the reader knows no word.
+const VAIHEET: &str = "## Vaihe 1: Store\n`a.py`\n## Vaihe 2: Mail\n`b.py`\n";
+
+#[test]
+fn a_section_that_looks_like_work_is_never_left_out_quietly() {
+    let between = "## Vaihe 1: Store\n`a.py`\n## Muuta\n- Siivoa\n## Vaihe 2: Mail\n`b.py`\n";
+    let list = "## Steps\n1. Store\n2. Mail\n";
+    for text in [
+        format!("# X\n{VAIHEET}## Muuta\nMuokkaa `c.py`.\n"),
+        format!("# X\n{between}"),
+        format!("# X\n## Muuta\nMuokkaa `c.py` ja `d.py`.\n{list}"),
+    ] {
+        assert_warned(&text, "Store Mail", "\"Muuta\" may be work too");
+    }
+}
+
+#[test]
+fn what_the_tasks_cover_is_left_out_quietly() {
+    for text in [
+        format!("# X\n{VAIHEET}## Tiedostot\n- `src/a.py`\n- `docs/why.md`\n"),
+        format!("# X\n## Tausta\nNyt `old.py` ja `older.py`.\n{VAIHEET}"),
+        format!("# X\n{VAIHEET}## Risks\nx\n## Liite\n- `old.py`\n"),
+        format!("# X\n{VAIHEET}## ✅ Lopuksi\n- ✅ Nopea\n"),
+    ] {
+        assert_tasks(&text, "Store Mail");
+        assert_eq!(read(&text, &[]).unwrap().warnings, [], "{text}");
+    }
+    let design = "## Design\n### 1. `a.py`\nx\nx\nx\n### 2. `b.py`\nx\nx\nx\n";
+    let steps = "## Step 1: Store\n## Step 2: Mail\n## Step 3: Count\n";
+    assert_eq!(read(&format!("# P\n{design}{steps}"), &[]).unwrap().warnings, []);
+}
+
+#[test]
+fn no_sign_of_finished_work_is_left_unexplained() {
+    let hint = "may say that work is done";
+    for [first, second] in [
+        [" ✅ valmis", ""],
+        [" ~~heti~~", ""],
+        [" (valmis)", " (valmis)"],
+        [" — VALMIS", " — VALMIS"],
+        [" 🟢", " 🟢"],
+        ["\n### 1.1 Taulu ✔\n### 1.2 Indeksi", ""],
+    ] {
+        let text = format!(
+            "# Plan\n## Vaihe 1: Store{first}\n## Vaihe 2: Mail{second}\n## Vaihe 3: Count\n"
+        );
+        assert_warned(&text, "Store Mail Count", hint);
+    }
+    assert_warned(&format!("# X\n{VAIHEET}## Loki\n- [x] Taulu\n"), "Store Mail", hint);
+    // One task that is done does not explain the tick of another.
+    let text = "# P\n## Step 1: Store ✅\n## Step 2: Mail\n## Notes\nStep 2: ✅ paitsi HTML\n";
+    assert_warned(text, "+Store Mail", hint);
+}
+
+#[test]
+fn a_step_is_done_if_a_report_repeats_its_heading_with_a_tick() {
+    let steps = "# P\n## Steps\n### Phase 1: Store\nx\nx\n### Phase 2: Mail\nx\nx\n";
+    assert_tasks(&format!("{steps}## Loki\n### ✅ Phase 1: Store\n"), "+Store Mail");
+    assert_tasks(&format!("{steps}## Acceptance\n### ✅ Phase 1: Store\n"), "Store Mail");
+    assert_tasks(&format!("{steps}## Loki\n### ✅ Phase 1: Other\n"), "Store Mail");
+}
+
+#[test]
+fn the_only_list_of_a_plan_is_taken_with_a_warning() {
+    let hint = "does not plainly call these its tasks";
+    assert_warned("# Plan\n## Tehtävät\n1. Store\n2. Mail\n", "Store Mail", hint);
+    assert_warned("# Plan\nRound one\n* Store\n\nRound two, begun\n* Mail\n", "Store Mail", hint);
+    assert!(read("# Muistio\n## Tehtävät\n1. Store\n2. Mail\n", &[]).is_err());
+}
+
+#[test]
+fn a_heading_that_names_its_file_is_a_task() {
+    let files = "### File: `a.py`\n1. Open\n2. Close\n### New file: `b.py`\n";
+    assert_tasks(&format!("# Plan\n## Backend changes\n{files}"), "File New");
+}
+
+#[test]
+fn a_reading_that_may_be_only_a_part_of_the_work_names_the_rest() {
+    let text = "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n";
+    assert_warned(text, "a b", "\"Frontend\" may be work too");
 }

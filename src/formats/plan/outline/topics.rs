@@ -1,6 +1,7 @@
 //! What a heading says that its section is about. Most headings say nothing that is known here.
 
 use crate::formats::pattern::pattern;
+use crate::formats::plan::prose::file_paths;
 use crate::formats::plan::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,12 +69,9 @@ pub fn of(heading: &str) -> Option<Topic> {
     let name = name_in(heading);
     // A sentence, or a name from the code, is the title of something and not a topic.
     let is_too_long = name.split_whitespace().count() > 6 || name.chars().count() > 50;
-    if is_too_long || pattern!(r"`|[a-z]\.[a-z]").is_match(name) {
-        return None;
-    }
-    // An "Order service" is a part of the product.
-    let is_product = pattern!(r"(?i)^\W*(?:order|sequence|schedule|timeline) ").is_match(name);
-    if is_product && !is_only_a_topic(name) {
+    let is_one_file =
+        words::has_one_of(name, words::FILES) && file_paths::named([heading]).len() == 1;
+    if is_too_long || is_one_file || pattern!(r"`|[a-z]\.[a-z]").is_match(name) {
         return None;
     }
     let known = TOPICS.iter().find(|(list, _)| words::has_one_of(name, list));

@@ -52,20 +52,19 @@ pub fn icon(title: &str) -> Option<&str> {
     picture.find(title).map(|found| found.as_str())
 }
 
-/// Whether a tick stands before the words of `title`, or right after its number.
-pub fn opens_with_tick(title: &str) -> bool {
-    title.split_once(TICKS).is_some_and(|(before, after)| {
-        before.split_whitespace().count() <= 2 && after.contains(char::is_alphabetic)
-    })
-}
-
-pub fn has_tick(text: &str) -> bool {
-    text.contains(TICKS)
+/// Whether `text` has a tick, or words that are struck out.
+pub fn has_mark(text: &str) -> bool {
+    text.contains(TICKS) || pattern!(r"~~\S.*~~").is_match(text)
 }
 
 /// Whether `text` has a tick or a word for finished work, whatever it says with it.
 pub fn hints_at_done(text: &str) -> bool {
-    has_tick(text) || words::has_one_of(text, words::DONE)
+    has_mark(text) || words::has_one_of(text, words::DONE)
+}
+
+/// As [`hints_at_done`], unless `text` denies it or makes it a condition.
+pub fn may_say_done(text: &str) -> bool {
+    hints_at_done(text) && !words::has_one_of(text, words::UNLESS)
 }
 
 /// Whether a title puts its work off, as in `Sync (deferred)`, or is struck out.

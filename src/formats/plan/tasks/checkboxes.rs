@@ -20,6 +20,10 @@ pub fn outermost<'a>(document: &'a Document) -> impl Iterator<Item = &'a Item> {
     })
 }
 
+pub fn on_line<'a>(document: &'a Document, line: usize) -> Option<&'a Item> {
+    document.items_in(line..line + 1).iter().find(|item| item.checkbox.is_some())
+}
+
 pub fn is_ticked(item: &Item) -> bool {
     matches!(item.checkbox, Some('x' | 'X' | '+' | '✓' | '✔' | '✅'))
 }
