@@ -28,7 +28,8 @@ fn continued<'a>(outline: &Outline, all: Vec<Series<'a>>) -> Vec<Series<'a>> {
     };
     let goes_on = |earlier: &Series, later: &Series| {
         let is_lone_step = later.siblings.len() == 1 && later.shape == Shape::Steps;
-        let is_set_aside = later.evidence < earlier.evidence.min(Evidence::Fair) && !is_lone_step;
+        let is_weaker = later.evidence < earlier.evidence.min(Evidence::Fair);
+        let is_set_aside = is_weaker && !is_lone_step && later.shape != Shape::List;
         if later.start() < earlier.end() || is_set_aside {
             return false;
         }

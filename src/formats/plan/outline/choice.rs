@@ -167,7 +167,7 @@ pub fn flags(outline: &Outline, series: &Series) -> String {
 /// Such as `3 numbered headings under "Changes"`.
 pub fn describe(outline: &Outline, series: &Series) -> String {
     let count = series.siblings.len();
-    let what = match series.siblings[0] {
+    let what = match series.siblings[count / 2] {
         Sibling::Item(item) if item.checkbox.is_some() && count == 1 => "1 checkbox".to_owned(),
         Sibling::Item(item) if item.checkbox.is_some() => format!("{count} checkboxes"),
         Sibling::Item(_) => counted(count, "list item"),

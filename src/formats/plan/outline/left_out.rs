@@ -17,6 +17,9 @@ pub fn of(outline: &Outline, tasks: impl IntoIterator<Item = Lines>) -> Vec<Left
         all.filter(|item| item.parent.is_none() && !is_taken[item.lines.clone()].contains(&true))
     };
     let mut left_out: Vec<LeftOut> = Vec::new();
+    let mut add = |start: usize, what, lines| {
+        left_out.push(LeftOut { line: start + 1, what, items: items_in(lines).count() });
+    };
     let mut end = 0;
     for (at, part) in outline.parts.iter().enumerate() {
         if part.lines.start < end {
@@ -24,17 +27,10 @@ pub fn of(outline: &Outline, tasks: impl IntoIterator<Item = Lines>) -> Vec<Left
         }
         let name = clipped(&part.text, 60);
         if !part.is_title && !is_taken[part.lines.clone()].contains(&true) {
-            let items = items_in(part.lines.clone()).count();
-            left_out.push(LeftOut {
-                line: part.lines.start + 1,
-                what: format!("\"{name}\""),
-                items,
-            });
+            add(part.lines.start, format!("\"{name}\""), part.lines.clone());
             end = part.lines.end;
         } else if let Some(first) = items_in(outline.own_lines(at)).next() {
-            let items = items_in(outline.own_lines(at)).count();
-            let what = format!("a list under \"{name}\"");
-            left_out.push(LeftOut { line: first.lines.start + 1, what, items });
+            add(first.lines.start, format!("a list under \"{name}\""), outline.own_lines(at));
         }
     }
     left_out

@@ -94,14 +94,25 @@ impl<'a> Search<'a> {
         use Evidence::{Fair, Likely, Plain, Weak};
         use Setting::{Doubtful, NearWork, Neutral, NoWork, Top, Work};
         use Shape::{Bullets, Headings, List, Numbered, Steps, Table};
-        let is_concrete =
-            || siblings.iter().filter(|it| self.is_concrete(**it)).count() * 2 >= siblings.len();
+        let document = self.outline.document;
+        let looks_like_work = |it: &&Sibling| {
+            let has_boxes = document.items_in(it.lines()).iter().any(|it| it.checkbox.is_some());
+            has_boxes || !it.files(self.outline).is_empty()
+        };
+        let is_concrete = || siblings.iter().filter(looks_like_work).count() * 2 >= siblings.len();
         let is_counted = siblings[0].is_counted();
+        let counts_on =
+            matches!(siblings[0], Sibling::Item(it) if list_number(document, it) > Some(1));
         let is_lone = siblings.len() == 1;
         let is_plan = self.outline.is_called_a_plan();
-        let has_tasks = matches!(siblings[0], Sibling::Row(_, head) if table_rows::has_tasks(head));
-        let topic = self.outline.parts[at].topic;
-
+        let has_tasks = match siblings[0] {
+            Sibling::Row(row, head) => {
+                table_rows::has_tasks(head) || Number::of_step(&row.cells[0]).is_some()
+            }
+            _ => false,
+        };
+        let part = &self.outline.parts[at];
+        let topic = part.topic;
         let is_in_context = topic == Some(Topic::Context);
         Some(match (shape, setting) {
             // Authors often put their steps under whichever heading happens to come before them.
@@ -114,6 +125,7 @@ impl<'a> Search<'a> {
             (Steps, _) if !matches!(siblings[0], Sibling::Part(_)) && setting != Work => Fair,
             (Steps, Neutral) => Likely,
             (Steps, _) if matches!(siblings[0], Sibling::Part(_)) => Plain,
+            (List, NoWork) if counts_on => Evidence::Shape,
             (_, NoWork) => return None,
             // A word that counts the sections from 1 is most likely one for a step.
             (Numbered, NearWork) if is_counted => Likely,
@@ -138,21 +150,11 @@ impl<'a> Search<'a> {
             },
             (Numbered, Neutral) if is_concrete() || (is_counted && is_plan) => Fair,
             (Headings, Top) | (List, Neutral) if is_plan && is_concrete() => Weak,
-            (Headings, Top)
-                if is_plan && siblings.len() == self.outline.parts[at].children.len() =>
-            {
-                Weak
-            }
+            (Headings, Top) if is_plan && siblings.len() == part.children.len() => Weak,
             (Bullets | Headings, Neutral) => return None,
             (Bullets, Top) if !is_plan => return None,
             _ => Evidence::Shape,
         })
-    }
-
-    /// Whether `sibling` looks like a piece of work: it names a file, or holds checkboxes.
-    fn is_concrete(&self, sibling: Sibling) -> bool {
-        let mut items = self.outline.document.items_in(sibling.lines()).iter();
-        items.any(|item| item.checkbox.is_some()) || !sibling.files(self.outline).is_empty()
     }
 
     /// The line of the first numbered heading under the part `at` that is a chapter.
@@ -202,6 +204,10 @@ impl<'a> Search<'a> {
             if parts.len() == 1 && !(is_in_work && are_files) {
                 return None;
             }
+            // Among sections for one file each, a heading such as "Files to touch" is no work.
+            parts.retain(|it| {
+                !are_files || it.topic.is_none_or(|it| it.is_work() || it == Topic::Tests)
+            });
             if are_files { Shape::Numbered } else { Shape::Headings }
         };
         (!parts.is_empty()).then(|| (shape, parts.into_iter().map(Sibling::Part).collect()))

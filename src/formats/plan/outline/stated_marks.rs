@@ -30,39 +30,46 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     };
     let says_done = |part: &&Part| {
         (part.topic == Some(Topic::Done) && part.is_only_a_topic)
-            || part.number.as_ref().is_some_and(|number| is_finished(number) || part.is_called_done)
+            || (part.number.is_some() && part.is_called_done)
     };
     let postponing = |line| outline.over(line).find(|it| it.lines.start < line && it.is_put_off());
     let has_others = builder.entries.iter().any(|entry| postponing(entry.lines.start).is_none());
 
-    let mut warnings = indexmap::IndexSet::new();
+    // Each warning is given once, at its first line.
+    let mut warnings = indexmap::IndexMap::new();
+    let remedy = "`tasks: {ID: {mark: open}}` in the handoff opens one";
     for entry in builder.entries.iter_mut().filter(|entry| entry.task.is_open()) {
         let line = entry.lines.start;
+        let start = |part: &Part| part.lines.start;
         let is_box = checkboxes::on_line(document, line).is_some();
-        let stated = outline.over(line).find(says_done).map(|part| part.lines.start);
-        if has_others && let Some(part) = postponing(line) {
+        let stated = outline.over(line).find(says_done).map(start);
+        let summed_up = outline.over(line).find(|it| it.number.iter().any(is_finished)).map(start);
+        let (at, message) = if has_others && let Some(part) = postponing(line) {
             entry.task.mark = Mark::Skipped;
-            let message =
-                format!("the tasks under \"{}\" are skipped; `--only ID` opens one", part.text);
-            warnings.insert((part.lines.start, message));
-        } else if is_box && let Some(at) = stated.or(whole_plan) {
-            let message = "this is said to be done, but its open checkboxes will run";
-            warnings.insert((at, message.to_owned()));
+            let name = &part.text;
+            (start(part), format!("the tasks under \"{name}\" are skipped; `--only ID` opens one"))
+        } else if is_box && let Some(at) = stated.or(summed_up).or(whole_plan) {
+            (at, "this is said to be done, but its open checkboxes will run".to_owned())
         } else if stated.is_some() {
             entry.task.mark = Mark::Done;
+            continue;
         } else if let Some(at) = whole_plan {
             entry.task.mark = Mark::Done;
-            let message = "the plan says that it is done, so no task will run; `tasks: {ID: {mark: open}}` in the handoff opens one";
-            warnings.insert((at, message.to_owned()));
-        }
+            (at, format!("the plan says that it is done, so no task will run; {remedy}"))
+        } else if let Some(at) = summed_up {
+            entry.task.mark = Mark::Done;
+            (at, format!("the steps that the plan ticks off elsewhere will not run; {remedy}"))
+        } else {
+            continue;
+        };
+        warnings.entry(message).or_insert(at);
     }
-    for (line, message) in warnings {
+    for (message, line) in warnings {
         builder.warn(line, message);
     }
 }
 
-/// The word and the id of each step that a checkbox, a list item, a table's row or a line of the
-/// plan's status calls done.
+/// The word and the id of each step that a checkbox, a list item or a table's row calls done.
 fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
     let document = outline.document;
     let items = document.items.iter().filter(|item| item.parent.is_none());
@@ -78,11 +85,7 @@ fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
     let named = items.filter_map(|item| Number::of(&item.text.replace("**", "")));
     let mut steps: Vec<Number> = named.filter(|it| !it.is_bare() && it.is_set_off).collect();
     steps.extend(finished_rows(document));
-    let mut found: HashSet<_> = steps.into_iter().map(|it| (it.word, it.id)).collect();
-    for lines in status_passages(outline) {
-        found.extend(document.prose(lines).flat_map(|(_, line)| finished_in(line)));
-    }
-    found
+    steps.into_iter().map(|it| (it.word, it.id)).collect()
 }
 
 /// The steps in the rows of tables that have a cell such as "Done".
@@ -98,26 +101,6 @@ fn finished_rows(document: &Document) -> Vec<Number> {
                 let named = named.into_iter().flatten();
                 found.extend(named.filter(|it| it.is_step() || (!it.is_bare() && it.is_set_off)));
             }
-        }
-    }
-    found
-}
-
-/// The steps that `line` calls done in so many words, as "Phases 1–3 are done" does.
-fn finished_in(line: &str) -> Vec<(String, String)> {
-    let statement = pattern!(
-        r"(?:^|[:：;.。，,]\s*)\W*(\p{L}+?)s? ?(\d{1,2})(?:\s*[-–~〜]\s*\p{L}* ?(\d{1,2}))?(?: \([^)]*\))?(?: is| are|:)? ?([^:;.。，,]+)"
-    );
-    let line = line.replace("**", "");
-    let mut found = Vec::new();
-    for said in statement.captures_iter(&line).filter(|said| progress::status_is_done(&said[4])) {
-        let word = said[1].to_lowercase();
-        let first: u32 = said[2].parse().unwrap_or_default();
-        let last = said.get(3).and_then(|last| last.as_str().parse().ok()).unwrap_or(first);
-        for number in first..=last {
-            // A key such as `M1` is the id as a whole.
-            found.push((word.clone(), number.to_string()));
-            found.push((word.clone(), format!("{}{number}", &said[1])));
         }
     }
     found

@@ -276,15 +276,11 @@ fn the_list_in_which_the_work_is_ticked_off_is_the_work() {
 
 #[test]
 fn a_status_is_found_wherever_it_stands() {
-    for [note, first] in [
-        ["", "### Status\n\nCompleted, and merged.\n"],
-        ["Phase 1 shipped (2 May). Phase 2 waits until Phase 3 is done.\n", ""],
-        ["**Status:** Phases 0–1 are done\n", ""],
-    ] {
-        let text = format!("# P\n{note}## Phase 1: Store\n{first}## Phase 2: Mail\n");
-        assert_tasks(&text, "+Store Mail");
-    }
+    let text = "# P\n## Phase 1: Store\n### Status\n\nCompleted, and merged.\n## Phase 2: Mail\n";
+    assert_tasks(text, "+Store Mail");
     let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
+    let text = format!("# P\n**Status:** Phases 0–1 are done\n{steps}");
+    assert_warned(&text, "Store Mail", "may say that work is done");
     assert_tasks(&format!("# P\n> **Archived — completed 2 May.**\n{steps}"), "+Store +Mail");
     assert_tasks(&format!("# P\n{steps}## Status\nCompleted.\n"), "+Store +Mail");
     assert_tasks("# P\n## Steps\n### 1. ✅ Store\n### 2. Mail\n", "+Store Mail");
@@ -444,4 +440,30 @@ fn a_heading_that_names_its_file_is_a_task() {
 fn a_reading_that_may_be_only_a_part_of_the_work_names_the_rest() {
     let text = "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n";
     assert_warned(text, "a b", "\"Frontend\" may be work too");
+}
+
+#[test]
+fn a_list_that_counts_on_under_other_headings_is_one_list() {
+    let rest = "## Dependencies\n2. Mail\n## Muuta\n3. Count\n## Risks\n1. Spam\n";
+    assert_tasks(&format!("# Plan\n## Fixes\n1. Store\n{rest}"), "Store Mail Count");
+}
+
+#[test]
+fn a_mark_that_comes_from_a_summary_is_warned_of() {
+    let text = "# P\n## Step 1: Store\n## Step 2: Mail\n## Notes\n1. ✅ Step 1: Store\n";
+    assert_warned(text, "+Store Mail", "ticks off elsewhere");
+    assert_tasks("# P\n## Step 1: Store ✅ (partly)\n## Step 2: Mail\n", "Store Mail");
+}
+
+#[test]
+fn a_table_that_numbers_steps_holds_the_tasks() {
+    let rows =
+        "|M|Sisältö|\n|-|-|\n|M1 ✅|Store the loans|\n|M2 🟡|Mail as text ✅, and as HTML|\n";
+    assert_tasks(&format!("# Plan\n## Tausta\nx\n## Aikataulu\n{rows}"), "+Store Mail");
+}
+
+#[test]
+fn a_remark_among_sections_for_files_is_no_task() {
+    let files = "### Store in `a.py`\n### Mail in `b.py`\n### What stays unchanged\n";
+    assert_tasks(&format!("# P\n## Changes\n{files}"), "Store Mail");
 }

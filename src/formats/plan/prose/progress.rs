@@ -78,7 +78,7 @@ pub fn title_says_later(title: &str) -> bool {
 pub fn title_says_done(title: &str) -> bool {
     let title = title.trim_start_matches(['#', '*', ' ']);
     let is_ticked = title.starts_with(TICKS) || title.to_lowercase().starts_with("[x]");
-    let after_tick = title.rfind(TICKS).map(|at| &title[at..]);
+    let after_tick = title.rfind(TICKS).map_or("", |at| &title[at..]);
     let mut remarks = pattern!(r"[(\[（【—–|]| - ").split(title).skip(1);
     let is_remark_done = |remark: &str| {
         let remark = remark.split([')', ']', '）', '】']).next().unwrap_or_default();
@@ -86,7 +86,7 @@ pub fn title_says_done(title: &str) -> bool {
     };
     let shouts = pattern!(r"(\S*) (?:DONE|COMPLETED?)[ *.!]*$").captures(title);
     is_ticked
-        || after_tick.is_some_and(is_done)
+        || (is_done(after_tick) && !words::has_one_of(after_tick, words::PARTLY))
         || remarks.any(is_remark_done)
         || shouts.is_some_and(|it| !words::has_one_of(&it[1], words::PARTLY))
 }

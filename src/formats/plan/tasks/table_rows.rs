@@ -1,6 +1,7 @@
 //! Reads the row of a table as a task.
 
 use crate::formats::markdown::Row;
+use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::{Entry, PlanBuilder};
 use crate::formats::plan::prose::{attributes, dependencies, file_paths, progress};
 use crate::formats::plan::words;
@@ -45,8 +46,11 @@ pub fn entry(builder: &PlanBuilder, row: &Row, head: &Row, position: &str) -> En
     task.files = file_paths::named(row.cells.iter().map(String::as_str));
     task.priority = attributes::stated_priority(&task.description).unwrap_or_default();
     task.estimate = attributes::stated_estimate(&task.description);
-    if row.cells.iter().any(|cell| progress::is_done(cell))
-        || progress::title_says_done(&task.title)
+    // A sign beside the id is about the whole row, and one in the title may be about a part of it.
+    let with_sign =
+        row.cells.first().filter(|id| pattern!(r"\p{Extended_Pictographic}").is_match(id));
+    if progress::title_says_done(with_sign.unwrap_or(&task.title))
+        || row.cells.iter().any(|cell| progress::is_done(cell))
     {
         task.mark = Mark::Done;
     }
