@@ -387,8 +387,17 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The first release stored no `reading` for an imported plan.
+    /// Whether the release that stored this plan may have found other tasks in its file than this one
+    /// does. That is so for a plan that is read by its shape, and for any that the first release
+    /// imported, which stored no `reading`.
+    pub fn may_be_read_otherwise(&self) -> bool {
+        use Format::{Bmad, Checklist, HumanLayer, Native, Prp, Superpowers};
+        matches!(self.format, Bmad | Checklist | HumanLayer | Prp | Superpowers)
+            || (self.format != Native && self.reading.is_empty())
+    }
+
+    /// The name by which `verify` asks for [`Self::may_be_read_otherwise`].
     pub fn is_read_by_first_release(&self) -> bool {
-        self.format != Format::Native && self.reading.is_empty()
+        self.may_be_read_otherwise()
     }
 }

@@ -26,7 +26,7 @@ use crate::sys::text;
 pub struct HandoffFile {
     text: String,
     pub handoff: Handoff,
-    /// The package of an item whose plan the first release read.
+    /// The package of an item whose plan an earlier release may have read in another way.
     earlier: Option<Package>,
 }
 
@@ -51,10 +51,10 @@ impl HandoffFile {
         &self.handoff.item_id
     }
 
-    /// The first release read some plans in another way. An item that it took in, with the package
-    /// `earlier`, keeps those tasks for as long as its plan stays the same.
+    /// Releases differ in how they read some plans. An item that was taken in with the package
+    /// `earlier` keeps those tasks for as long as its plan stays the same.
     pub fn continuing(mut self, earlier: &Package) -> Self {
-        if earlier.plan.is_read_by_first_release() {
+        if earlier.plan.may_be_read_otherwise() {
             self.earlier = Some(earlier.clone());
         }
         self
@@ -110,6 +110,7 @@ impl HandoffFile {
         let config = policy.as_deref().map(formats::config::read).transpose()?.unwrap_or_default();
         let earlier = earlier.map(|earlier| with_tasks(git, earlier)).transpose()?.flatten();
         let kept = earlier.and_then(|earlier| unchanged_plan(git, earlier, &handoff, &files));
+        let kept = kept.filter(|kept| !is_read_the_same(kept, &handoff, &files));
         let plan = read_plan(&mut handoff, &files, kept);
         let plan = files.checked(plan)??;
         let has_plan = plan.is_some();
@@ -172,6 +173,16 @@ fn unchanged_plan(git: &Git, earlier: Package, handoff: &Handoff, files: &Tree) 
         task.may_change.clear();
     }
     Some(plan)
+}
+
+/// Whether reading the file again gives the tasks of `kept`. The first release also proposed other
+/// kinds for them, so its plans are never the same.
+fn is_read_the_same(kept: &Plan, handoff: &Handoff, files: &Tree) -> bool {
+    let tasks = |plan: &Plan| {
+        json!(Vec::from_iter(plan.tasks.iter().map(|it| (&it.id, &it.title, it.mark))))
+    };
+    !kept.reading.is_empty()
+        && matches!(read_plan(&mut handoff.clone(), files, None), Ok(Some((today, _))) if tasks(&today) == tasks(kept))
 }
 
 /// The plan as it would run, and the entries of `select` that match no task. Returns `None` if the

@@ -47,6 +47,29 @@ fn each_stored_repository_reports_the_same_verifies_and_resumes() {
     }
 }
 
+/// An earlier build of this format ran `begun` to its end, and only took in `waiting`.
+#[test]
+fn an_item_keeps_the_reading_that_it_was_accepted_with() {
+    let project = Project::from_fixture("tests/stored/format-2/plans".as_ref());
+    let each = |tasks: Value, key: &str| {
+        let values = tasks["tasks"].as_array().unwrap().iter().map(|it| it[key].as_str().unwrap());
+        values.collect::<Vec<_>>().join(", ")
+    };
+    for (item, today, kept) in [
+        ("begun", "done, done, open", "claimed, landed, landed"),
+        ("waiting", "open, open", "landed, landed, landed"),
+    ] {
+        let plan = project.lead(&["plan", &format!("docs/{item}.md"), "--json"]).exits(0).json();
+        assert_eq!(each(plan, "mark"), today);
+        let handoff = format!(".exec-lead/handoffs/{item}.yaml");
+        assert_eq!(each(project.lead(&["run", &handoff, "--json"]).exits(0).json(), "state"), kept);
+        project.write(&format!("{item}.txt"), "The target moves on.").commit();
+        project.lead(&["refresh", item]).exits(0);
+        assert_eq!(each(project.lead(&["run", item, "--json"]).exits(0).json(), "state"), kept);
+        project.lead(&["verify", item]).exits(0);
+    }
+}
+
 /// The first release took in each of these items with `new --from` and `intake`, and ran `status`.
 #[test]
 fn an_item_keeps_the_tasks_that_the_first_release_read_from_its_plan() {

@@ -1,4 +1,4 @@
-//! Holds the tasks that an earlier release read from a plan against that plan's file.
+//! Holds the tasks that an earlier reader took from a plan against that plan's file.
 //!
 //! A release may take other parts of a document for the tasks than an earlier one did, and an item
 //! keeps the tasks that it began with. So reading the file again cannot confirm them. They are still
@@ -8,7 +8,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::outline::topics::Topic;
-use super::outline::{Outline, list_number};
+use super::outline::{Outline, list_number, stated_marks};
 use super::prose::progress;
 use super::tasks::checkboxes;
 use crate::formats::markdown::{Document, Lines};
@@ -41,13 +41,12 @@ pub fn confirmed(files: &dyn Files, path: &RepoPath, recorded: &Plan) -> Option<
     if matches!(plan.format, Beads | ClaudeTasks | Ralph | TaskMaster) {
         confirm_records(&super::read(files, path).ok()?, &mut plan.tasks)?;
     } else {
-        let file = if files.text(path).is_some() {
-            path.clone()
-        } else {
-            super::locate(files, path).ok()?
-        };
+        let is_file = files.text(path).is_some();
+        let file = if is_file { path.clone() } else { super::locate(files, path).ok()? };
         let text = files.text(&file)?;
-        confirm_markdown(&Outline::of(file.as_str(), &Document::parse(&text)), &mut plan.tasks)?;
+        let document = Document::parse(&text);
+        let today = super::read(files, &file).map(|plan| plan.tasks).unwrap_or_default();
+        confirm_markdown(&Outline::of(file.as_str(), &document), &today, &mut plan.tasks)?;
     }
     Some(plan)
 }
@@ -68,10 +67,13 @@ fn confirm_records(today: &Plan, tasks: &mut [Task]) -> Option<()> {
     missing.is_empty().then_some(())
 }
 
-fn confirm_markdown(outline: &Outline, tasks: &mut [Task]) -> Option<()> {
+/// `today` are the tasks that this reader finds.
+fn confirm_markdown(outline: &Outline, today: &[Task], tasks: &mut [Task]) -> Option<()> {
     let document = outline.document;
     let line_of = |task: &Task| task.place.as_ref()?.line.checked_sub(1);
     let starts: BTreeSet<usize> = tasks.iter().map(line_of).collect::<Option<_>>()?;
+    let today: HashMap<usize, Mark> =
+        today.iter().filter_map(|task| Some((line_of(task)?, task.mark))).collect();
     let all = parts_by_kind(outline);
     let mut kinds = HashSet::new();
     let mut is_taken = vec![false; document.lines.len()];
@@ -91,20 +93,19 @@ fn confirm_markdown(outline: &Outline, tasks: &mut [Task]) -> Option<()> {
         {
             return None;
         }
-        if !gives_reason(outline, lines.clone(), task.mark) {
+        if today.get(&start) != Some(&task.mark) && !gives_reason(outline, lines.clone(), task.mark)
+        {
             task.mark = Mark::Open;
         }
         is_taken[lines].fill(true);
     }
+    // Where today's reader takes the same list, a part that it leaves out too is not missing.
+    let is_same_list = starts.iter().any(|start| today.contains_key(start));
     let is_missing = |(kind, lines): &(Kind, Lines)| {
-        let mut over = outline.outwards(outline.part_at(lines.start));
-        let is_no_work = |at: usize| {
-            let topic = outline.parts[at].topic;
-            matches!(topic, Some(Topic::Aside | Topic::Checklist | Topic::Checks))
-        };
         kinds.contains(kind)
             && !is_taken[lines.clone()].contains(&true)
-            && !over.any(is_no_work)
+            && (today.contains_key(&lines.start) || !is_same_list)
+            && !outline.is_under(lines.start, &[Topic::Aside, Topic::Checklist, Topic::Checks])
             && !gives_reason(outline, lines.clone(), Mark::Done)
     };
     if all.values().any(is_missing) { None } else { Some(()) }
@@ -144,21 +145,27 @@ fn gives_reason(outline: &Outline, lines: Lines, mark: Mark) -> bool {
     let document = outline.document;
     let boxes: Vec<_> =
         document.items_in(lines.clone()).iter().filter(|item| item.checkbox.is_some()).collect();
-    let own_box = boxes.first().filter(|item| item.lines.start == lines.start);
+    let own_box = checkboxes::on_line(document, lines.start);
+    let mut over = outline.over(lines.start);
     match (mark, own_box) {
         (Mark::Open, _) => true,
         (_, Some(item)) if checkboxes::mark(item) == mark => true,
         (Mark::Done, Some(_)) => false,
         (Mark::Done, None) => {
+            // Its own status, a heading over it, or a note on the plan that is a status or has its number.
+            let number = &outline.parts[outline.part_at(lines.start)].number;
+            let notes = stated_marks::status_passages(outline);
+            let notes = Vec::from_iter(notes.into_iter().flat_map(|lines| document.prose(lines)));
+            let named = notes.iter().map(|(_, line)| *line);
+            let named = named.filter(|line| number.iter().any(|it| line.contains(&it.id)));
+            let prose = notes.iter().copied().chain(document.prose(lines.clone()));
             let statuses =
-                document.prose(lines.clone()).filter_map(|(_, it)| progress::status_in(it));
-            let mut stated = statuses.chain([document.lines[lines.start]]);
+                prose.filter_map(|(at, _)| progress::status_at(document, at)).chain(named);
             (!boxes.is_empty() && boxes.iter().all(|item| checkboxes::is_ticked(item)))
-                || stated.any(progress::hints_at_done)
+                || statuses.chain([document.lines[lines.start]]).any(progress::hints_at_done)
+                || over.any(|part| part.is_called_done)
         }
-        (Mark::Skipped, _) => outline.outwards(outline.part_at(lines.start)).any(|at| {
-            outline.parts[at].is_put_off() || outline.parts[at].topic == Some(Topic::Aside)
-        }),
+        (Mark::Skipped, _) => over.any(|it| it.is_put_off() || it.topic == Some(Topic::Aside)),
     }
 }
 
@@ -187,6 +194,18 @@ mod tests {
         assert_eq!(marks_after(|_| {}), marks);
         assert_eq!(marks_after(|tasks| tasks[1].mark = Mark::Done), marks);
         assert_eq!(marks_after(|tasks| tasks[1].mark = Mark::Skipped), marks);
+    }
+
+    #[test]
+    fn a_mark_that_is_stated_elsewhere_and_a_list_that_is_still_left_out_are_confirmed() {
+        let text = "# Plan\n|Step|State|\n|-|-|\n|1|Done|\n## Step 1: Store\n## Step 2: Mail\n\
+            ## Tests\n## Setting up the relay\n### Step 1: Sign up\n";
+        for text in [text, "# Plan\n## Tasks\n- [ ] Store\n## Handover\n- [ ] Written\n"] {
+            let files = MemoryFiles::from_iter([("a.md", text)]);
+            let path = "a.md".parse().unwrap();
+            let plan = read_sections(&files, &path, &[]).unwrap();
+            assert_eq!(confirmed(&files, &path, &plan), Some(plan));
+        }
     }
 
     #[test]
