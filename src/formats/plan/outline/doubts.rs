@@ -15,7 +15,7 @@ use crate::formats::markdown::Lines;
 use crate::formats::one_line::clipped;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
-use crate::formats::plan::prose::progress;
+use crate::formats::plan::prose::{file_paths, progress};
 use crate::formats::plan::tasks::checkboxes;
 use crate::formats::plan::{plan_sections, words};
 use crate::model::plan::Mark;
@@ -74,8 +74,8 @@ fn may_be_meant(outline: &Outline, other: &Series, chosen: &Series) -> bool {
     other.evidence >= Evidence::Fair && is_as_likely && !is_design
 }
 
-/// The sections outside the tasks that look like work: they count on from the last step, stand among
-/// the tasks, or name files that no task names.
+/// The sections outside the tasks that look like work: they count on from the last step, have a
+/// file for a heading as the tasks do, stand among the tasks, or name files that no task names.
 fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
     let is_taken = |part: &Part| series.touches(part.lines.clone());
     let (taken, left): (Vec<&Part>, Vec<&Part>) = outline.parts.iter().partition(|it| is_taken(it));
@@ -85,6 +85,8 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
         number.is_step() && last.is_some_and(|last| last.first() < number.rank().first())
     };
     let files = file_names(outline, &series.siblings);
+    let are_files =
+        series.is_of_parts() && !file_paths::named([series.siblings[0].text()]).is_empty();
     let mut found = Vec::new();
     // After the tasks, the first section that is known to be no work begins the closing remarks.
     let mut is_closing = false;
@@ -98,6 +100,8 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
         let has_list = !outline.document.items_in(part.lines.clone()).is_empty();
         let is_work = if part.number.as_ref().is_some_and(counts_on) {
             !outline.is_under(start, &[Topic::Aside, Topic::Later])
+        } else if are_files && !file_paths::named([&*part.text]).is_empty() {
+            new_files() > 0 && !outline.is_under(start, &[Topic::Aside, Topic::Context])
         } else if !is_outermost || !could_be || is_closing {
             false
         } else if start < series.start() {

@@ -131,7 +131,7 @@ impl<'a> Outline<'a> {
             parts[parent].children.push(at);
             open.push(at);
         }
-        forget_chance_topics(&mut parts);
+        forget_chance_topics(document, &mut parts);
         forget_ticks_among_icons(&mut parts);
         Self { document, parts }
     }
@@ -185,13 +185,17 @@ fn is_remark(words: &str) -> bool {
 }
 
 /// A heading such as "Input validation" names a part of the product if it stands between two that do,
-/// or is one of a section's numbered pieces.
-fn forget_chance_topics(parts: &mut [Part]) {
+/// or is one of the numbered pieces of a section, or of a plan that is all checkboxes.
+fn forget_chance_topics(document: &Document, parts: &mut [Part]) {
+    let has_boxes = |&at: &usize| {
+        document.items_in(parts[at].lines.clone()).iter().any(|it| it.checkbox.is_some())
+    };
     let is_plain = |at: Option<&usize>| {
         at.is_some_and(|&at| parts[at].topic.is_none() && !parts[at].is_step())
     };
     let mut forgotten = Vec::new();
     for parent in parts.iter() {
+        let are_lists = parent.children.iter().all(has_boxes);
         for (nth, &at) in parent.children.iter().enumerate() {
             let part = &parts[at];
             let is_between =
@@ -199,10 +203,9 @@ fn forget_chance_topics(parts: &mut [Part]) {
             let is_a_piece = part.number.is_some()
                 && !parent.is_title
                 && parent.number.as_ref().is_none_or(|it| !it.is_bare());
-            if matches!(part.topic, Some(Topic::Checks | Topic::Aside))
-                && !part.is_only_a_topic
-                && (is_between || is_a_piece)
-            {
+            let is_a_list = are_lists && part.number.is_some() && nth + 1 < parent.children.len();
+            let is_work = is_a_list || (!part.is_only_a_topic && (is_between || is_a_piece));
+            if is_work && matches!(part.topic, Some(Topic::Checks | Topic::Aside)) {
                 forgotten.push(at);
             }
         }

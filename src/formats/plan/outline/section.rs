@@ -201,7 +201,8 @@ impl<'a> Search<'a> {
             parts = children.iter().copied().filter(|it| could_be_work(it, is_in_work)).collect();
             let names_file = |part: &&&Part| !file_paths::named([part.text.as_str()]).is_empty();
             let are_files = parts.iter().filter(names_file).count() * 2 > parts.len();
-            if parts.len() == 1 && !(is_in_work && are_files) {
+            let lists_files = is_in_work || self.outline.parts[at].topic == Some(Topic::Design);
+            if parts.len() == 1 && !(lists_files && are_files) {
                 return None;
             }
             // Among sections for one file each, a heading such as "Files to touch" is no work.

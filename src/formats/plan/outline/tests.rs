@@ -467,3 +467,20 @@ fn a_remark_among_sections_for_files_is_no_task() {
     let files = "### Store in `a.py`\n### Mail in `b.py`\n### What stays unchanged\n";
     assert_tasks(&format!("# P\n## Changes\n{files}"), "Store Mail");
 }
+
+#[test]
+fn one_file_to_create_is_a_task_beside_those_to_modify() {
+    let rest = "## Files to modify\n### Mail in `b.py`\n### Count in `c.py`\n";
+    assert_tasks(
+        &format!("# P\n## Files to create\n### Store in `a.py`\n{rest}"),
+        "Store Mail Count",
+    );
+    let text = format!("# P\n## Uudet\n### Store in `a.py`\n{rest}");
+    assert_warned(&text, "Mail Count", "\"Store in `a.py`\" may be work too");
+}
+
+#[test]
+fn a_chance_word_does_not_take_a_numbered_list_of_checkboxes_away() {
+    let text = "# P\n## 1. Clean up old references\n- [ ] Store\n## 2. Validation\n- [ ] Try\n## 3. Letters\n- [ ] Mail\n";
+    assert_tasks(text, "Store Try Mail");
+}
