@@ -107,6 +107,7 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>, inside: &[&'a It
         return false;
     }
     let is_counted = series.siblings[0].is_counted();
+    series.siblings.retain(|it| matches!(it, Sibling::Part(_)));
     series.refine(boxes);
     series.shape = Shape::Checkboxes;
     series.evidence =

@@ -71,7 +71,10 @@ fn may_be_meant(outline: &Outline, other: &Series, chosen: &Series) -> bool {
     let is_sure = chosen.evidence >= Evidence::Likely && chosen.siblings.len() > 2;
     let is_design = is_sure && (chosen.is_marked_as_work() || covers) && !other.is_marked_as_work();
     let is_as_likely = other.evidence >= chosen.evidence || other.size > chosen.size;
-    other.evidence >= Evidence::Fair && is_as_likely && !is_design
+    let is_bulk =
+        !other.is_of_parts() && !chosen.is_marked_as_work() && other.size > 2 * chosen.size;
+    let least = if is_bulk { Evidence::Weak } else { Evidence::Fair };
+    other.evidence >= least && is_as_likely && !is_design
 }
 
 /// The sections outside the tasks that look like work: they count on from the last step, have a
@@ -200,9 +203,11 @@ fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool
         return !outline.is_under(at, &[Aside, Context]);
     }
     let is_numbered = Number::of_step(line).is_some() || (is_heading && part.number.is_some());
-    let is_chapter = is_heading && part.parent.is_some_and(|parent| outline.parts[parent].is_top());
-    let may_report =
-        is_chapter && is_after_tasks && !outline.is_under(at, &[Aside, Checklist, Checks]);
+    let is_chapter = part.parent.is_some_and(|parent| outline.parts[parent].is_top());
+    let may_report = is_heading
+        && is_after_tasks
+        && (is_chapter || progress::has_mark(line))
+        && !outline.is_under(at, &[Aside, Checklist, Checks]);
     (is_numbered && progress::has_mark(line))
         || (may_report && words::has_one_of(line, words::DONE))
 }

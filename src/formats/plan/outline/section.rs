@@ -114,6 +114,8 @@ impl<'a> Search<'a> {
         let part = &self.outline.parts[at];
         let topic = part.topic;
         let is_in_context = topic == Some(Topic::Context);
+        let mut numbered = self.outline.children(part).filter(|it| it.number.is_some());
+        let last = siblings.last()?;
         Some(match (shape, setting) {
             // Authors often put their steps under whichever heading happens to come before them.
             (Steps, _) if siblings[0].number().is_some_and(Number::is_task) => Plain,
@@ -141,8 +143,8 @@ impl<'a> Search<'a> {
             (_, NearWork) if is_concrete() => Fair,
             (Numbered, Doubtful) if is_concrete() => Fair,
             (_, NearWork | Doubtful) => Weak,
-            (Numbered, Top) => match self.first_chapter(at) {
-                Some(line) if line < siblings[siblings.len() - 1].lines().end => Evidence::Shape,
+            (Numbered, Top) => match numbered.find(|it| self.is_chapter(it)) {
+                Some(chapter) if chapter.lines.start < last.lines().end => Evidence::Shape,
                 Some(_) if is_concrete() => Fair,
                 None if is_concrete() => Likely,
                 _ if is_plan => Weak,
@@ -155,12 +157,6 @@ impl<'a> Search<'a> {
             (Bullets, Top) if !is_plan => return None,
             _ => Evidence::Shape,
         })
-    }
-
-    /// The line of the first numbered heading under the part `at` that is a chapter.
-    fn first_chapter(&self, at: usize) -> Option<usize> {
-        let mut children = self.outline.children(&self.outline.parts[at]);
-        children.find(|it| it.number.is_some() && self.is_chapter(it)).map(|it| it.lines.start)
     }
 
     /// Whether the numbered `part` is no piece of work, but a chapter of the document, such as

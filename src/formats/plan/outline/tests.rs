@@ -484,3 +484,23 @@ fn a_chance_word_does_not_take_a_numbered_list_of_checkboxes_away() {
     let text = "# P\n## 1. Clean up old references\n- [ ] Store\n## 2. Validation\n- [ ] Try\n## 3. Letters\n- [ ] Mail\n";
     assert_tasks(text, "Store Try Mail");
 }
+
+#[test]
+fn a_heading_may_have_a_checkbox_or_report_with_a_tick() {
+    assert_tasks("# P\n## - [x] Phase 1: Store\n## - [ ] Phase 2: Mail\n", "+Store Mail");
+    let text = format!("# X\n{VAIHEET}## Tilanne\n### ✅ Completed\n- Taulu\n");
+    assert_warned(&text, "Store Mail", "may say that work is done");
+}
+
+#[test]
+fn a_much_longer_list_than_the_tasks_is_warned_of() {
+    let longer = "## Next steps\n1. Count\n   - a\n   - b\n2. Send\n   - a\n   - b\n";
+    let text = format!("# P\n{longer}## Tasks\n- Store\n- Mail\n");
+    assert_warned(&text, "Store Mail", "--section='Next steps' takes them instead");
+}
+
+#[test]
+fn a_count_of_the_checkboxes_is_no_task() {
+    let boxes = "## Todo for loans\n### Data\n- [ ] Store `a.py`\n### Letters\n- [ ] Mail `b.py`\n";
+    assert_tasks(&format!("# P\n{boxes}## Progress so far\n- Total: 2\n- Open: 2\n"), "Store Mail");
+}

@@ -54,7 +54,7 @@ pub fn icon(title: &str) -> Option<&str> {
 
 /// Whether `text` has a tick, or words that are struck out.
 pub fn has_mark(text: &str) -> bool {
-    text.contains(TICKS) || pattern!(r"~~\S.*~~").is_match(text)
+    text.contains(TICKS) || pattern!(r"~~\S.*~~|\[[xX]\]").is_match(text)
 }
 
 /// Whether `text` has a tick or a word for finished work, whatever it says with it.
@@ -76,7 +76,7 @@ pub fn title_says_later(title: &str) -> bool {
 
 /// Whether a title says so, as in `✅ Parser`, `Parser (done)` or `Parser — COMPLETE`.
 pub fn title_says_done(title: &str) -> bool {
-    let title = title.trim_start_matches(['#', '*', ' ']);
+    let title = title.trim_start_matches(['#', '*', '-', ' ']);
     let is_ticked = title.starts_with(TICKS) || title.to_lowercase().starts_with("[x]");
     let after_tick = title.rfind(TICKS).map_or("", |at| &title[at..]);
     let mut remarks = pattern!(r"[(\[（【—–|]| - ").split(title).skip(1);
