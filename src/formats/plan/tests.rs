@@ -350,6 +350,14 @@ fn a_backlog_folder_has_its_own_statuses_and_a_parent_waits_for_its_subtasks() {
 }
 
 #[test]
+fn a_backlog_configuration_that_cannot_be_read_is_warned_of() {
+    let task = "---\nid: task-1\ntitle: Scan\nstatus: Shelved\n---\n";
+    let files = [("b/tasks/task-1 - Scan.md", task), ("b/config.yml", "statuses: [Shelved")];
+    let plan = read(&MemoryFiles::from_iter(files), &"b/tasks".parse().unwrap()).unwrap();
+    assert_eq!((&*outline(&plan), &*plan.warnings[0].file), ("task-1", "b/config.yml"));
+}
+
+#[test]
 fn task_master_selects_its_current_tag() {
     let selection = |state: &str| {
         let files = [("t/tasks/tasks.json", SAMPLES[10].1), ("t/state.json", state)];

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use super::choice::{self, Choice};
 use super::numbering::Number;
 use super::series::{Evidence, Series, Shape, Sibling};
-use super::topics::Topic;
+use super::topics::Topic::{self, Aside, Checklist, Checks, Context, Later, Tests};
 use super::{Outline, Part, section, stated_marks};
 use crate::formats::markdown::Lines;
 use crate::formats::one_line::clipped;
@@ -50,9 +50,8 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
     }
     checkboxes::warn_of_unused(builder, outline.document, |item| {
         let is_check = |part: &Part| {
-            let says_so =
-                matches!(part.topic, Some(Topic::Checks | Topic::Tests | Topic::Checklist))
-                    || plan_sections::out_of_scope().is_match(&part.text);
+            let is_a_check = matches!(part.topic, Some(Checks | Tests | Checklist));
+            let says_so = is_a_check || plan_sections::out_of_scope().is_match(&part.text);
             says_so && !series.touches(part.lines.clone())
         };
         is_shown(&item.lines) || outline.over(item.lines.start).any(is_check)
@@ -84,8 +83,8 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
     let (taken, left): (Vec<&Part>, Vec<&Part>) = outline.parts.iter().partition(|it| is_taken(it));
     let counts_on = |number: &Number| {
         let same = taken.iter().flat_map(|it| &it.number).filter(|it| it.word == number.word);
-        let last = same.map(Number::rank).max();
-        number.is_step() && last.is_some_and(|last| last.first() < number.rank().first())
+        let last = || same.map(Number::rank).max();
+        number.is_step() && last().is_some_and(|last| last.first() < number.rank().first())
     };
     let files = file_names(outline, &series.siblings);
     let are_files =
@@ -96,15 +95,15 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
     for part in left.into_iter().filter(|part| part.is_heading()) {
         let start = part.lines.start;
         let is_outermost = part.parent.is_some_and(|parent| is_taken(&outline.parts[parent]));
-        let could_be =
-            section::could_be_work(part, false) || part.topic.is_some_and(Topic::is_work);
+        let is_called_work = part.topic.is_some_and(Topic::is_work);
+        let could_be = is_called_work || section::could_be_work(part, false);
         is_closing |= is_outermost && !could_be && start >= series.end();
         let new_files = || file_names(outline, &[Sibling::Part(part)]).difference(&files).count();
         let has_list = !outline.document.items_in(part.lines.clone()).is_empty();
         let is_work = if part.number.as_ref().is_some_and(counts_on) {
-            !outline.is_under(start, &[Topic::Aside, Topic::Later])
+            !outline.is_under(start, &[Aside, Later])
         } else if are_files && !file_paths::named([&*part.text]).is_empty() {
-            new_files() > 0 && !outline.is_under(start, &[Topic::Aside, Topic::Context])
+            new_files() > 0 && !outline.is_under(start, &[Aside, Context])
         } else if !is_outermost || !could_be || is_closing {
             false
         } else if start < series.start() {
@@ -146,12 +145,11 @@ fn unread_progress(builder: &PlanBuilder, outline: &Outline, series: &Series) ->
             let is_open = |it: Number| open_steps.contains(&(it.word, it.id));
             return progress::has_mark(line) && Number::of_step(line).is_some_and(is_open);
         }
-        let is_remark =
-            line.starts_with(['>', '*']) || !outline.parts[outline.part_at(at)].is_title;
+        let is_in_title = outline.parts[outline.part_at(at)].is_title;
         // In a note on the plan, any status is a sign unless it is known to say that work is open.
         let hints = || match progress::status_in(line) {
             Some(it) => progress::hints_at_done(it) || !words::has_one_of(it, words::OPEN),
-            None => is_remark && progress::may_say_done(line),
+            None => (line.starts_with(['>', '*']) || !is_in_title) && progress::may_say_done(line),
         };
         (notes.iter().any(|lines| lines.contains(&at)) && hints())
             || is_sign_elsewhere(outline, at, at >= series.end())
@@ -195,7 +193,6 @@ fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
 /// Away from the tasks, a mark counts on a checkbox or on something numbered. After them, a heading
 /// such as "Fixes applied" reports on the work.
 fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool {
-    use Topic::{Aside, Checklist, Checks, Context};
     let line = outline.document.lines[at];
     let part = &outline.parts[outline.part_at(at)];
     let is_heading = part.lines.start == at && part.is_heading();

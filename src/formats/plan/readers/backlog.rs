@@ -56,9 +56,13 @@ pub fn read(files: &dyn Files, folder: &RepoPath, paths: &[&RepoPath]) -> Result
     // A project names its own statuses, of which the last is the finished one.
     let mut last_status = None;
     if let Ok(config) = folder.join("../config.yml")
-        && let Some(Ok(fields)) = files.text(&config).map(|it| yaml::parse(config.as_str(), &it))
+        && let Some(text) = files.text(&config)
     {
-        last_status = texts(&fields, "statuses").pop();
+        builder.file = config.to_string();
+        match yaml::parse(config.as_str(), &text) {
+            Ok(fields) => last_status = texts(&fields, "statuses").pop(),
+            Err(_) => builder.warn(0, "this is not YAML, so its `statuses` are ignored".to_owned()),
+        }
         builder.plan.reading.other_files.push(config);
     }
     let mut parents = Vec::new();
