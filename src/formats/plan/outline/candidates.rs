@@ -105,7 +105,7 @@ fn with_halves_joined<'a>(outline: &Outline, all: Vec<Series<'a>>) -> Vec<Series
             None | Some(Topic::Design) => series.is_of_parts() && series.evidence == Evidence::Fair,
             Some(_) => false,
         };
-        if is_a_half && !holder.is_title {
+        if is_a_half && !holder.is_title && series.shape != Shape::Table {
             let first = *halves.entry((holder.parent, holder.topic)).or_insert(joined.len());
             if let Some(first) = joined.get_mut(first).filter(|it| it.end() <= series.start()) {
                 first.join(series);

@@ -155,11 +155,9 @@ fn unread_progress(builder: &PlanBuilder, outline: &Outline, series: &Series) ->
             || is_sign_elsewhere(outline, at, at >= series.end())
     };
     let outside = document.prose(document.all_lines()).filter(|&(at, _)| !series.holds(at));
+    let outside = outside.filter(is_sign).map(|(at, _)| at);
     let inside = open.iter().filter_map(|lines| sign_in_task(outline, lines.clone()));
-    inside
-        .chain(outside.filter(is_sign).map(|(at, _)| at))
-        .chain(shared_remark(outline, &open))
-        .next()
+    inside.chain(outside).chain(shared_remark(outline, &open)).next()
 }
 
 /// Work is done from the top. So if the first tasks end in the same remark and the last one does not,
@@ -175,8 +173,8 @@ fn shared_remark(outline: &Outline, open: &[Lines]) -> Option<usize> {
     (is_shared && remark(first) != remark(last)).then_some(first.start)
 }
 
-/// The first sign of progress in the open task on `lines`: a mark in its title or in that of a
-/// numbered piece, or a status. A checkbox says by itself how far it has come.
+/// The first sign of progress in the open task on `lines`: a status, or a mark in a title or beside
+/// a word for "done". A checkbox says by itself how far it has come.
 fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
     if checkboxes::on_line(outline.document, lines.start).is_some() {
         return None;
@@ -184,7 +182,7 @@ fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
     let is_sign = |&(at, line): &(usize, &str)| {
         let part = &outline.parts[outline.part_at(at)];
         let is_title = at == lines.start || (at == part.lines.start && part.number.is_some());
-        (is_title && progress::has_mark(line))
+        (progress::has_mark(line) && (is_title || words::has_one_of(line, words::DONE)))
             || progress::status_in(line).is_some_and(progress::may_say_done)
     };
     outline.document.prose(lines.clone()).find(is_sign).map(|(at, _)| at)
@@ -202,8 +200,7 @@ fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool
     let is_numbered = Number::of_step(line).is_some() || (is_heading && part.number.is_some());
     let is_chapter = part.parent.is_some_and(|parent| outline.parts[parent].is_top());
     let may_report = is_heading
-        && is_after_tasks
-        && (is_chapter || progress::has_mark(line))
+        && ((is_chapter && is_after_tasks) || progress::has_mark(line))
         && !outline.is_under(at, &[Aside, Checklist, Checks]);
     (is_numbered && progress::has_mark(line))
         || (may_report && words::has_one_of(line, words::DONE))

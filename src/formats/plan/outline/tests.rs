@@ -63,6 +63,7 @@ fn the_work_is_found_between_context_decisions_risks_and_checks() {
         "## Changes\n### Store with validation\nx\n### Mail a summary\nx\n### Open questions\nx\n### Files to modify\n- `a.py`\n",
         "## Step 1: Store\na\nb\nc\n## Step 2: Mail\na\nb\nc\n## Milestones\n### Milestone A\n### Milestone B\n",
         "## API changes\n1. Store it\n## UI changes\n- Mail them\n",
+        "## API changes\n1. Store it\n2. Mail them\n## Environment changes\n|Name|Value|\n|-|-|\n|PORT|80|\n",
         "## Phase 2 goals\nText.\n## Steps\n### Phase 2.1: Store\n### Phase 2.2: Mail\n",
         "## Timeline\n### Week 1\n- [ ] Store it\n### Week 2\n- [ ] Mail them\n",
         "## Steps\n### 1. Store\n### 2. Mail\n### Decisions from the last review\nKeep `a.py`.\n",
@@ -402,6 +403,7 @@ fn no_sign_of_finished_work_is_left_unexplained() {
         [" — VALMIS", " — VALMIS"],
         [" 🟢", " 🟢"],
         ["\n### 1.1 Taulu ✔\n### 1.2 Indeksi", ""],
+        ["\n1. Taulu - ✅ completed: in May\n2. Indeksi", ""],
     ] {
         let text = format!(
             "# Plan\n## Vaihe 1: Store{first}\n## Vaihe 2: Mail{second}\n## Vaihe 3: Count\n"
