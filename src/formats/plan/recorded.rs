@@ -7,8 +7,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::outline::topics::Topic;
-use super::outline::{Outline, list_number, stated_marks};
+use super::outline::topics::Topic::{Aside, Checklist, Checks};
+use super::outline::{Outline, Part, list_number, stated_marks, topics};
 use super::prose::progress;
 use super::tasks::checkboxes;
 use crate::formats::markdown::{Document, Lines};
@@ -101,11 +101,14 @@ fn confirm_markdown(outline: &Outline, today: &[Task], tasks: &mut [Task]) -> Op
     }
     // Where today's reader takes the same list, a part that it leaves out too is not missing.
     let is_same_list = starts.iter().any(|start| today.contains_key(start));
+    let may_be_no_work = |it: &Part| {
+        !it.is_title && matches!(topics::of(&it.text), Some(Aside | Checklist | Checks))
+    };
     let is_missing = |(kind, lines): &(Kind, Lines)| {
         kinds.contains(kind)
             && !is_taken[lines.clone()].contains(&true)
             && (today.contains_key(&lines.start) || !is_same_list)
-            && !outline.is_under(lines.start, &[Topic::Aside, Topic::Checklist, Topic::Checks])
+            && !outline.over(lines.start).any(may_be_no_work)
             && !gives_reason(outline, lines.clone(), Mark::Done)
     };
     if all.values().any(is_missing) { None } else { Some(()) }
@@ -154,18 +157,18 @@ fn gives_reason(outline: &Outline, lines: Lines, mark: Mark) -> bool {
         (Mark::Done, None) => {
             // Its own status, a heading over it, or a note on the plan that is a status or has its number.
             let number = &outline.parts[outline.part_at(lines.start)].number;
-            let notes = stated_marks::status_passages(outline);
-            let notes = Vec::from_iter(notes.into_iter().flat_map(|lines| document.prose(lines)));
+            let notes = stated_marks::status_passages(outline).into_iter();
+            let notes = Vec::from_iter(notes.flat_map(|lines| document.prose(lines)));
             let named = notes.iter().map(|(_, line)| *line);
             let named = named.filter(|line| number.iter().any(|it| line.contains(&it.id)));
             let prose = notes.iter().copied().chain(document.prose(lines.clone()));
-            let statuses =
-                prose.filter_map(|(at, _)| progress::status_at(document, at)).chain(named);
+            let statuses = prose.filter_map(|(at, _)| progress::status_at(document, at));
+            let mut stated = statuses.chain(named).chain([document.lines[lines.start]]);
             (!boxes.is_empty() && boxes.iter().all(|item| checkboxes::is_ticked(item)))
-                || statuses.chain([document.lines[lines.start]]).any(progress::hints_at_done)
+                || stated.any(progress::hints_at_done)
                 || over.any(|part| part.is_called_done)
         }
-        (Mark::Skipped, _) => over.any(|it| it.is_put_off() || it.topic == Some(Topic::Aside)),
+        (Mark::Skipped, _) => over.any(|it| it.is_put_off() || it.topic == Some(Aside)),
     }
 }
 
