@@ -1,6 +1,7 @@
 """How often a run needs the whole suite, and what a slow one costs."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +32,7 @@ implement-plan) rm -rf src && cp -R "$RELEASES/cachetools-$EXEC_LEAD_TASK/src" .
 esac
 """
 # Runs its arguments as a command, and logs the seconds that this took, also if the lead ends it.
-TIMED = """TIMEFORMAT=%R
+TIMED = """TIMEFORMAT="took %R"
 trap : TERM
 { time "$@" 2>&3; } 3>&2 2>>"$SIDE/times"
 """
@@ -87,6 +88,6 @@ def real(folder: Path) -> Iterator[Row]:
     _, run, whole = measure_run(folder)
     case = "cachetools 5.3.3 to 6.2.0"
     yield Row(f"whole suites, {case}", "landed tasks", f"{whole} / 6", whole / len(versions))
-    times = [float(line) for line in (folder / "times").read_text().split()]
+    times = [float(it) for it in re.findall(r"took (\S+)", (folder / "times").read_text())]
     beside = f"its {len(times)} commands, one after the other"
     yield Row(f"the run, {case}", beside, shown(run, sum(times)), run / sum(times), at_most=1.15)

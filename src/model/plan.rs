@@ -395,9 +395,4 @@ impl Plan {
         matches!(self.format, Bmad | Checklist | HumanLayer | Prp | Superpowers)
             || (self.format != Native && self.reading.is_empty())
     }
-
-    /// The name by which `verify` asks for [`Self::may_be_read_otherwise`].
-    pub fn is_read_by_first_release(&self) -> bool {
-        self.may_be_read_otherwise()
-    }
 }

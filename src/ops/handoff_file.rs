@@ -181,8 +181,11 @@ fn is_read_the_same(kept: &Plan, handoff: &Handoff, files: &Tree) -> bool {
     let tasks = |plan: &Plan| {
         json!(Vec::from_iter(plan.tasks.iter().map(|it| (&it.id, &it.title, it.mark))))
     };
-    !kept.reading.is_empty()
-        && matches!(read_plan(&mut handoff.clone(), files, None), Ok(Some((today, _))) if tasks(&today) == tasks(kept))
+    if kept.reading.is_empty() {
+        return false;
+    }
+    let today = read_plan(&mut handoff.clone(), files, None).ok().flatten();
+    today.is_some_and(|(today, _)| tasks(&today) == tasks(kept))
 }
 
 /// The plan as it would run, and the entries of `select` that match no task. Returns `None` if the

@@ -18,16 +18,16 @@ use crate::rules::guard::finding::{Finding, Rule};
 /// A difference is an error and not a finding, since no command may run by a policy that the base
 /// does not hold.
 pub fn confirm(git: &Git, recorded: &Package) -> Result<()> {
-    compare(git, recorded, None).or_else(|fault| match as_first_release_read(git, recorded) {
+    compare(git, recorded, None).or_else(|fault| match as_read_earlier(git, recorded) {
         Some(earlier) => compare(git, recorded, Some(&earlier)),
         None => Err(fault),
     })
 }
 
-/// `recorded`, with as much of its plan as the file at the base bears out, if the first release read
-/// that plan. This release may find other tasks in the same file.
-fn as_first_release_read(git: &Git, recorded: &Package) -> Option<Package> {
-    if !recorded.plan.is_read_by_first_release() {
+/// `recorded`, with as much of its plan as the file at the base bears out, if the release that read
+/// that plan may have found other tasks in it than this one does.
+fn as_read_earlier(git: &Git, recorded: &Package) -> Option<Package> {
+    if !recorded.plan.may_be_read_otherwise() {
         return None;
     }
     let path = &recorded.handoff.plan_source()?.path;
