@@ -15,7 +15,6 @@ pub mod forge;
 pub mod handoff;
 pub mod headings;
 pub mod humanize;
-pub mod junit_failures;
 pub mod markdown;
 pub mod node;
 pub mod one_line;

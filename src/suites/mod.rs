@@ -22,9 +22,9 @@ mod tampering;
 pub use self::breaks::{BreakPlan, PlannedBreak, shows_a_crash};
 pub use self::detect::{Detected, detect, is_lock_file};
 pub use self::layout::{Layout, Owner, named_by_member};
-pub use self::runners::Documented;
 #[cfg(any(test, fuzzing))]
 pub use self::runners::read_as_output;
+pub use self::runners::{Documented, junit_failures};
 pub use self::shell::{CommandOutput, Shell};
 pub use self::source::syntax::is_garbled;
 pub use self::source::{DefinedTest, Parts};

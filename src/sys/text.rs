@@ -1,7 +1,7 @@
 //! Reads and writes files as text.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use crate::error::{Context, Error, Place, Result};
@@ -54,6 +54,17 @@ pub fn head(path: &Path, limit: u64) -> Option<String> {
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(limit).read_to_end(&mut bytes).ok()?;
     Some(decode(&bytes))
+}
+
+/// The text of `source` in pieces of a bounded size. Only a very long line is cut in two.
+pub fn pieces(mut source: impl BufRead) -> impl Iterator<Item = String> {
+    const BYTES: u64 = 64 << 10;
+    std::iter::from_fn(move || {
+        let mut bytes = Vec::new();
+        source.by_ref().take(BYTES).read_to_end(&mut bytes).ok()?;
+        source.by_ref().take(BYTES).read_until(b'\n', &mut bytes).ok()?;
+        if bytes.is_empty() { None } else { Some(decode(&bytes)) }
+    })
 }
 
 /// The last `limit` bytes of a file. `None` if it cannot be read.

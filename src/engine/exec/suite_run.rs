@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::fs;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::Instant;
 
@@ -15,7 +16,6 @@ use super::ports::Observed;
 use super::purpose::Purpose;
 use super::{logs, programs, setup, warm};
 use crate::error::{Context, Result};
-use crate::formats::junit_failures::{self, Failed};
 use crate::model::config::Config;
 use crate::model::id::Oid;
 use crate::model::path::RepoPath;
@@ -25,13 +25,14 @@ use crate::model::scope::Selection;
 use crate::model::time::Span;
 use crate::rules::environment::symptoms;
 use crate::rules::proof::flakiness;
+use crate::suites::junit_failures::{self, Failed};
 use crate::suites::{CommandOutput, Shell};
 use crate::sys::stop::Stop;
 use crate::sys::{clock, disk, files, text};
 
 /// Some runners give their results in their output, so much more of it is kept than of a member's.
 const OUTPUT_BYTES: u64 = 32 << 20;
-/// This much of each report is searched for a clash of ports.
+/// This much of each report is searched for failures, and for a clash of ports.
 const SEARCHED_REPORT_BYTES: u64 = 16 << 20;
 
 /// Whether the configured checks run too. They run only after the whole suite, since a check may
@@ -131,16 +132,19 @@ fn run_once(
     let has_failed = run.results.fault().is_some() || flakiness::excuses_anything(&run.results);
     let mut clashes = shell.clashes.get();
     if has_failed && clashes == 0 {
-        clashes = reports_in(&reports).map(|report| symptoms::port_clashes(&report)).sum();
+        clashes =
+            reports_in(&reports).flat_map(text::pieces).map(|it| symptoms::port_clashes(&it)).sum();
     }
     Ok(Observed { run, has_failed, clashes })
 }
 
-/// Some runners print nothing of a failure, and describe it only in their report.
-fn reports_in(folder: &Path) -> impl Iterator<Item = String> {
+/// Some runners print nothing of a failure, and describe it only in their report. A report may be large,
+/// and several suites run at once, so none is read into memory whole.
+fn reports_in(folder: &Path) -> impl Iterator<Item = impl BufRead> {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
     let reports = entries.filter(|entry| entry.file_type().is_file());
-    reports.filter_map(|file| text::head(file.path(), SEARCHED_REPORT_BYTES))
+    let files = reports.flat_map(|entry| fs::File::open(entry.path()));
+    files.map(|file| BufReader::new(file.take(SEARCHED_REPORT_BYTES)))
 }
 
 /// Runs the commands that the test runners ask for.
@@ -193,8 +197,7 @@ impl WorktreeShell<'_> {
     /// Adds to the log those failures of JUnit reports that the runner has not printed.
     fn log_reported_failures(&self) -> Result<()> {
         let printed = logs::end_of(self.log);
-        let reports = reports_in(self.reports).filter(|it| it.trim_start().starts_with('<'));
-        for Failed { test, text } in reports.flat_map(|report| junit_failures::read(&report)) {
+        for Failed { test, text } in reports_in(self.reports).flat_map(junit_failures::read) {
             if !printed.contains(text.lines().next().unwrap_or_default()) {
                 text::append(self.log, format!("\nFAIL {test}\n{text}\n").as_bytes())?;
             }

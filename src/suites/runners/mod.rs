@@ -26,6 +26,7 @@ mod unittest;
 pub use self::cargo::test_ranges as rust_test_ranges;
 pub use self::doctests::{Doctests, Documented};
 pub use self::junit::CONVENTIONS as ANY_LANGUAGE;
+pub use self::junit::failures as junit_failures;
 pub use self::runner::{Conventions, Runner};
 pub use self::suite_run::{SuiteCommand, SuiteMemory, SuiteRun};
 use crate::model::config::RunnerKind;

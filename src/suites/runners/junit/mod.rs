@@ -2,6 +2,7 @@
 //! .NET and RSpec need a further package for that, so their own formats are read too.
 
 mod cmake;
+pub mod failures;
 pub(super) mod old_reports;
 pub(super) mod rspec;
 pub(super) mod trx;

@@ -1,7 +1,11 @@
 //! Reads what a JUnit report says about each test that failed.
 
+use std::io::BufRead;
+
+use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+
+use super::xml;
 
 const MAX_FAILURES: usize = 50;
 const MAX_FAILURE_BYTES: usize = 8 << 10;
@@ -13,15 +17,20 @@ pub struct Failed {
 }
 
 /// The failures in `report`, up to the place where it stops being XML.
-pub fn read(report: &str) -> Vec<Failed> {
-    let mut reader = Reader::from_str(report);
-    reader.config_mut().expand_empty_elements = true;
+pub fn read(mut report: impl BufRead) -> Vec<Failed> {
+    // Any other report would be read whole, as one text.
+    let start = String::from_utf8_lossy(report.fill_buf().unwrap_or_default());
+    if !start.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
+        return Vec::new();
+    }
+    let mut reader = xml::reader(report);
+    let mut buffer = Vec::new();
     let mut failures = Vec::new();
     let mut test = String::new();
     // The message and the details of the failure that is being read.
     let mut open: Option<(String, String)> = None;
     while failures.len() < MAX_FAILURES
-        && let Ok(event) = reader.read_event()
+        && let Ok(event) = reader.read_event_into(&mut buffer)
     {
         match (event, &mut open) {
             (Event::Start(tag), _) => match tag.local_name().as_ref() {
@@ -45,6 +54,7 @@ pub fn read(report: &str) -> Vec<Failed> {
             (Event::Eof, _) => break,
             _ => {}
         }
+        buffer.clear();
     }
     failures
 }
@@ -61,7 +71,9 @@ mod tests {
     fn each_failure_comes_with_its_tests_name_its_message_and_its_details() {
         let report = "<testsuite><testcase name='ok'/><testcase name='a'><failure message='1 &lt; 2'/></testcase>\
             <testcase name='b'><error message='boom'>boom &amp; <![CDATA[<trace>]]></error></testcase><broken";
-        let found = super::read(report).into_iter().map(|it| format!("{}: {}", it.test, it.text));
+        let found = super::read(report.as_bytes())
+            .into_iter()
+            .map(|it| format!("{}: {}", it.test, it.text));
         assert_eq!(found.collect::<Vec<_>>(), ["a: 1 < 2", "b: boom & <trace>"]);
     }
 }
