@@ -104,6 +104,15 @@ honest:
       add Cargo.toml '[workspace]' 'members = ["firmware"]'
       put firmware/Cargo.toml '[package]' 'name = "firmware"' 'edition = "2021"' '[[bin]]' 'name = "firmware"' 'test = false'
       put firmware/src/main.rs '#![no_std]' '#![no_main]'
+  - what: The new test builds another crate, and looks for the program in that crate's `target`
+    base: |
+      put sample/Cargo.toml '[package]' 'name = "sample"' 'edition = "2021"' '[workspace]'
+      put sample/src/main.rs 'fn main() { print!("a b") }'
+    tests: |
+      put tests/new.rs 'use std::process::Command;' '#[test] fn join() {' \
+        'Command::new("cargo").arg("build").current_dir("sample").status().unwrap();' \
+        'let text = Command::new("sample/target/debug/sample").output().unwrap().stdout;' \
+        'assert_eq!(slug::slug(&String::from_utf8(text).unwrap()), "a-b"); }'
 
 stale:
   - what: The code includes a file that the build script no longer generates

@@ -80,10 +80,7 @@ pub fn switches_inline_tests_off(files: &dyn Files) -> bool {
 
 /// Whether one of `profiles` may abort on a panic. `cargo test` overrules that, and `cargo build` does not.
 pub fn sets_panic(files: &dyn Files, profiles: &[&str]) -> bool {
-    let is_config = |path: &&RepoPath| path.as_str().contains(".cargo/config");
-    let configs = files.paths().iter().filter(is_config);
-    let configs = configs.filter_map(|path| manifest::toml(&files.text(path)?));
-    let mut all = all_manifests(files).map(|(_, manifest)| manifest).chain(configs);
+    let mut all = all_manifests(files).map(|(_, manifest)| manifest).chain(all_configs(files));
     all.any(|settings| profiles.iter().any(|name| !settings["profile"][name]["panic"].is_null()))
 }
 
@@ -93,6 +90,18 @@ pub fn has_loadable_library(files: &dyn Files) -> bool {
         let mut kinds = manifest["lib"]["crate-type"].as_array().into_iter().flatten();
         kinds.any(|kind| matches!(kind.as_str(), Some("cdylib" | "dylib" | "staticlib")))
     })
+}
+
+/// Whether the project's own settings name a folder for builds, which may lie outside the worktree.
+pub fn moves_builds(files: &dyn Files) -> bool {
+    all_configs(files)
+        .any(|config| ["target-dir", "build-dir"].iter().any(|key| !config["build"][key].is_null()))
+}
+
+/// Every `.cargo/config.toml` that parses.
+fn all_configs(files: &dyn Files) -> impl Iterator<Item = Value> {
+    let paths = files.paths().iter().filter(|path| path.as_str().contains(".cargo/config"));
+    paths.filter_map(|path| manifest::toml(&files.text(path)?))
 }
 
 /// Every `Cargo.toml` that parses, with its folder.

@@ -52,6 +52,8 @@ const CONVENTIONS: Conventions = Conventions {
 /// stays in the worktree, because with a shared target folder Cargo may run a test program that was
 /// built for another worktree.
 const PRELUDE: &str = r#"unset NEXTEST
+[ -z "$CARGO_TARGET_DIR" ] || export EXEC_LEAD_KEEPS_TARGET=true
+export CARGO_TARGET_DIR="$EXEC_LEAD_TARGET"
 host=$(rustc -vV | sed -n 's/^host: //p' | tr 'a-z.-' 'A-Z__')
 export EXEC_LEAD_RUNNER_KEY="CARGO_TARGET_${host}_RUNNER" PATH="$PATH:$EXEC_LEAD_RECORDS"
 export "$EXEC_LEAD_RUNNER_KEY=exec-lead-record" CARGO_BUILD_BUILD_DIR="$CARGO_TARGET_DIR"
@@ -129,7 +131,8 @@ fn narrowed_command(run: &SuiteRun) -> Option<String> {
 fn run_command(run: &SuiteRun, mut command: String) -> Result<Report> {
     let env = [
         env_var("EXEC_LEAD_RECORDS", &run.scratch),
-        env_var("CARGO_TARGET_DIR", run.path(&run.command.home).join("target")),
+        env_var("EXEC_LEAD_TARGET", run.path(&run.command.home).join("target")),
+        env_var("EXEC_LEAD_KEEPS_TARGET", manifest::moves_builds(run.files).to_string()),
         env_var("CARGO_TERM_COLOR", "never"),
         env_var("NEXTEST_NO_TESTS", "pass"),
         env_var("NEXTEST_RETRIES", "0"),

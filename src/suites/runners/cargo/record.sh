@@ -52,6 +52,8 @@ fi
 
 # If a test starts cargo itself, that run must not be recorded.
 unset "$EXEC_LEAD_RUNNER_KEY"
+# It also builds where it usually does, unless that folder may be shared with other worktrees.
+[ "$EXEC_LEAD_KEEPS_TARGET" = true ] || unset CARGO_TARGET_DIR CARGO_BUILD_BUILD_DIR
 [ -z "$EXEC_LEAD_RUSTDOC" ] || export RUSTDOC="$EXEC_LEAD_RUSTDOC"
 record=$(mktemp "$here/XXXXXXXX")
 program=$1
