@@ -39,23 +39,24 @@ pub const STEPS: &str = "steps|step by step|step plan|tasks|task list|subtasks|p
     |plan de accion|plano de implementacao|plano de execucao|plano de acao|que hacer|o que fazer|шаги\
     |пошагов*|этапы|фазы|задачи|план реализации|план работ|сделать|кроки|етапи|步骤|步驟|任务|任務|阶段\
     |階段|里程碑|待办|路线图|实施计划|实现计划|开发计划|执行计划|要做|手順|ステップ|タスク|フェーズ\
-    |マイルストーン|作業内容|実装計画|やること|단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗|work streams";
+    |マイルストーン|作業内容|実装計画|やること|단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗|work streams\
+    |sub tasks|commits|backlog|epics|epicas|lots|phasenplan|fase|tahapan|langkah|koraci|路线|路線|スプリント";
 
 pub const CHANGES: &str = "changes|change list|modifications|edits|fixes|implementation|execution\
-    |the work|*anderungen|umsetzung|implementierung|cambios|implementacion|ejecucion|mudancas\
+    |work|*anderungen|umsetzung|implementierung|cambios|implementacion|ejecucion|mudancas\
     |alteracoes|implementacao|execucao|changements|mise en oeuvre|modifiche|implementazione|zmiany\
     |implementacj*|thay đoi|trien khai|изменения|изменении|правки|реализаци*|что делаем|改动|修改|变更\
-    |變更|实现|实施|實作|実装|変更|修正|변경|수정|구현";
+    |變更|实现|实施|實作|実装|変更|修正|변경|수정|구현|implementasi|perubahan|implementacije";
 
 pub const ORDER: &str = "order|sequence|sequencing|timeline|schedule|*reihenfolge|zeitplan|orden\
-    |ordem|cronograma|ordre|ordine|kolejnosc|thu tu|порядок|顺序|順序|排期|実装順|スケジュール|순서|일정";
+    |ordem|cronograma|ordre|ordine|kolejnosc|thu tu|порядок|顺序|順序|urutan|排期|実装順|スケジュール|순서|일정";
 
 pub const NEXT: &str = "next steps|next actions|remaining|nachste schritte|proximos pasos|proximos passos\
     |prochaines etapes|prossimi passi|следующие шаги|下一步|次のステップ|다음 단계";
 
 pub const APPROACH: &str = "approach|solution|plan|fix|proposal|strategy|vorgehen*|ansatz\
     |losung|enfoque|solucion|propuest*|plano|abordagem|solucao|propost*|approche|approccio|план|подход\
-    |решение|方案|计划|思路|計画|方針|対応|계획|방안|접근";
+    |решение|方案|计划|思路|計画|方針|対応|계획|방안|접근|losungsplan|hotfix|rencana|solusi";
 
 /// Remarks on the implementation, which may or may not be the changes.
 pub const DETAILS: &str = "implementation details|implementation approach|implementation strategy\
@@ -70,7 +71,7 @@ pub const INTERFACES: &str = "interfaces|interface changes|public api*|public in
 pub const DESIGN: &str = "design|architecture|structure|stack|scope|architektur|*struktur|diseno\
     |arquitectura|arquitetura|architettura|estructura|estrutura|struttura|alcance|escopo|архитектура\
     |структура|стек|设计|架构|结构|技术栈|选型|范围|設計|構成|アーキテクチャ|スタック|설계|구조|아키텍처|스택\
-    |범위";
+    |범위|data model*|data flow|flow|layout|dependency graph|数据模型|数据流|流程|データモデル|フロー";
 
 pub const CONTEXT: &str = "context|background|overview|introduction|purpose|goal|goals|objective*\
     |motivation|why|vision|problem*|current|existing|status|state|requirements|dependencies|intent\
@@ -91,7 +92,9 @@ pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideratio
     |principios|referencias|fuera de|fora d*|решения|риск*|вопросы|допущения|заметки|примечания\
     |ограничения|итог*|откат|не входит|决策|决定|风险|風險|假设|注意|备注|总结|摘要|原则|约束|规范|参考|回滚\
     |前置|前提|不做|不改|不在|非目标|待确认|根因|分析|记录|決定|リスク|まとめ|制約|対象外|スコープ外|考慮\
-    |懸念|調査|履歴|결정|리스크|위험|주의|참고|요약|제약|전제|제외|고려|분석|원칙|이력|not covered|not included";
+    |懸念|調査|履歴|결정|리스크|위험|주의|참고|요약|제약|전제|제외|고려|분석|원칙|이력|not covered|not included\
+    |metrics|expected|outcome*|compatibility|patterns|recommendation*|conclusion*|glossary|legend|pre requis*\
+    |prerequis*|ne fait pas|risiko|keputusan|catatan|temuan|预期|收益|指标|评估|结论|效果|期待|効果|기대";
 
 pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success|definition of done\
     |dod|done when|qa|gate|gates|review|approval|deliverables|before merg*|pre merge|sign off\
@@ -99,7 +102,8 @@ pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success
     |aceptacion|aceitacao|definicion de|definicao de|entregables|entregaveis|weryfikacja|kiem tra\
     |проверк*|валидация|верификация|критери*|приемк*|验证|验收|驗證|驗收|完成标准|完成定义|成功标准|交付物\
     |检查|検証|確認|完了条件|完了基準|受け入れ|成功基準|成果物|검증|확인|승인|완료 기준|완료 조건|성공 기준\
-    |수용 기준|受入|definition of complete|exito|sucesso|successo|erfolg*";
+    |수용 기준|受入|definition of complete|exito|sucesso|successo|erfolg*\
+    |before implement*|pre implementation|pre flight|preflight|check avant|confirm|livrables|livraisons";
 
 pub const TESTS: &str = "test|tests|testing|testplan|teststrategie|pruebas|testes|testy|тест*|测试|測試\
     |テスト|테스트";
@@ -115,6 +119,26 @@ pub const FINISHED: &str = "done|completed|implemented|already|erledigt|abgeschl
 
 /// Words that make a remark on finished work a condition, or deny it.
 pub const UNLESS: &str = "no|not|when|until|before|after|once|each|must|完成后|完了後";
+
+/// What a task's title opens with, or holds anywhere in a language that puts its verbs last.
+pub const ACTIONS: &str = "add|create|implement|update|remove|delete|replace|rename|move|extract|refactor\
+    |write|build|wire|fix|extend|introduce|migrate|setup|install|configure|define|change|modify|make\
+    |convert|integrate|split|expose|register|rewrite|scaffold|run|verify|clean|edit|drop|new|erstellen\
+    |implementieren|anpassen|crear|anadir|agregar|implementar|actualizar|eliminar|criar|adicionar|atualizar\
+    |remover|migrar|configurar|creer|ajouter|implementer|supprimer|modifier|добавить|создать|реализовать\
+    |обновить|удалить|настроить|添加|新增|创建|新建|实现|修改|更新|删除|移除|重构|替换|迁移|编写|建立|追加|作成\
+    |実装|削除|修正|추가|생성|작성|구현|수정|삭제|제거";
+
+/// What stands in a list of changes and is none.
+pub const NO_CHANGE: &str = "no change*|no code change*|unchanged|not chang*|leave alone|as is|reused as is|do not|nothing to\
+    |keine anderung*|sin cambios|sem alterac*|sem migra*|aucun changement|tidak ada|без изменении|不改|无需|不变\
+    |変更なし|変更不要|변경 없음";
+
+/// What the last row of a table says if it adds up the others.
+pub const TOTAL: &str = "total|sum|gesamt|summe|итого|всего|总计|合计|總計|合計|합계";
+
+/// The results that a plan promises. They are checks if it has steps too, and otherwise its work.
+pub const RESULTS: &str = "deliverables|entregables|entregaveis|livrables|livraisons|交付物|成果物";
 
 /// Words that narrow a topic and leave it one, as in "Open questions".
 pub const QUALIFIER: &str = "key|open|manual|automated|technical|tech|final|important|known\
@@ -133,13 +157,25 @@ pub const LINKS: &str = "and|of|to|the|in|for|by|und|der|de|del|da|do|d|y|e|et|d
 pub const PARTLY: &str = "part|partly|partial*|mostly|nearly|almost|parcial*|parzial*|pend*|except\
     |but|not|until|teil*|nicht|no|nao|не|частично|部分|未|一部|일부|부분|미완료";
 
+/// Words in a statement about steps that say that some of them are not finished.
+pub const UNDER_WAY: &str = "progress|next|remain*|todo|planned|will|blocked|start*|begin*|ready|current*\
+    |进行|待|下一|予定|進行|진행|예정";
+
+/// Words for work that is given up or put off.
+pub const DROPPED: &str = "deferred|postponed|cancelled|canceled|abandoned|superseded|obsolete|won t\
+    |wontfix|skipped|on hold|not doing|zuruckgestellt|verworfen|pospuest*|cancelad*|adiad*|cortado|reporte\
+    |abandonne|отложен*|отменен*|потом|暂缓|暂不|废弃|取消|不做|保留|見送り|中止|보류|취소";
+
+/// Words for "every step".
+pub const ALL: &str = "all|fully|alle|todas|todos|toutes|tous|все|全部|全て|すべて|모두";
+
 /// What a heading says over the work that remains in a finished section.
 pub const REMAINING: &str = "remaining work|still to do|left to do|pending|pendiente|pendientes\
     |pendente|pendentes|ausstehend|осталось|未完成|残作業|남은 작업";
 
 /// The name of the field in "Status: done".
 pub const STATUS: &str = "status|state|plan status|current status|implementation status|stand|estado\
-    |statut|stato|trang thai|статус|状态|当前状态|狀態|状態|ステータス|상태";
+    |statut|stato|trang thai|статус|状态|当前状态|狀態|状態|ステータス|상태|текущии статус|进度|進捗|実装状況";
 
 /// The value in "Status: done".
 pub const DONE: &str = "done|complete|completed|executed|applied|delivered|resolved|fixed|closed\
@@ -148,7 +184,7 @@ pub const DONE: &str = "done|complete|completed|executed|applied|delivered|resol
     |concluida|feito|feita|entregue|termine|terminee|fait|fatto|fatta|completato|completata|gotowe\
     |zrobione|tamamlandi|selesai|xong|đa xong|hoan thanh|готово|готов|выполнено|выполнен|выполнена\
     |сделано|сделан|завершено|завершен|завершена|реализовано|реализован|виконано|完成|已完成|已实现|已实施\
-    |已落地|完了|実装済み|実装済|実装完了|済|済み|완료|완료됨|구현 완료";
+    |已落地|完了|実装済み|実装済|実装完了|済|済み|완료|완료됨|구현 완료|implementados|implementadas|concluidos|concluidas|completados|completadas|已执行";
 
 /// Words in a status that says that work is still to be done.
 pub const OPEN: &str = "draft|plan*|pend*|progress|not|todo|to do|ready|approved|accepted|propos*\
@@ -164,6 +200,11 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 /// Whether an entry of `list` is somewhere in `text`.
 pub fn has_one_of(text: &str, list: &str) -> bool {
     matches(&plain(text), list).next().is_some()
+}
+
+/// Whether the first word of `text` starts an entry of `list`.
+pub fn opens_with(text: &str, list: &str) -> bool {
+    matches(&plain(text), list).any(|found| found.start == 1)
 }
 
 /// Whether three in four of the words of `text` are from `lists`, not counting [`LINKS`]. In a

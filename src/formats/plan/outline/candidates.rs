@@ -1,118 +1,79 @@
-//! Lists the series of a whole document. One that goes on in another section is made whole, and one
-//! that only details a task of another is dropped.
+//! Lists every series of a document that could be its tasks.
 
 use std::collections::HashMap;
 
 use super::section::Search;
-use super::series::{Evidence, Series, Shape, Sibling};
+use super::series::{Series, Shape, Sibling};
 use super::topics::Topic;
 use super::{Outline, checkbox_series, list_number};
 use crate::formats::plan::tasks::table_rows;
 
-/// Every series, the one with the most evidence first, and the longest first among equals.
 pub fn all<'a>(search: &Search<'a>) -> Vec<Series<'a>> {
-    let outline = search.outline;
-    let sections = outline.within(search.chosen.unwrap_or(0));
-    let found = sections.filter_map(|at| search.series_under(at)).collect();
-    let mut found = with_halves_joined(outline, outermost(continued(outline, found)));
-    checkbox_series::add(search, &mut found);
-    found.sort_by_key(|series| std::cmp::Reverse((series.evidence, series.size)));
+    let sections = search.outline.within(search.chosen.unwrap_or(0));
+    let mut found: Vec<Series> = sections.flat_map(|at| search.series_under(at)).collect();
+    found.extend(continued(search, &found));
+    found.extend(checkbox_series::all(search));
     found
 }
 
-/// Joins each series to an earlier one whose numbering it continues under another heading.
-fn continued<'a>(outline: &Outline, all: Vec<Series<'a>>) -> Vec<Series<'a>> {
-    let rank = |sibling: &Sibling| match sibling {
-        Sibling::Item(item) => Some(vec![list_number(outline.document, item)?]),
-        _ => sibling.number().map(|number| number.rank()),
-    };
-    let goes_on = |earlier: &Series, later: &Series| {
-        let is_lone_step = later.siblings.len() == 1 && later.shape == Shape::Steps;
-        let is_weaker = later.evidence < earlier.evidence.min(Evidence::Fair);
-        let is_set_aside = is_weaker && !is_lone_step && later.shape != Shape::List;
-        if later.start() < earlier.end() || is_set_aside {
-            return false;
-        }
-        match (earlier.siblings.iter().rev().find_map(rank), rank(&later.siblings[0])) {
-            _ if later.shape == Shape::Table || later.is_of_tasks() => true,
-            (last, next) if later.shape == Shape::Steps && later.is_of_parts() => next > last,
-            (Some(last), Some(next)) => matches!(last[..], [last] if next == [last + 1]),
-            _ => false,
-        }
-    };
+/// The series that go on under another heading, each made whole.
+fn continued<'a>(search: &Search, pieces: &[Series<'a>]) -> Vec<Series<'a>> {
     let mut joined: Vec<Series> = Vec::new();
     let mut latest: HashMap<String, usize> = HashMap::new();
-    for series in all {
-        let kind = match series.siblings[0] {
-            Sibling::Part(part) => part.number.as_ref().map(|it| format!("#{}", it.word)),
-            Sibling::Item(_) => Some(String::new()),
-            Sibling::Row(_, head) if table_rows::has_tasks(head) => Some(head.cells.join("|")),
-            Sibling::Row(..) => None,
-        };
-        match kind.as_ref().and_then(|kind| latest.get(kind)) {
-            Some(&earlier) if goes_on(&joined[earlier], &series) => joined[earlier].join(series),
-            _ => {
-                latest.extend(kind.map(|kind| (kind, joined.len())));
-                joined.push(series);
-            }
-        }
-    }
-    joined
-}
-
-/// Drops the series that lie in a section which looks like a task. "Task 3" is a task whatever holds
-/// it, and so is "Step 3" under a heading without a number. Those take the place of what holds them.
-fn outermost(all: Vec<Series<'_>>) -> Vec<Series<'_>> {
-    let mut kept: Vec<Series> = Vec::new();
-    let mut finer: HashMap<usize, Vec<Sibling>> = HashMap::new();
-    let mut outers: Vec<usize> = Vec::new();
-    for series in all {
-        outers.retain(|&at| kept[at].end() > series.start());
-        let Some(&at) = outers.iter().find(|&&at| kept[at].holds(series.start())) else {
-            if series.is_of_parts() && series.evidence >= Evidence::Fair {
-                outers.push(kept.len());
-            }
-            kept.push(series);
-            continue;
-        };
-        let outer = &mut kept[at];
-        let runs_through = series.holders.len() > 1 || series.shape == Shape::Steps;
-        let is_only_grouped = series.is_of_tasks()
-            || (outer.shape == Shape::Headings && runs_through && series.siblings.len() > 1);
-        let inner = finer.entry(at).or_default();
-        let is_free = inner.last().is_none_or(|last| last.lines().end <= series.start());
-        if is_only_grouped && is_free && !outer.is_of_tasks() {
-            outer.evidence = outer.evidence.max(series.evidence);
-            inner.extend(series.siblings);
-        }
-    }
-    for (at, finer) in finer {
-        kept[at].refine(finer);
-    }
-    kept
-}
-
-/// Joins the series under sibling sections such as "Backend changes" and "Frontend changes".
-fn with_halves_joined<'a>(outline: &Outline, all: Vec<Series<'a>>) -> Vec<Series<'a>> {
-    let mut joined: Vec<Series> = Vec::new();
-    let mut halves: HashMap<(Option<usize>, Option<Topic>), usize> = HashMap::new();
-    for series in all {
-        let holder = &outline.parts[series.holders[0]];
-        let is_a_half = match holder.topic {
-            Some(Topic::Changes | Topic::Steps) => {
-                !holder.is_only_a_topic && series.evidence < Evidence::Plain
-            }
-            None | Some(Topic::Design) => series.is_of_parts() && series.evidence == Evidence::Fair,
-            Some(_) => false,
-        };
-        if is_a_half && !holder.is_title && series.shape != Shape::Table {
-            let first = *halves.entry((holder.parent, holder.topic)).or_insert(joined.len());
-            if let Some(first) = joined.get_mut(first).filter(|it| it.end() <= series.start()) {
-                first.join(series);
+    for piece in pieces {
+        let kind = match piece.siblings[0] {
+            _ if matches!(piece.shape, Shape::Bullets | Shape::Halves | Shape::Headings) => {
                 continue;
             }
+            _ if piece.shape == Shape::Files => "files".to_owned(),
+            Sibling::Part(part) => format!("#{}", part.number.as_ref().map_or("", |it| &it.word)),
+            Sibling::Item(_) => String::new(),
+            Sibling::Row(_, head) if table_rows::has_tasks(head) => head.cells.join("|"),
+            Sibling::Row(..) => continue,
+        };
+        match latest.get(&kind) {
+            Some(&earlier) if piece.start() < joined[earlier].end() => {}
+            Some(&earlier) if goes_on(search, &joined[earlier], piece) => {
+                joined[earlier].join(piece.clone());
+            }
+            _ => {
+                latest.insert(kind, joined.len());
+                joined.push(piece.clone());
+            }
         }
-        joined.push(series);
     }
+    joined.retain(|series| series.holders.len() > 1);
     joined
+}
+
+/// Whether `later` continues `earlier`, which is a series of the same kind.
+fn goes_on(search: &Search, earlier: &Series, later: &Series) -> bool {
+    use Topic::{Aside, Checks, Context, Tests};
+    let outline = search.outline;
+    let is_no_work = |series: &Series| {
+        let topic = search.topics_over(series.holders[0]).flatten().next();
+        matches!(topic, Some(Aside | Checks | Context | Tests))
+    };
+    if later.shape != Shape::List
+        && is_no_work(later) != is_no_work(earlier)
+        && !later.is_of_tasks()
+    {
+        return false;
+    }
+    let last = earlier.siblings.iter().rev().find_map(|sibling| rank(outline, sibling));
+    let parent = |series: &Series| outline.parts[series.holders[0]].parent;
+    match (last, rank(outline, &later.siblings[0])) {
+        _ if later.shape == Shape::Table || later.is_of_tasks() => true,
+        _ if later.shape == Shape::Files => parent(later) == parent(earlier),
+        (last, next) if later.shape == Shape::Steps => next > last,
+        (Some(last), Some(next)) => matches!(last[..], [last] if next == [last + 1]),
+        _ => false,
+    }
+}
+
+fn rank(outline: &Outline, sibling: &Sibling) -> Option<Vec<u64>> {
+    match sibling {
+        Sibling::Item(item) => Some(vec![list_number(outline.document, item)?]),
+        _ => sibling.number().map(|number| number.rank()),
+    }
 }

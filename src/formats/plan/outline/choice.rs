@@ -1,96 +1,89 @@
 //! Chooses the series that is a plan's tasks, or refuses and shows the readings.
 
+use std::cmp::Reverse;
+
 use super::section::Search;
-use super::series::{Evidence, Series, Shape, Sibling};
-use super::topics::Topic;
-use super::{Outline, candidates};
+use super::series::{Series, Shape, Sibling};
+use super::weighing::Surroundings;
+use super::{Outline, candidates, finer};
 use crate::error::{Error, Place, Result};
 use crate::formats::humanize::counted;
-
 use crate::formats::one_line::{clipped, one_line};
 use crate::formats::plan::errors::{UNCLEAR, no_plan};
-use crate::formats::plan::tasks::checkboxes;
 use crate::formats::suggestion::suggestion;
 use crate::model::failure::first_few;
+
+/// A series with fewer points is not even shown in a refusal.
+const POSSIBLE: i32 = -9;
+/// A series with fewer points is never taken.
+const PLAUSIBLE: i32 = -1;
+/// What a series needs if it has neither checkboxes nor steps, and its file is not called a plan.
+pub const LIKELY: i32 = 4;
+/// A series with this many points plainly calls itself the work.
+pub const PLAIN: i32 = 9;
+/// A series that is ahead by fewer points than this is not clearly the likelier.
+const CLEAR_LEAD: i32 = 2;
 
 /// How many of the likeliest series are compared, and how many a refusal shows.
 const COMPARED: usize = 12;
 const SHOWN: usize = 4;
 
-pub struct Choice<'a> {
+/// A series, cut into tasks.
+pub struct Reading<'a> {
     pub series: Series<'a>,
+    pub points: i32,
+}
+
+pub struct Choice<'a> {
+    pub taken: Reading<'a>,
     /// The others that were compared, the likeliest first.
-    pub losers: Vec<Series<'a>>,
+    pub others: Vec<Reading<'a>>,
+}
+
+/// Every series of `search`, the likeliest first, and the longest first among equals.
+fn ranked<'a>(search: &Search<'a>) -> Vec<Reading<'a>> {
+    let all = candidates::all(search);
+    let surroundings = Surroundings::of(search, &all);
+    let points: Vec<i32> = all.iter().map(|series| surroundings.points(series)).collect();
+    let mut ranked: Vec<_> =
+        all.into_iter().zip(points).map(|(series, points)| Reading { series, points }).collect();
+    ranked.sort_by_key(|reading| Reverse((reading.points, reading.series.size)));
+    ranked
 }
 
 /// The series that is clearly likelier than every other.
 pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Choice<'a>> {
-    let mut all = candidates::all(&Search { outline, chosen: None });
+    let search = Search { outline, chosen: None };
+    let mut all = ranked(&search);
     all.truncate(COMPARED);
-    // The only list of a plan has no rival, whatever its heading says.
-    if let [only] = &mut all[..]
-        && !only.is_of_parts()
-        && outline.is_called_a_plan()
-    {
-        only.evidence = only.evidence.max(Evidence::Weak);
-    }
-    let rivals_of = |at: usize| -> Vec<usize> {
-        let others = (0..all.len()).filter(|&other| other != at);
-        others.filter(|&other| !beats(outline, &all[at], &all[other])).collect()
-    };
-    let wins = |&at: &usize| all[at].evidence > Evidence::Shape && rivals_of(at).is_empty();
-    if let Some(winner) = (0..all.len()).find(wins) {
-        let series = all.remove(winner);
-        return Ok(Choice { series, losers: all });
+    all.retain(|reading| reading.points >= POSSIBLE);
+    for reading in &mut all {
+        reading.series = finer::cut(&search, &reading.series);
     }
     if all.is_empty() {
         return Err(no_plan(file));
     }
-    let readings: Vec<_> =
-        [0].into_iter().chain(rivals_of(0)).take(SHOWN).map(|at| &all[at]).collect();
-    Err(unclear(file, outline, &readings))
+    let taken = all.remove(0);
+    let rivals: Vec<_> = all.iter().filter(|other| is_a_rival(outline, other, &taken)).collect();
+    let is_a_plan = outline.is_called_a_plan || taken.series.is_marked_as_work();
+    let needed = if is_a_plan { PLAUSIBLE } else { LIKELY };
+    if taken.points >= needed && rivals.is_empty() {
+        return Ok(Choice { taken, others: all });
+    }
+    let shown = [&taken].into_iter().chain(rivals).take(SHOWN);
+    Err(unclear(file, outline, &Vec::from_iter(shown.map(|reading| &reading.series))))
 }
 
-/// Whether `one` is so much likelier than `other` that nobody need be asked.
-fn beats(outline: &Outline, one: &Series, other: &Series) -> bool {
-    let holder = |series: &Series| &outline.parts[series.holders[0]];
-    let is_called_steps = |series: &Series| holder(series).topic == Some(Topic::Steps);
-    // Ticks show where the author keeps track of the work, and what must not run again.
-    if tracks_work(one) != tracks_work(other) && other.evidence >= Evidence::Fair {
-        let is_sure = one.evidence == Evidence::Plain
-            || other.evidence == Evidence::Fair
-            || one.size >= 2 * other.size;
-        return tracks_work(one) && is_sure && one.siblings.len() >= other.siblings.len();
-    }
-    // Sections that nothing speaks for may as well be the context and the steps, in unknown words.
-    if one.evidence == Evidence::Weak && one.shape == Shape::Headings && one.holds(other.start()) {
-        return false;
-    }
-    if one.evidence != other.evidence || one.evidence <= Evidence::Weak {
-        let are_steps = one.shape == Shape::Steps && other.shape == Shape::Headings;
-        return (one.evidence, are_steps) > (other.evidence, false);
-    }
-    // Two series under the same heading are about different things, so neither sums the other up.
-    if holder(one).text == holder(other).text {
-        return false;
-    }
-    // Both tell of the same work. A list of tasks with boxes to tick is meant to be worked
-    // through. Failing that, the one in detail is taken, or the one that calls itself the steps.
-    let is_to_tick = |series: &Series| series.shape == Shape::Checkboxes && is_called_steps(series);
-    if is_to_tick(one) != is_to_tick(other) {
-        let [boxes, rest] = if is_to_tick(one) { [one, other] } else { [other, one] };
-        return is_to_tick(one) == (boxes.siblings.len() >= rest.siblings.len());
-    }
-    match (is_called_steps(one), is_called_steps(other)) {
-        (true, true) if one.evidence > Evidence::Fair => one.size > other.size,
-        (true, false) => 2 * one.size > other.size,
-        _ => one.size >= 2 * other.size,
-    }
-}
-
-fn tracks_work(series: &Series) -> bool {
-    let is_ticked = |it: &Sibling| matches!(it, Sibling::Item(item) if checkboxes::is_ticked(item));
-    series.evidence >= Evidence::Likely && series.siblings.iter().any(is_ticked)
+/// Whether the user must choose between `other` and `best`. If both plainly call themselves the
+/// work, the plan tells of it twice, and either will do.
+fn is_a_rival(outline: &Outline, other: &Reading, best: &Reading) -> bool {
+    // Under headings in an unknown language, a list of decisions can look much like one of steps.
+    let is_unnamed = |it: &Reading| outline.parts[it.series.holders[0]].topic.is_none();
+    let are_alike = [other, best].iter().all(|it| it.series.shape == Shape::List && is_unnamed(it));
+    let needed = if are_alike { PLAIN } else { CLEAR_LEAD };
+    best.points - other.points < needed
+        && other.points < PLAIN
+        && !other.series.overlaps(&best.series)
 }
 
 /// The likeliest series in each section that has one of `names`, as one series. A section that
@@ -111,20 +104,22 @@ pub fn in_sections<'a>(
         if all.as_ref().is_some_and(|all| all.end() > part.lines.start) {
             continue;
         }
-        let mut found = candidates::all(&Search { outline, chosen: Some(at) });
+        let search = Search { outline, chosen: Some(at) };
+        let mut found = ranked(&search);
         // What stands right under the heading comes before anything deeper.
         let is_direct = |it: &Series| it.holders.contains(&at) || it.shape == Shape::Checkboxes;
-        found.sort_by_key(|series| !is_direct(series) && part.is_title);
-        let itself =
-            Series::new(Shape::Headings, vec![at], vec![Sibling::Part(part)], Evidence::Plain);
-        let mut series = found.into_iter().next().unwrap_or(itself);
-        series.evidence = Evidence::Plain;
+        found.sort_by_key(|reading| !is_direct(&reading.series));
+        let series = match found.first() {
+            Some(reading) => finer::cut(&search, &reading.series),
+            None => Series::new(Shape::Headings, vec![at], vec![Sibling::Part(part)]),
+        };
         match &mut all {
             Some(all) => all.join(series),
             None => all = Some(series),
         }
     }
-    all.map(|series| Choice { series, losers: Vec::new() }).ok_or_else(|| no_plan(file))
+    let series = all.ok_or_else(|| no_plan(file))?;
+    Ok(Choice { taken: Reading { series, points: i32::MAX }, others: Vec::new() })
 }
 
 /// Only the letters and digits of `text`, in lower case.

@@ -6,11 +6,11 @@
 
 use std::collections::HashSet;
 
-use super::choice::{self, Choice};
+use super::choice::{self, Choice, Reading};
 use super::numbering::Number;
-use super::series::{Evidence, Series, Shape, Sibling};
+use super::series::{Series, Sibling};
 use super::topics::Topic::{self, Aside, Checklist, Checks, Context, Later, Tests};
-use super::{Outline, Part, section, stated_marks};
+use super::{Outline, Part, list_number, section, stated_marks, topics};
 use crate::formats::markdown::Lines;
 use crate::formats::one_line::clipped;
 use crate::formats::pattern::pattern;
@@ -20,19 +20,23 @@ use crate::formats::plan::tasks::checkboxes;
 use crate::formats::plan::{plan_sections, words};
 use crate::model::plan::Mark;
 
+/// A reading that has lost by fewer points is named in a warning.
+const NARROW_LEAD: i32 = 6;
+
 /// `builder` has the tasks of `chosen`.
 pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
-    let series = &chosen.series;
+    let Choice { taken, others } = chosen;
+    let series = &taken.series;
     let holder = &outline.parts[series.holders[0]];
-    let is_named = holder.is_only_a_topic || holder.is_top() || series.holders.len() > 1;
-    let lists_changes = holder.topic.is_some_and(Topic::is_work) && series.shape != Shape::Bullets;
-    let is_work = is_named || (lists_changes && !file_names(outline, &series.siblings).is_empty());
-    if series.evidence == Evidence::Weak || (series.evidence == Evidence::Fair && !is_work) {
+    let is_called_so =
+        holder.is_only_a_topic && matches!(holder.topic, Some(Topic::Steps | Topic::Changes));
+    let needed = if series.is_marked_as_work() { choice::LIKELY } else { choice::PLAIN };
+    if taken.points < needed && !is_called_so {
         let message =
             "the plan does not plainly call these its tasks; if they are not, give --section";
         builder.warn(series.start(), message.to_owned());
     }
-    let runner_up = chosen.losers.iter().find(|other| may_be_meant(outline, other, series));
+    let runner_up = others.iter().find(|it| may_be_meant(it, taken)).map(|it| &it.series);
     if let Some(other) = runner_up {
         let message = format!(
             "the {} seem to tell of the same work, and are left out; {} takes them instead",
@@ -48,6 +52,13 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         let message = format!("\"{name}\" may be work too, but is no task; --section can add it");
         builder.warn(part.lines.start, message);
     }
+    if let Some(sibling) = odd_one(outline, series) {
+        let name = clipped(sibling.text(), 60);
+        let message = format!(
+            "\"{name}\" is taken as a task, but may be no work of its own; `tasks: {{ID: {{mark: skipped}}}}` in the handoff skips one"
+        );
+        builder.warn(sibling.lines().start, message);
+    }
     checkboxes::warn_of_unused(builder, outline.document, |item| {
         let is_check = |part: &Part| {
             let is_a_check = matches!(part.topic, Some(Checks | Tests | Checklist));
@@ -56,24 +67,52 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         };
         is_shown(&item.lines) || outline.over(item.lines.start).any(is_check)
     });
+    if let Some(line) = unread_refusal(builder, outline) {
+        let message = "this may say that work is dropped or put off, but it will run; `tasks: {ID: {mark: skipped}}` in the handoff skips a task";
+        builder.warn(line, message.to_owned());
+    }
     if let Some(line) = unread_progress(builder, outline, series) {
         let message = "this may say that work is done, but no task was ticked for it; `tasks: {ID: {mark: done}}` in the handoff ticks one";
         builder.warn(line, message.to_owned());
     }
 }
 
-/// Whether the user should hear of `other`, which has lost to `chosen`. A telling that is not marked
-/// as work is only the design of steps that are, or that name most of its files.
-fn may_be_meant(outline: &Outline, other: &Series, chosen: &Series) -> bool {
-    let [own, theirs] = [chosen, other].map(|series| file_names(outline, &series.siblings));
-    let covers = own.intersection(&theirs).count() * 2 > theirs.len();
-    let is_sure = chosen.evidence >= Evidence::Likely && chosen.siblings.len() > 2;
-    let is_design = is_sure && (chosen.is_marked_as_work() || covers) && !other.is_marked_as_work();
-    let is_as_likely = other.evidence >= chosen.evidence || other.size > chosen.size;
-    let is_bulk =
-        !other.is_of_parts() && !chosen.is_marked_as_work() && other.size > 2 * chosen.size;
-    let least = if is_bulk { Evidence::Weak } else { Evidence::Fair };
-    other.evidence >= least && is_as_likely && !is_design
+/// Whether the user should hear of `other`, which has lost to `taken`. A telling that is not marked as
+/// work is only the design of steps that are.
+fn may_be_meant(other: &Reading, taken: &Reading) -> bool {
+    let has_more = other.series.siblings.iter().any(|it| !taken.series.touches(it.lines()));
+    let is_close = taken.points - other.points < NARROW_LEAD;
+    let is_marked = [other, taken].map(|reading| reading.series.is_marked_as_work());
+    let is_design = is_marked == [false, true] && taken.points >= choice::PLAIN;
+    let is_the_bulk = match other.series.size {
+        _ if other.series.overlaps(&taken.series) => false,
+        size if is_marked[0] => size > taken.series.size,
+        size => !other.series.is_of_parts() && size > 2 * taken.series.size,
+    };
+    has_more && other.points >= 0 && (is_close || is_the_bulk) && !is_design
+}
+
+/// The first task that is unlike the others: its heading is one for remarks, or the numbers of its list
+/// start again.
+fn odd_one<'a>(outline: &Outline, series: &Series<'a>) -> Option<Sibling<'a>> {
+    let is_a_remark = |it: &&Sibling| {
+        let title = it.number().map_or(it.text(), |number| &number.title);
+        matches!(it, Sibling::Part(_))
+            && matches!(topics::of(title), Some(Aside | Context | Topic::Design))
+            && topics::is_only_a_topic(title)
+    };
+    let number = |it: &Sibling| match it {
+        Sibling::Item(item) => {
+            Some((outline.part_at(item.lines.start), list_number(outline.document, item)?))
+        }
+        _ => None,
+    };
+    let starts_again = series.siblings.windows(2).find(|pair| {
+        number(&pair[0])
+            .zip(number(&pair[1]))
+            .is_some_and(|(last, next)| last.0 == next.0 && next.1 < last.1)
+    });
+    series.siblings.iter().find(is_a_remark).or(starts_again.map(|pair| &pair[1])).copied()
 }
 
 /// The sections outside the tasks that look like work: they count on from the last step, have a
@@ -104,6 +143,8 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
             !outline.is_under(start, &[Aside, Later])
         } else if are_files && !file_paths::named([&*part.text]).is_empty() {
             new_files() > 0 && !outline.is_under(start, &[Aside, Context])
+        } else if is_outermost && words::has_one_of(&part.text, words::REMAINING) {
+            has_list
         } else if !is_outermost || !could_be || is_closing {
             false
         } else if start < series.start() {
@@ -160,6 +201,25 @@ fn unread_progress(builder: &PlanBuilder, outline: &Outline, series: &Series) ->
     inside.chain(outside).chain(shared_remark(outline, &open)).next()
 }
 
+/// The first line that may say that an open task, or the whole plan, is not to be done: a note on the
+/// plan, a task's title, or its status.
+fn unread_refusal(builder: &PlanBuilder, outline: &Outline) -> Option<usize> {
+    let document = outline.document;
+    let mut open = builder.entries.iter().filter(|entry| entry.task.is_open()).peekable();
+    open.peek()?;
+    let notes =
+        stated_marks::status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
+    let notes =
+        notes.filter(|(_, line)| line.starts_with('>') || progress::status_in(line).is_some());
+    let in_tasks = open.flat_map(|entry| {
+        let prose = document.prose(entry.lines.clone());
+        prose.filter(|&(at, line)| at == entry.lines.start || progress::status_in(line).is_some())
+    });
+    let says_so =
+        |line: &str| words::has_one_of(&pattern!("`[^`]*`").replace_all(line, ""), words::DROPPED);
+    notes.chain(in_tasks).find(|(_, line)| says_so(line)).map(|(at, _)| at)
+}
+
 /// Work is done from the top. So if the first tasks end in the same remark and the last one does not,
 /// that may be a word or a sign for "done" that is not known here.
 fn shared_remark(outline: &Outline, open: &[Lines]) -> Option<usize> {
@@ -176,13 +236,24 @@ fn shared_remark(outline: &Outline, open: &[Lines]) -> Option<usize> {
 /// The first sign of progress in the open task on `lines`: a status, or a mark in a title or beside
 /// a word for "done". A checkbox says by itself how far it has come.
 fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
-    if checkboxes::on_line(outline.document, lines.start).is_some() {
+    let document = outline.document;
+    if checkboxes::on_line(document, lines.start).is_some() {
         return None;
     }
     let is_sign = |&(at, line): &(usize, &str)| {
         let part = &outline.parts[outline.part_at(at)];
         let is_title = at == lines.start || (at == part.lines.start && part.number.is_some());
-        (progress::has_mark(line) && (is_title || words::has_one_of(line, words::DONE)))
+        let item = document.items_in(at..at + 1).first().filter(|item| item.checkbox.is_none());
+        let row = document.rows_in(at..at + 1).first();
+        let is_ticked_off = item
+            .is_some_and(|it| progress::title_says_done(&it.text) && !progress::has_mark(line))
+            || row.is_some_and(|it| {
+                it.cells
+                    .iter()
+                    .any(|cell| progress::is_done(cell) && words::has_one_of(cell, words::DONE))
+            });
+        is_ticked_off
+            || (progress::has_mark(line) && (is_title || words::has_one_of(line, words::DONE)))
             || progress::status_in(line).is_some_and(progress::may_say_done)
     };
     outline.document.prose(lines.clone()).find(is_sign).map(|(at, _)| at)
@@ -195,7 +266,8 @@ fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool
     let part = &outline.parts[outline.part_at(at)];
     let is_heading = part.lines.start == at && part.is_heading();
     if checkboxes::on_line(outline.document, at).is_some_and(checkboxes::is_ticked) {
-        return !outline.is_under(at, &[Aside, Context]);
+        return !outline.is_under(at, &[Aside, Context])
+            || words::has_one_of(&part.text, words::STEPS);
     }
     let is_numbered = Number::of_step(line).is_some() || (is_heading && part.number.is_some());
     let is_chapter = part.parent.is_some_and(|parent| outline.parts[parent].is_top());

@@ -1,23 +1,27 @@
 //! Finds the tasks of a Markdown plan in no particular format, from the document's shape.
 //!
-//! This file makes the tree of a document's parts. `section` finds the `series` under each heading
-//! and weighs the evidence for it, `candidates` gathers those of the whole document, and `choice`
-//! takes the one that is clearly the likeliest, or refuses. The shape decides most. `numbering` and
-//! `topics` add what a heading's words say, in the languages that `words` knows. `stated_marks` finds
-//! what is done, `doubts` warns of what may be misread, and `left_out` lists what was not taken.
+//! This file makes the tree of a document's parts. `section` and `checkbox_series` find each `series`
+//! that could be the tasks, and `candidates` gathers them. `weighing` gives each the points of the
+//! `signs` that it shows, `choice` takes the one that is clearly ahead or refuses, and `finer` cuts it
+//! into tasks. `numbering` and `topics` add what a heading's words say, in the languages that `words`
+//! knows. `stated_marks` finds what is done, `doubts` warns of what may be misread, and `left_out` lists
+//! what was not taken.
 
 mod candidates;
 mod checkbox_series;
 pub mod choice;
 pub mod doubts;
+mod finer;
 pub mod left_out;
 pub mod numbering;
 mod section;
 pub mod series;
+mod signs;
 pub mod stated_marks;
 #[cfg(test)]
 mod tests;
 pub mod topics;
+mod weighing;
 
 use std::collections::HashSet;
 
@@ -25,7 +29,8 @@ use self::numbering::Number;
 use self::topics::Topic;
 use crate::formats::markdown::{self, Document, Item, Lines};
 use crate::formats::pattern::pattern;
-use crate::formats::plan::prose::progress;
+use crate::formats::plan::markers;
+use crate::formats::plan::prose::{file_paths, progress};
 
 /// The level of a line that serves as a heading without being one, such as `**Steps**`.
 const LABEL_LEVEL: usize = 7;
@@ -41,6 +46,7 @@ pub struct Part {
     pub is_only_a_topic: bool,
     /// Its heading says that its work is finished.
     pub is_called_done: bool,
+    pub names_a_file: bool,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     /// It stands for the whole document.
@@ -51,6 +57,10 @@ pub struct Outline<'a> {
     pub document: &'a Document<'a>,
     /// In the document's order. The first is the whole file, and has the file's name.
     pub parts: Vec<Part>,
+    /// It follows HumanLayer's template.
+    pub is_humanlayer: bool,
+    /// Its path or its title has a word for a plan.
+    pub is_called_a_plan: bool,
 }
 
 impl Part {
@@ -73,11 +83,20 @@ impl Part {
             is_only_a_topic: topic.is_some() && topics::is_only_a_topic(name),
             is_called_done: progress::title_says_done(text)
                 || number.as_ref().is_some_and(|it| progress::title_says_done(&it.title)),
+            names_a_file: !file_paths::named([text]).is_empty(),
             number,
             parent: None,
             children: Vec::new(),
             is_title: false,
         }
+    }
+
+    /// For the first heading of a document with `lines` lines.
+    fn could_be_the_title(&self, lines: usize) -> bool {
+        let is_plain = self.number.is_none() && !self.topic.is_some_and(Topic::is_work);
+        let names_the_plan =
+            self.number.is_none() && !self.is_only_a_topic && topics::names_a_plan(&self.text);
+        names_the_plan || (self.lines.end == lines && (self.level == 1 || is_plain))
     }
 
     fn into_title(self) -> Self {
@@ -115,8 +134,7 @@ impl<'a> Outline<'a> {
             parts.extend(labels(document, start..heading.lines.start));
             start = heading.lines.start + 1;
             let part = Part::new(&heading.text, heading.lines.clone(), heading.level);
-            let is_plain = part.number.is_none() && !part.topic.is_some_and(Topic::is_work);
-            let is_title = nth == 0 && part.lines.end == end && (part.level == 1 || is_plain);
+            let is_title = nth == 0 && part.could_be_the_title(end);
             parts.push(if is_title { part.into_title() } else { part });
         }
         parts.extend(labels(document, start..end));
@@ -133,7 +151,9 @@ impl<'a> Outline<'a> {
         }
         forget_chance_topics(document, &mut parts);
         forget_ticks_among_icons(&mut parts);
-        Self { document, parts }
+        let is_humanlayer = markers::has_humanlayer_sections(document);
+        let is_called_a_plan = topics::names_a_plan(file) || topics::names_a_plan(document.title());
+        Self { document, parts, is_humanlayer, is_called_a_plan }
     }
 
     pub fn children(&self, part: &Part) -> impl Iterator<Item = &Part> {
@@ -169,11 +189,6 @@ impl<'a> Outline<'a> {
     /// The part `at` and all the parts in it.
     pub fn within(&self, at: usize) -> std::ops::Range<usize> {
         at..(self.part_at(self.parts[at].lines.end.saturating_sub(1)) + 1).max(at + 1)
-    }
-
-    /// Whether the file's name or its title has a word for a plan.
-    pub fn is_called_a_plan(&self) -> bool {
-        topics::names_a_plan(&self.parts[0].text) || topics::names_a_plan(self.document.title())
     }
 }
 

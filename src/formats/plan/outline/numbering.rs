@@ -42,16 +42,20 @@ impl Number {
 
     fn with_word(text: &str) -> Option<Self> {
         let word_last = pattern!(
-            r"^(?:第|제)?\s*(\d+(?:[-~]\d+)?|[一二三四五六七八九十]+)\s*(步|阶段|階段|段階|部分|周|週|天|期|단계|주차|일차)"
+            r"^(?:第|제)?\s*(\d+(?:[-~]\d+)?|[零一二三四五六七八九十]+)\s*(步|阶段|階段|段階|部分|周|週|天|期|단계|주차|일차)"
         );
         if let Some(found) = word_last.captures(text) {
             return Some(Self::new(&found[2], &found[1], &text[found[0].len()..]));
         }
         let word_first = pattern!(
-            r"^((?:\p{L}+ )??\p{L}+?)(?:[ #№-]*(\d{1,3}(?:[.-]\d+)*[A-Za-z]?)\b| ?([一二三四五六七八九十]+)| ([IVX]+|[A-Z]\d?)\b)"
+            r"^((?:\p{L}+ )??\p{L}+?)(?:[ #№-]*(\d{1,3}(?:[.-]\d+)*[A-Za-z]?)\b| ?([零一二三四五六七八九十]+)| ([IVX]+|[A-Z]\d?)\b)"
         );
         let found = word_first.captures(text)?;
         let number = found.iter().skip(2).flatten().next()?;
+        // 一覧 means "list", although it opens with the numeral for one.
+        if text[number.end()..].starts_with(['覧', '览', '覽']) {
+            return None;
+        }
         let (before, word) = found[1].rsplit_once(' ').unwrap_or(("", &found[1]));
         let mut read = Self::new(word, number.as_str(), &text[number.end()..]);
         // A key such as `M1` or `AUTH-12` is the id as a whole.
@@ -109,8 +113,8 @@ fn narrow_digit(c: char) -> char {
 /// The value of a circled number, or of Chinese numerals up to 99.
 fn in_digits(number: &str) -> Option<usize> {
     let digit = |text: &str| {
-        let mut all = "一二三四五六七八九".chars();
-        all.position(|digit| text.starts_with(digit)).map(|at| at + 1)
+        let mut all = "零一二三四五六七八九".chars();
+        all.position(|digit| text.starts_with(digit))
     };
     let circled = ('①'..='⑳').position(|circle| number.starts_with(circle)).map(|at| at + 1);
     match number.split_once('十') {

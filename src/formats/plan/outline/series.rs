@@ -1,4 +1,4 @@
-//! A series: a run of siblings that could be a plan's tasks, with the evidence that it is.
+//! A series: a run of siblings that could be a plan's tasks.
 
 use super::numbering::Number;
 use super::{Outline, Part};
@@ -7,27 +7,16 @@ use crate::formats::plan::prose::file_paths;
 use crate::formats::plan::tasks::table_rows;
 use crate::model::path::Pattern;
 
-/// How much speaks for a series, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
-    /// It has the shape of a list, and that is all. It is shown in a refusal, and never taken.
-    Shape,
-    /// It is taken if nothing else could be the tasks, and with a warning.
-    Weak,
-    /// It looks like work, but may be only a part of it.
-    Fair,
-    /// It looks like the whole work, or like a summary of it.
-    Likely,
-    /// It calls itself the work.
-    Plain,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
-    /// Headings or list items with a word for a piece of work and a number, such as "Step 2".
+    /// Headings with a word and a number, such as "Step 2".
     Steps,
-    /// Headings with any other number, or that name files.
+    /// Headings with a number alone.
     Numbered,
+    /// Headings that name files.
+    Files,
+    /// Headings such as "Backend changes" and "Frontend changes".
+    Halves,
     Headings,
     Checkboxes,
     List,
@@ -51,7 +40,6 @@ pub struct Series<'a> {
     pub holders: Vec<usize>,
     /// In the document's order.
     pub siblings: Vec<Sibling<'a>>,
-    pub evidence: Evidence,
     /// How many lines of the document it takes up.
     pub size: usize,
 }
@@ -91,14 +79,17 @@ impl<'a> Sibling<'a> {
 }
 
 impl<'a> Series<'a> {
-    pub fn new(
-        shape: Shape,
-        holders: Vec<usize>,
-        siblings: Vec<Sibling<'a>>,
-        evidence: Evidence,
-    ) -> Self {
+    pub fn new(shape: Shape, holders: Vec<usize>, siblings: Vec<Sibling<'a>>) -> Self {
         let size = siblings.iter().map(|sibling| sibling.lines().len()).sum();
-        Self { shape, holders, siblings, evidence, size }
+        Self { shape, holders, siblings, size }
+    }
+
+    /// Those of its siblings that are sections.
+    pub fn parts(&self) -> impl Iterator<Item = &'a Part> {
+        self.siblings.iter().filter_map(|sibling| match sibling {
+            Sibling::Part(part) => Some(*part),
+            _ => None,
+        })
     }
 
     pub fn start(&self) -> usize {
@@ -132,20 +123,14 @@ impl<'a> Series<'a> {
         self.siblings.get(next).is_some_and(|sibling| sibling.lines().start < lines.end)
     }
 
+    pub fn overlaps(&self, other: &Self) -> bool {
+        other.siblings.iter().any(|sibling| self.touches(sibling.lines()))
+    }
+
     /// Adds `other`, which stands after it.
     pub fn join(&mut self, other: Self) {
         self.holders.extend(other.holders);
         self.siblings.extend(other.siblings);
-        self.evidence = self.evidence.max(other.evidence);
         self.size += other.size;
-    }
-
-    /// Takes `finer` in the place of the siblings that hold them. A sibling that holds none stays, so
-    /// that its work is not lost.
-    pub fn refine(&mut self, finer: Vec<Sibling<'a>>) {
-        let finer = Self::new(self.shape, Vec::new(), finer, self.evidence);
-        self.siblings.retain(|sibling| !finer.touches(sibling.lines()));
-        self.siblings.extend(finer.siblings);
-        self.siblings.sort_by_key(|sibling| sibling.lines().start);
     }
 }

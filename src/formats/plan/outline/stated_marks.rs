@@ -9,7 +9,7 @@ use super::{Outline, Part};
 use crate::formats::markdown::{Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
-use crate::formats::plan::prose::progress;
+use crate::formats::plan::prose::{progress, step_reports};
 use crate::formats::plan::tasks::checkboxes;
 use crate::formats::plan::words;
 use crate::model::plan::Mark;
@@ -35,13 +35,16 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     let postponing = |line| outline.over(line).find(|it| it.lines.start < line && it.is_put_off());
     let has_others = builder.entries.iter().any(|entry| postponing(entry.lines.start).is_none());
 
+    let uses_ticks = checkboxes::all(document).any(checkboxes::is_ticked);
+
     // Each warning is given once, at its first line.
     let mut warnings = indexmap::IndexMap::new();
     let remedy = "`tasks: {ID: {mark: open}}` in the handoff opens one";
     for entry in builder.entries.iter_mut().filter(|entry| entry.task.is_open()) {
         let line = entry.lines.start;
         let start = |part: &Part| part.lines.start;
-        let is_box = checkboxes::on_line(document, line).is_some();
+        // An author who ticks no box at all keeps track of the work in another way.
+        let is_box = uses_ticks && checkboxes::on_line(document, line).is_some();
         let stated = outline.over(line).find(says_done).map(start);
         let summed_up = outline.over(line).find(|it| it.number.iter().any(is_finished)).map(start);
         let (at, message) = if has_others && let Some(part) = postponing(line) {
@@ -69,7 +72,7 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     }
 }
 
-/// The word and the id of each step that a checkbox, a list item or a table's row calls done.
+/// The word and the id of each step that a checkbox, a list item, a table's row or a status calls done.
 fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
     let document = outline.document;
     let items = document.items.iter().filter(|item| item.parent.is_none());
@@ -85,7 +88,14 @@ fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
     let named = items.filter_map(|item| Number::of(&item.text.replace("**", "")));
     let mut steps: Vec<Number> = named.filter(|it| !it.is_bare() && it.is_set_off).collect();
     steps.extend(finished_rows(document));
-    steps.into_iter().map(|it| (it.word, it.id)).collect()
+    let steps = steps.into_iter().map(|it| (it.word, it.id));
+    let notes = status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
+    let statuses = document
+        .prose(document.all_lines())
+        .filter(|(_, line)| progress::status_in(line).is_some());
+    let reports =
+        notes.chain(statuses).filter(|&(at, _)| checkboxes::on_line(document, at).is_none());
+    steps.chain(reports.flat_map(|(_, line)| step_reports::finished(line))).collect()
 }
 
 /// The steps in the rows of tables that have a cell such as "Done".
@@ -95,7 +105,9 @@ fn finished_rows(document: &Document) -> Vec<Number> {
         let is_done = |cell: &String| progress::is_done(cell) || progress::title_says_done(cell);
         for row in table.iter().skip(1).filter(|row| row.cells.iter().any(is_done)) {
             // The column may be called "Phase" and hold only the number.
-            for (name, cell) in table[0].cells.iter().zip(&row.cells).take(2) {
+            let has_an_index = !row.cells[0].contains(char::is_alphabetic);
+            let columns = table[0].cells.iter().zip(&row.cells);
+            for (name, cell) in columns.take(if has_an_index { 2 } else { 1 }) {
                 let cell = cell.replace("**", "");
                 let named = [Number::of(&format!("{name} {cell}")), Number::of(&cell)];
                 let named = named.into_iter().flatten();
@@ -112,12 +124,17 @@ pub fn status_passages(outline: &Outline) -> Vec<Lines> {
     let is_section = |part: &&Part| !part.is_title && (part.is_heading() || part.number.is_some());
     let first = outline.parts.iter().find(is_section);
     let opening = 0..first.map_or(outline.document.lines.len(), |part| part.lines.start);
-    let statuses = outline.parts.iter().enumerate().filter(|(_, part)| {
-        let name = part.text.split([':', '：', '(', '（']).next().unwrap_or_default();
+    let statuses = outline.parts.iter().filter(|part| {
+        let name = part.text.split([':', '：', '(', '（', '—']).next().unwrap_or_default();
         part.parent.is_some_and(|parent| outline.parts[parent].is_title)
             && words::is_one_of(name, words::STATUS)
     });
-    [opening].into_iter().chain(statuses.map(|(at, _)| outline.own_lines(at))).collect()
+    // A label, such as "Progress:", does not end the passage.
+    let passage = |part: &Part| {
+        let next = outline.children(part).find(|child| child.is_heading());
+        part.lines.start..next.map_or(part.lines.end, |child| child.lines.start)
+    };
+    [opening].into_iter().chain(statuses.map(passage)).collect()
 }
 
 /// The line on which the plan calls itself done: its title, a note under that, or its status.
@@ -132,9 +149,10 @@ fn finished_plan(outline: &Outline) -> Option<usize> {
         let remark = pattern!(r"^#+ (.*)|^(?:> *)?\*\*([^*]*[^*:：])\*\*").captures(line);
         let remark =
             remark.as_ref().and_then(|it| it.get(1).or(it.get(2))).map_or("", |it| it.as_str());
-        if progress::title_says_done(remark)
-            && (line.starts_with('#') || Number::of(remark).is_none())
-        {
+        let is_in_title = outline.parts[outline.part_at(at)].is_title;
+        let is_on_the_plan =
+            if line.starts_with('#') { is_in_title } else { Number::of(remark).is_none() };
+        if progress::title_says_done(remark) && is_on_the_plan {
             return Some(at);
         }
     }

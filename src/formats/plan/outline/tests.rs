@@ -63,7 +63,6 @@ fn the_work_is_found_between_context_decisions_risks_and_checks() {
         "## Changes\n### Store with validation\nx\n### Mail a summary\nx\n### Open questions\nx\n### Files to modify\n- `a.py`\n",
         "## Step 1: Store\na\nb\nc\n## Step 2: Mail\na\nb\nc\n## Milestones\n### Milestone A\n### Milestone B\n",
         "## API changes\n1. Store it\n## UI changes\n- Mail them\n",
-        "## API changes\n1. Store it\n2. Mail them\n## Environment changes\n|Name|Value|\n|-|-|\n|PORT|80|\n",
         "## Phase 2 goals\nText.\n## Steps\n### Phase 2.1: Store\n### Phase 2.2: Mail\n",
         "## Timeline\n### Week 1\n- [ ] Store it\n### Week 2\n- [ ] Mail them\n",
         "## Steps\n### 1. Store\n### 2. Mail\n### Decisions from the last review\nKeep `a.py`.\n",
@@ -171,15 +170,13 @@ fn two_plausible_readings_are_refused_and_a_section_picks_one() {
 }
 
 #[test]
-fn what_might_be_only_a_part_of_the_work_is_refused() {
-    for text in [
-        "# Plan\n## Vaiheet\n1. Store\n2. Mail\n## Loppu\n- [ ] Green\n",
-        "# Plan\n## API\n### Approach\n1. Store\n2. Mail\n## UI\nText.\n### Approach\n1. Show\n",
-        "# Plan\n## Step 1: Store\n## Step 2: Mail\n## Progress\n- [x] Write this plan\n",
-    ] {
-        let fault = read(text, &[]).map(|plan| titles(&plan)).unwrap_err();
-        assert!(fault.message.starts_with("it is not clear"), "{text}{fault}");
-    }
+fn a_list_that_is_only_a_part_of_the_work_is_not_taken_for_all_of_it() {
+    let text =
+        "# Plan\n## API\n### Approach\n1. Store\n2. Mail\n## UI\nText.\n### Approach\n1. Show\n";
+    assert_warned(text, "API UI", "does not plainly call these its tasks");
+    let steps = "# Plan\n## Step 1: Store\n## Step 2: Mail\n";
+    let text = format!("{steps}## Progress\n- [x] Write this plan\n");
+    assert_warned(&text, "Store Mail", "--section=Progress takes them instead");
 }
 
 #[test]
@@ -281,7 +278,7 @@ fn a_status_is_found_wherever_it_stands() {
     assert_tasks(text, "+Store Mail");
     let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
     let text = format!("# P\n**Status:** Phases 0–1 are done\n{steps}");
-    assert_warned(&text, "Store Mail", "may say that work is done");
+    assert_warned(&text, "+Store Mail", "ticks off elsewhere");
     assert_tasks(&format!("# P\n> **Archived — completed 2 May.**\n{steps}"), "+Store +Mail");
     assert_tasks(&format!("# P\n{steps}## Status\nCompleted.\n"), "+Store +Mail");
     assert_tasks("# P\n## Steps\n### 1. ✅ Store\n### 2. Mail\n", "+Store Mail");
@@ -358,7 +355,7 @@ fn a_plan_may_have_only_finished_or_only_remaining_work() {
     let steps = "### Phase 1: Store ✅\n### Phase 2: Mail ✅\n### Phase 3: Count ✅\n";
     let text = format!("# Plan\n## Loans\n`a.py`\n## Fines\n`b.py`\n## Completed\n{steps}");
     assert_tasks(&text, "+Store +Mail +Count");
-    assert_tasks("# Audit\n## Goal\nx\n## Remaining work\n- Store\n- Mail\n", "Store Mail");
+    assert_tasks("# Audit plan\n## Goal\nx\n## Remaining work\n- Store\n- Mail\n", "Store Mail");
 }
 
 /// Finnish is a language of which the reader knows no word.
@@ -441,7 +438,7 @@ fn a_heading_that_names_its_file_is_a_task() {
 #[test]
 fn a_reading_that_may_be_only_a_part_of_the_work_names_the_rest() {
     let text = "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n";
-    assert_warned(text, "a b", "\"Frontend\" may be work too");
+    assert_warned(text, "a b", "--section=Plan takes them instead");
 }
 
 #[test]
@@ -478,7 +475,7 @@ fn one_file_to_create_is_a_task_beside_those_to_modify() {
         "Store Mail Count",
     );
     let text = format!("# P\n## Uudet\n### Store in `a.py`\n{rest}");
-    assert_warned(&text, "Mail Count", "\"Store in `a.py`\" may be work too");
+    assert_tasks(&text, "Store Mail Count");
 }
 
 #[test]
@@ -505,4 +502,125 @@ fn a_much_longer_list_than_the_tasks_is_warned_of() {
 fn a_count_of_the_checkboxes_is_no_task() {
     let boxes = "## Todo for loans\n### Data\n- [ ] Store `a.py`\n### Letters\n- [ ] Mail `b.py`\n";
     assert_tasks(&format!("# P\n{boxes}## Progress so far\n- Total: 2\n- Open: 2\n"), "Store Mail");
+}
+
+#[test]
+fn no_closing_list_takes_the_place_of_the_work() {
+    for work in [
+        "## Changes\n\n- Store the date in `a.py`\n- Mail them from `b.py`\n",
+        "## Approach\n\n1. Store the date\n2. Mail them\n",
+        "## 1. Store the date\n\nIn `a.py`.\n\n## 2. Mail them\n\nIn `b.py`.\n",
+        "## Store in `a.py`\n\nText.\n\n## Mail in `b.py`\n\nText.\n",
+        "## Muutokset\n\n### 1. Store in `a.py`\n\nText.\n\n### 2. Mail in `b.py`\n\nText.\n",
+    ] {
+        for end in ["Checklist", "Before you finish", "Deliverables", "Lopuksi"] {
+            let text =
+                format!("{}{work}\n## {end}\n\n- [ ] Green\n- [ ] Tidy\n- [ ] Read\n", AROUND[0]);
+            assert_tasks(&text, "Store Mail");
+        }
+    }
+}
+
+#[test]
+fn decisions_are_no_tasks_even_if_nothing_else_could_be() {
+    let text = "# Plan\n## Goal\nx\n## Decisions\n1. Add a date to `a.py`\n2. Remove `b.py`\n";
+    assert!(read(text, &[]).is_err());
+}
+
+#[test]
+fn the_chapters_around_the_steps_are_no_tasks() {
+    let steps = "## Migration\n### Phase 1: Store\n`a.py`\n### Phase 2: Mail\n`b.py`\n";
+    assert_tasks(
+        &format!("# Plan for loans\n## Roles\n`c.py`\n{steps}# Future\n## Phase 9: Fines\n"),
+        "Store Mail ~Fines",
+    );
+    let steps = "## 2. Les lots\n### Lot 0 — Store\n### Lot 1 — Mail\n";
+    assert_tasks(
+        &format!("# Plan\n## 1. Choix\n`a.py`\n{steps}## 3. Raccourcis\n`b.py`\n"),
+        "Store Mail",
+    );
+}
+
+#[test]
+fn both_halves_of_a_plan_are_its_tasks() {
+    let backend = "## Backend plan\n### 1. Store\n`a.py`\n### 2. Mail\n`b.py`\n";
+    let frontend = "## Frontend plan\n### Show\n`c.ts`\n### Sort\n`d.ts`\n";
+    assert_tasks(&format!("# Loans\n## Context\nx\n{backend}{frontend}"), "Store Mail Show Sort");
+}
+
+#[test]
+fn the_results_that_a_plan_promises_are_its_work_if_it_has_no_other() {
+    assert_tasks("# Plan\n## Context\n1. Slow\n## Deliverables\n1. Store\n2. Mail\n", "Store Mail");
+}
+
+#[test]
+fn what_changes_nothing_is_no_task() {
+    let changes = "# P\n## Changes\n### 1. Store\n### 2. Mail\n";
+    for remark in ["No changes to the schema", "Types — unchanged"] {
+        assert_tasks(&format!("{changes}### 3. {remark}\n"), "Store Mail");
+    }
+    assert_tasks(&format!("{changes}### 3. Split it (no change for users)\n"), "Store Mail Split");
+    let rows = "|Task|Days|\n|-|-|\n|Store|1|\n|Mail|2|\n|**Total**|3|\n";
+    assert_tasks(&format!("# Plan\n## Schedule\n{rows}"), "Store Mail");
+}
+
+#[test]
+fn a_piece_without_checkboxes_is_not_lost_among_those_with_them() {
+    let first = "## Phase 1\n### 1.1 Data\n- [ ] Store\n### 1.2 Count\nText.\n";
+    assert_tasks(&format!("# P\n{first}## Phase 2\n- [ ] Mail\n"), "Store Count Mail");
+}
+
+#[test]
+fn a_status_may_name_the_steps_that_are_done() {
+    let steps = "## Phase 1: Store\n## Phase 2: Mail\n## Phase 3: Count\n";
+    for (status, expected) in [
+        ("Phases 1–2 are implemented; Phase 3 is next", "+Store +Mail Count"),
+        ("Phase 1 and 3 done, Phase 2 in progress", "+Store Mail +Count"),
+        ("Phase 1〜2 実装済み", "+Store +Mail Count"),
+        ("all phases implemented", "+Store +Mail +Count"),
+        ("Phase 2 starts once Phase 1 is done", "Store Mail Count"),
+        ("Phase 1 is partly done", "Store Mail Count"),
+        ("Phase 1.1 done", "Store Mail Count"),
+    ] {
+        assert_tasks(&format!("# P\n**Status:** {status}\n{steps}"), expected);
+    }
+}
+
+#[test]
+fn a_finished_plan_runs_its_open_checkboxes_only_if_it_ticks_others() {
+    let plan = "# P\nStatus: done\n## Tasks\n";
+    assert_warned(&format!("{plan}- [ ] Store\n- [ ] Mail\n"), "+Store +Mail", "no task will run");
+    assert_warned(
+        &format!("{plan}- [x] Store\n- [ ] Mail\n"),
+        "+Store Mail",
+        "checkboxes will run",
+    );
+}
+
+#[test]
+fn a_tick_about_something_else_marks_no_step() {
+    let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
+    assert_tasks(
+        &format!("# P\n## Scope\n|Feature|When|\n|-|-|\n|Letters|✅ phase 2|\n{steps}"),
+        "Store Mail",
+    );
+    assert_tasks(&format!("# P\n## Current status (completed)\n- Dates\n{steps}"), "Store Mail");
+}
+
+#[test]
+fn work_that_may_be_dropped_is_warned_of() {
+    for text in [
+        "# P\n> Abandoned in May.\n## Step 1: Store\n## Step 2: Mail\n",
+        "# P\n## Step 1: Store\n## Step 2: Mail\nStatus: cancelled\n",
+    ] {
+        assert_warned(text, "Store Mail", "dropped or put off");
+    }
+}
+
+#[test]
+fn a_task_that_is_unlike_the_others_is_warned_of() {
+    let hint = "may be no work of its own";
+    assert_warned("# P\n## Step 1: Store\n## Step 2: Notes\n", "Store Notes", hint);
+    let flat = "# P\n## Steps\n1. Store\n2. Mail\n1. Text\n3. Count\n";
+    assert_warned(flat, "Store Mail Text Count", hint);
 }

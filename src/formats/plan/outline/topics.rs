@@ -36,6 +36,10 @@ impl Topic {
     pub fn is_work(self) -> bool {
         matches!(self, Self::Steps | Self::Changes | Self::Approach)
     }
+
+    pub fn is_no_work(self) -> bool {
+        matches!(self, Self::Context | Self::Design | Self::Checks | Self::Aside)
+    }
 }
 
 /// The first of these that a heading has a word of is its topic. So "Verification steps" are
@@ -78,6 +82,12 @@ pub fn of(heading: &str) -> Option<Topic> {
     known.map(|(_, topic)| *topic)
 }
 
+/// The word that gives a heading its topic, as it stands in its list.
+pub fn known_word(heading: &str) -> Option<&'static str> {
+    let mut entries = TOPICS.iter().flat_map(|(list, _)| list.split('|'));
+    entries.find(|entry| words::has_one_of(name_in(heading), entry))
+}
+
 /// Whether a heading says nothing but its topic. "Open questions" is no more than that, while
 /// "Input validation" may be work, and "Backend changes" are not all the changes.
 pub fn is_only_a_topic(heading: &str) -> bool {
@@ -87,4 +97,18 @@ pub fn is_only_a_topic(heading: &str) -> bool {
 
 pub fn names_a_plan(text: &str) -> bool {
     words::has_one_of(text, words::PLAN)
+}
+
+/// Whether a title opens with "No changes" or the like, or ends in that as a verdict after a colon or a dash.
+pub fn says_no_change(title: &str) -> bool {
+    let verdict = pattern!(r"[:：—–]| - ").split(title).skip(1).last().unwrap_or_default();
+    words::opens_with(title, words::NO_CHANGE)
+        || (verdict.split_whitespace().count() < 4 && words::opens_with(verdict, words::NO_CHANGE))
+}
+
+/// Whether a title says what to do, as "Add a due date" does.
+pub fn names_an_action(title: &str) -> bool {
+    let words = title.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+    let opening = if title.contains(|c| c >= '\u{3000}') { usize::MAX } else { 3 };
+    words.take(opening).any(|word| words::has_one_of(word, words::ACTIONS))
 }

@@ -5,3 +5,4 @@ pub mod commands;
 pub mod dependencies;
 pub mod file_paths;
 pub mod progress;
+pub mod step_reports;

@@ -9,7 +9,7 @@ const TICKS: [char; 4] = ['✅', '✔', '✓', '☑'];
 /// Whether the value of a status says that the work is finished, as `✅` and `Done (2 May)` do.
 pub fn is_done(value: &str) -> bool {
     let value = value.trim_matches(['*', '`', '_', ' ']);
-    let mut clauses = pattern!(r"[,;.(（，。；—–|·]| - |\d").split(value);
+    let mut clauses = pattern!(r"[,;.(（，。；—–|·・]| - |\d").split(value);
     let first = clauses.next().unwrap_or_default();
     let is_only_a_tick = first.contains(TICKS) && !first.contains(char::is_alphabetic);
     let first = first.trim_end().trim_end_matches(" on").trim_end_matches(" in");
@@ -23,7 +23,7 @@ pub fn line_says_done(line: &str) -> bool {
 
 /// The value of `line`, if that is a status.
 pub fn status_in(line: &str) -> Option<&str> {
-    let (name, value) = line.split_once([':', '：'])?;
+    let (name, value) = line.split_once([':', '：', '—'])?;
     words::is_one_of(name, words::STATUS).then_some(value)
 }
 
@@ -40,10 +40,14 @@ pub fn status_at<'a>(document: &Document<'a>, at: usize) -> Option<&'a str> {
 
 /// As [`is_done`], for a value that is known to be a status, and may go on as a sentence.
 pub fn status_is_done(value: &str) -> bool {
+    let value = pattern!(r"^- \[[xX]\] ").replace(value, "");
+    let value = value.as_ref();
     let first = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     let sentence = pattern!(r"[.。] |。").split(value).next().unwrap_or_default();
-    (is_done(value) || first.is_some_and(|word| words::is_one_of(word, words::DONE)))
+    let is_all_done = words::opens_with(sentence, words::ALL) && may_say_done(sentence);
+    (is_done(value) || is_all_done || first.is_some_and(|word| words::is_one_of(word, words::DONE)))
         && !words::has_one_of(sentence, words::PARTLY)
+        && !value.starts_with("- [ ]")
 }
 
 /// The first picture in `title`, unless that is a usual sign for how far work has come.
@@ -69,9 +73,13 @@ pub fn may_say_done(text: &str) -> bool {
 
 /// Whether a title puts its work off, as in `Sync (deferred)`, or is struck out.
 pub fn title_says_later(title: &str) -> bool {
-    let mut remarks = pattern!(r"[(（\[][^()（）\[\]]{1,24}[)）\]]").find_iter(title);
-    pattern!(r"^[# ]*~~.*~~").is_match(title)
-        || remarks.any(|remark| words::has_one_of(remark.as_str(), words::LATER))
+    let mut remarks = pattern!(r"[(（\[][^()（）\[\]]{1,60}[)）\]]").find_iter(title);
+    let puts_off = |remark: &str| {
+        let is_short = remark.chars().count() <= 26;
+        (is_short && words::opens_with(remark, words::LATER))
+            || words::opens_with(remark, words::DROPPED)
+    };
+    pattern!(r"^[# ]*~~.*~~").is_match(title) || remarks.any(|remark| puts_off(remark.as_str()))
 }
 
 /// Whether a title says so, as in `✅ Parser`, `Parser (done)` or `Parser — COMPLETE`.
@@ -86,7 +94,9 @@ pub fn title_says_done(title: &str) -> bool {
     };
     let shouts = pattern!(r"(\S*) (?:DONE|COMPLETED?)[ *.!]*$").captures(title);
     is_ticked
-        || (is_done(after_tick) && !words::has_one_of(after_tick, words::PARTLY))
+        || (is_done(after_tick)
+            && !words::has_one_of(after_tick, words::PARTLY)
+            && !after_tick.contains('❌'))
         || remarks.any(is_remark_done)
         || shouts.is_some_and(|it| !words::has_one_of(&it[1], words::PARTLY))
 }

@@ -28,7 +28,7 @@ pub fn read(file: &str, outline: &Outline, wanted: &[String]) -> Result<PlanBuil
         }
         None => choice::likeliest(file, outline)?,
     };
-    let series = &chosen.series;
+    let series = &chosen.taken.series;
     let format = own_section.map_or_else(|| format_of(file, document, series), |(it, _)| it);
     let mut builder = tasks_of(PlanBuilder::new(format, file), document, series);
     builder.plan.reading.found = choice::describe(outline, series);
@@ -119,6 +119,9 @@ fn sections(
             Some(number) if is_usual(number) && !is_mixed => (number.id.clone(), &number.title),
             Some(number) if number.is_step() => {
                 (format!("{}-{}", number.word, number.id), &number.title)
+            }
+            Some(number) if is_mixed && number.is_bare() => {
+                (format!("item-{position}"), &number.title)
             }
             _ if usual.is_none() && !is_mixed => (position.to_string(), &part.text),
             _ => (format!("item-{position}"), &part.text),

@@ -1,6 +1,6 @@
 //! Reads a list item with a checkbox as a task.
 
-use crate::formats::markdown::{Document, Item};
+use crate::formats::markdown::{Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::{Entry, PlanBuilder};
 use crate::formats::plan::prose::{attributes, dependencies, file_paths};
@@ -12,8 +12,13 @@ pub fn all<'a>(document: &'a Document) -> impl Iterator<Item = &'a Item> {
 
 /// The checkboxes that are not nested in another checkbox.
 pub fn outermost<'a>(document: &'a Document) -> impl Iterator<Item = &'a Item> {
+    outermost_in(document, document.all_lines())
+}
+
+/// As [`outermost`], for those that start on `lines`.
+pub fn outermost_in<'a>(document: &'a Document, lines: Lines) -> impl Iterator<Item = &'a Item> {
     let mut end = 0;
-    all(document).filter(move |item| {
+    document.items_in(lines).iter().filter(|item| item.checkbox.is_some()).filter(move |item| {
         let is_outer = item.lines.start >= end;
         end = end.max(item.lines.end);
         is_outer
