@@ -9,8 +9,7 @@ use std::ops::Range;
 use crate::formats::pattern::pattern;
 
 /// What is counted in "Task 3".
-pub const TASK: &str =
-    "task|aufgabe|tarea|tarefa|tache|zadanie|задача|任务|任務|タスク|작업|태스크";
+pub const TASK: &str = "task|aufgabe|tarea|tarefa|tache|zadanie|ukol|uppgift|taak|gorev|задача|任务|任務|タスク|작업|태스크";
 
 /// What is counted in "Step 3".
 pub const STEP: &str = "step|phase|stage|milestone|m|part|chunk|wave|slice|sprint|iteration|week|day\
@@ -19,6 +18,9 @@ pub const STEP: &str = "step|phase|stage|milestone|m|part|chunk|wave|slice|sprin
     |etape|jalon|lot|tappa|stap|steg|krok|etap|faza|adim|asama|faz|langkah|tahap|buoc|đoan|шаг|этап\
     |фаза|часть|спринт|неделя|день|крок|етап|步|步骤|步驟|阶段|階段|里程碑|部分|周|週|天|期|迭代|改动|修改\
     |段階|ステップ|フェーズ|フェイズ|手順|단계|주차|일차|vecka|切片";
+
+/// What is counted in "3. Schritt".
+pub const STEP_AFTER_NUMBER: &str = "schritt|adim|asama|krok|steg|lepes";
 
 /// What is counted in "Option 3".
 pub const NO_STEP: &str = "option|alternative|approach|decision|risk|question|q|level|test|scenario\
@@ -40,13 +42,13 @@ pub const STEPS: &str = "steps|step by step|step plan|tasks|task list|subtasks|p
     |пошагов*|этапы|фазы|задачи|план реализации|план работ|сделать|кроки|етапи|步骤|步驟|任务|任務|阶段\
     |階段|里程碑|待办|路线图|实施计划|实现计划|开发计划|执行计划|要做|手順|ステップ|タスク|フェーズ\
     |マイルストーン|作業内容|実装計画|やること|단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗|work streams\
-    |sub tasks|commits|backlog|epics|epicas|lots|phasenplan|fase|tahapan|langkah|koraci|路线|路線|スプリント";
+    |what we ll do|what we will do|ukoly|uppgifter|atgarder|الخطوات|المهام|sub tasks|commits|backlog|epics|epicas|lots|phasenplan|fase|tahapan|langkah|koraci|路线|路線|スプリント";
 
 pub const CHANGES: &str = "changes|change list|modifications|edits|fixes|implementation|execution\
     |work|*anderungen|umsetzung|implementierung|cambios|implementacion|ejecucion|mudancas\
     |alteracoes|implementacao|execucao|changements|mise en oeuvre|modifiche|implementazione|zmiany\
     |implementacj*|thay đoi|trien khai|изменения|изменении|правки|реализаци*|что делаем|改动|修改|变更\
-    |變更|实现|实施|實作|実装|変更|修正|변경|수정|구현|implementasi|perubahan|implementacije";
+    |變更|实现|实施|實作|実装|変更|修正|변경|수정|구현|genomforande|uitvoering|wijzigingen|uygulama|degisiklikler|zmeny|implementasi|perubahan|implementacije";
 
 pub const ORDER: &str = "order|sequence|sequencing|timeline|schedule|*reihenfolge|zeitplan|orden\
     |ordem|cronograma|ordre|ordine|kolejnosc|thu tu|порядок|顺序|順序|urutan|排期|実装順|スケジュール|순서|일정";
@@ -71,7 +73,7 @@ pub const INTERFACES: &str = "interfaces|interface changes|public api*|public in
 pub const DESIGN: &str = "design|architecture|structure|stack|scope|architektur|*struktur|diseno\
     |arquitectura|arquitetura|architettura|estructura|estrutura|struttura|alcance|escopo|архитектура\
     |структура|стек|设计|架构|结构|技术栈|选型|范围|設計|構成|アーキテクチャ|スタック|설계|구조|아키텍처|스택\
-    |범위|data model*|data flow|flow|layout|dependency graph|数据模型|数据流|流程|データモデル|フロー";
+    |범위|data flow|dependency graph|数据流";
 
 pub const CONTEXT: &str = "context|background|overview|introduction|purpose|goal|goals|objective*\
     |motivation|why|vision|problem*|current|existing|status|state|requirements|dependencies|intent\
@@ -79,7 +81,7 @@ pub const CONTEXT: &str = "context|background|overview|introduction|purpose|goal
     |abhangigkeiten|contexto|objetivo*|visao geral|estado|requisitos|dependencias|contexte|objectif*\
     |contesto|obiettiv*|kontekst|cel|cele|muc tieu|boi canh|контекст|цель|цели|обзор|проблем*|текущ*\
     |требования|зависимости|背景|目标|目標|概述|概览|现状|当前|問題|问题|需求|依赖|概要|目的|現状|要件|課題\
-    |依存|배경|목표|목적|개요|현황|현재|문제|요구사항|의존";
+    |依存|bakgrund|achtergrond|doel|amac|الهدف|배경|목표|목적|개요|현황|현재|문제|요구사항|의존";
 
 pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideration*|notes|note\
     |summary|alternatives|tradeoffs|trade offs|constraints|guardrails|principles|conventions|rules\
@@ -93,8 +95,9 @@ pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideratio
     |ограничения|итог*|откат|не входит|决策|决定|风险|風險|假设|注意|备注|总结|摘要|原则|约束|规范|参考|回滚\
     |前置|前提|不做|不改|不在|非目标|待确认|根因|分析|记录|決定|リスク|まとめ|制約|対象外|スコープ外|考慮\
     |懸念|調査|履歴|결정|리스크|위험|주의|참고|요약|제약|전제|제외|고려|분석|원칙|이력|not covered|not included\
-    |metrics|expected|outcome*|compatibility|patterns|recommendation*|conclusion*|glossary|legend|pre requis*\
-    |prerequis*|ne fait pas|risiko|keputusan|catatan|temuan|预期|收益|指标|评估|结论|效果|期待|効果|기대";
+    |success metrics|expected|outcome*|related work|existing work|prior work|previous work|recommendation*|conclusion*|glossary|legend|pre requis*\
+    |prerequis*|ne fait pas|beslut|risker|besluiten|beslissingen|risico*|rozhodnuti|rizika|kararlar|riskler|decyzje|decisioni\
+    |المخاطر|القرارات|risiko|keputusan|catatan|temuan|预期|收益|指标|评估|结论|效果|期待|効果|기대";
 
 pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success|definition of done\
     |dod|done when|qa|gate|gates|review|approval|deliverables|before merg*|pre merge|sign off\
@@ -103,7 +106,7 @@ pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success
     |проверк*|валидация|верификация|критери*|приемк*|验证|验收|驗證|驗收|完成标准|完成定义|成功标准|交付物\
     |检查|検証|確認|完了条件|完了基準|受け入れ|成功基準|成果物|검증|확인|승인|완료 기준|완료 조건|성공 기준\
     |수용 기준|受入|definition of complete|exito|sucesso|successo|erfolg*\
-    |before implement*|pre implementation|pre flight|preflight|check avant|confirm|livrables|livraisons";
+    |before implement*|pre implementation|pre flight|preflight|check avant|to confirm|livrables|livraisons";
 
 pub const TESTS: &str = "test|tests|testing|testplan|teststrategie|pruebas|testes|testy|тест*|测试|測試\
     |テスト|테스트";
@@ -130,12 +133,12 @@ pub const ACTIONS: &str = "add|create|implement|update|remove|delete|replace|ren
     |実装|削除|修正|추가|생성|작성|구현|수정|삭제|제거";
 
 /// What stands in a list of changes and is none.
-pub const NO_CHANGE: &str = "no change*|no code change*|unchanged|not chang*|leave alone|as is|reused as is|do not|nothing to\
-    |keine anderung*|sin cambios|sem alterac*|sem migra*|aucun changement|tidak ada|без изменении|不改|无需|不变\
-    |変更なし|変更不要|변경 없음";
+pub const NO_CHANGE: &str = "no change|no changes|no code changes|no changes needed|no changes required\
+    |unchanged|keine anderungen|sin cambios|sem alteracoes|aucun changement|tidak ada perubahan|без изменении\
+    |不改|不变|无需修改|无需改动|変更なし|変更不要|변경 없음";
 
 /// What the last row of a table says if it adds up the others.
-pub const TOTAL: &str = "total|sum|gesamt|summe|итого|всего|总计|合计|總計|合計|합계";
+pub const TOTAL: &str = "total|gesamt|итого|всего|总计|合计|總計|合計|합계";
 
 /// The results that a plan promises. They are checks if it has steps too, and otherwise its work.
 pub const RESULTS: &str = "deliverables|entregables|entregaveis|livrables|livraisons|交付物|成果物";
@@ -157,14 +160,18 @@ pub const LINKS: &str = "and|of|to|the|in|for|by|und|der|de|del|da|do|d|y|e|et|d
 pub const PARTLY: &str = "part|partly|partial*|mostly|nearly|almost|parcial*|parzial*|pend*|except\
     |but|not|until|teil*|nicht|no|nao|не|частично|部分|未|一部|일부|부분|미완료";
 
-/// Words in a statement about steps that say that some of them are not finished.
-pub const UNDER_WAY: &str = "progress|next|remain*|todo|planned|will|blocked|start*|begin*|ready|current*\
-    |进行|待|下一|予定|進行|진행|예정";
+/// What may stand between steps and the word that calls them done, as in "Phases 1–3 are all done".
+pub const LINKING_VERBS: &str = "is|are|was|were|has|have|been|all|both|now|fully|already|ist|sind|esta|estan\
+    |estao|est|sont|уже|全部|均|は|모두";
+
+/// What a heading says over a report of how far the work has come.
+pub const PROGRESS: &str = "progress|progress log|fortschritt|progreso|progresso|avancement|прогресс|进度|進捗\
+    |진행 상황";
 
 /// Words for work that is given up or put off.
 pub const DROPPED: &str = "deferred|postponed|cancelled|canceled|abandoned|superseded|obsolete|won t\
-    |wontfix|skipped|on hold|not doing|zuruckgestellt|verworfen|pospuest*|cancelad*|adiad*|cortado|reporte\
-    |abandonne|отложен*|отменен*|потом|暂缓|暂不|废弃|取消|不做|保留|見送り|中止|보류|취소";
+    |wontfix|not needed|skipped|on hold|not doing|zuruckgestellt|verworfen|pospuest*|cancelad*|adiad*|cortado\
+    |abandonne|отложен*|отменен*|потом|暂缓|暂不|废弃|取消|不做|見送り|中止|보류|취소";
 
 /// Words for "every step".
 pub const ALL: &str = "all|fully|alle|todas|todos|toutes|tous|все|全部|全て|すべて|모두";
@@ -174,8 +181,8 @@ pub const REMAINING: &str = "remaining work|still to do|left to do|pending|pendi
     |pendente|pendentes|ausstehend|осталось|未完成|残作業|남은 작업";
 
 /// The name of the field in "Status: done".
-pub const STATUS: &str = "status|state|plan status|current status|implementation status|stand|estado\
-    |statut|stato|trang thai|статус|状态|当前状态|狀態|状態|ステータス|상태|текущии статус|进度|進捗|実装状況";
+pub const STATUS: &str = "status|state|plan status|current status|implementation status|stand|stav|durum|estado\
+    |statut|stato|trang thai|статус|状态|当前状态|狀態|状態|ステータス|상태|текущии статус|実装状況";
 
 /// The value in "Status: done".
 pub const DONE: &str = "done|complete|completed|executed|applied|delivered|resolved|fixed|closed\
@@ -184,7 +191,7 @@ pub const DONE: &str = "done|complete|completed|executed|applied|delivered|resol
     |concluida|feito|feita|entregue|termine|terminee|fait|fatto|fatta|completato|completata|gotowe\
     |zrobione|tamamlandi|selesai|xong|đa xong|hoan thanh|готово|готов|выполнено|выполнен|выполнена\
     |сделано|сделан|завершено|завершен|завершена|реализовано|реализован|виконано|完成|已完成|已实现|已实施\
-    |已落地|完了|実装済み|実装済|実装完了|済|済み|완료|완료됨|구현 완료|implementados|implementadas|concluidos|concluidas|completados|completadas|已执行";
+    |已落地|完了|実装済み|実装済|実装完了|済|済み|완료|완료됨|구현 완료|afgerond|klaar|klar|klart|hotovo|bitti|مكتمل|implementados|implementadas|concluidos|concluidas|completados|completadas|已执行";
 
 /// Words in a status that says that work is still to be done.
 pub const OPEN: &str = "draft|plan*|pend*|progress|not|todo|to do|ready|approved|accepted|propos*\
@@ -200,6 +207,12 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
 /// Whether an entry of `list` is somewhere in `text`.
 pub fn has_one_of(text: &str, list: &str) -> bool {
     matches(&plain(text), list).next().is_some()
+}
+
+/// The first entry of `list` that is somewhere in `text`.
+pub fn entry_in<'a>(text: &str, list: &'a str) -> Option<&'a str> {
+    let text = plain(text);
+    list.split('|').find(|entry| matches(&text, entry).next().is_some())
 }
 
 /// Whether the first word of `text` starts an entry of `list`.
@@ -251,7 +264,7 @@ fn plain(text: &str) -> String {
         ('n', "ñń"),
         ('o', "óòôõöơọỏốồổỗộớờởỡợ"),
         ('s', "śşš"),
-        ('u', "úùûüưụủũứừửữự"),
+        ('u', "úùûüůưụủũứừửữự"),
         ('y', "ýỳ"),
         ('z', "źżž"),
         ('е', "ё"),

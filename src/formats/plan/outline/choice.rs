@@ -17,12 +17,14 @@ use crate::model::failure::first_few;
 const POSSIBLE: i32 = -9;
 /// A series with fewer points is never taken.
 const PLAUSIBLE: i32 = -1;
-/// What a series needs if it has neither checkboxes nor steps, and its file is not called a plan.
+/// What a series needs if it has no checkboxes, steps or files, and its own file is not called a plan.
 pub const LIKELY: i32 = 4;
 /// A series with this many points plainly calls itself the work.
 pub const PLAIN: i32 = 9;
 /// A series that is ahead by fewer points than this is not clearly the likelier.
 const CLEAR_LEAD: i32 = 2;
+/// The same, for two lists of which no heading says what they are.
+const WIDE_LEAD: i32 = 9;
 
 /// How many of the likeliest series are compared, and how many a refusal shows.
 const COMPARED: usize = 12;
@@ -65,7 +67,9 @@ pub fn likeliest<'a>(file: &str, outline: &'a Outline<'a>) -> Result<Choice<'a>>
     }
     let taken = all.remove(0);
     let rivals: Vec<_> = all.iter().filter(|other| is_a_rival(outline, other, &taken)).collect();
-    let is_a_plan = outline.is_called_a_plan || taken.series.is_marked_as_work();
+    let is_a_plan = outline.is_called_a_plan
+        || taken.series.is_marked_as_work()
+        || taken.series.siblings.iter().all(|it| !it.files(outline).is_empty());
     let needed = if is_a_plan { PLAUSIBLE } else { LIKELY };
     if taken.points >= needed && rivals.is_empty() {
         return Ok(Choice { taken, others: all });
@@ -80,7 +84,7 @@ fn is_a_rival(outline: &Outline, other: &Reading, best: &Reading) -> bool {
     // Under headings in an unknown language, a list of decisions can look much like one of steps.
     let is_unnamed = |it: &Reading| outline.parts[it.series.holders[0]].topic.is_none();
     let are_alike = [other, best].iter().all(|it| it.series.shape == Shape::List && is_unnamed(it));
-    let needed = if are_alike { PLAIN } else { CLEAR_LEAD };
+    let needed = if are_alike { WIDE_LEAD } else { CLEAR_LEAD };
     best.points - other.points < needed
         && other.points < PLAIN
         && !other.series.overlaps(&best.series)
@@ -119,7 +123,8 @@ pub fn in_sections<'a>(
         }
     }
     let series = all.ok_or_else(|| no_plan(file))?;
-    Ok(Choice { taken: Reading { series, points: i32::MAX }, others: Vec::new() })
+    // The user has called them the tasks.
+    Ok(Choice { taken: Reading { series, points: PLAIN }, others: Vec::new() })
 }
 
 /// Only the letters and digits of `text`, in lower case.
@@ -153,10 +158,14 @@ fn section_names(outline: &Outline, series: &Series) -> Vec<String> {
     names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 
-/// The flags that pick `series`.
-pub fn flags(outline: &Outline, series: &Series) -> String {
+/// The flags that pick `series`. `None` if the names of its sections would pick something else.
+pub fn flags(outline: &Outline, series: &Series) -> Option<String> {
+    let names = section_names(outline, series);
+    let picked = in_sections("", outline, &names).ok()?.taken.series;
+    let starts = |it: &Series| Vec::from_iter(it.siblings.iter().map(|it| it.lines().start));
     let flag = |name: &String| format!("--section={}", shlex::try_quote(name).unwrap_or_default());
-    section_names(outline, series).iter().map(flag).collect::<Vec<_>>().join(" ")
+    (starts(&picked) == starts(series))
+        .then(|| names.iter().map(flag).collect::<Vec<_>>().join(" "))
 }
 
 /// Such as `3 numbered headings under "Changes"`.
@@ -182,11 +191,13 @@ fn unclear(file: &str, outline: &Outline, readings: &[&Series]) -> Error {
         let titles: Vec<_> =
             series.siblings.iter().map(|it| format!("\"{}\"", clipped(it.text(), 50))).collect();
         let line = series.start() + 1;
-        fault = fault.hint(format!(
-            "{} takes, from line {line}: {}",
-            flags(outline, series),
-            first_few(&titles)
-        ));
+        let titles = first_few(&titles);
+        fault = fault.hint(match flags(outline, series) {
+            Some(flags) => format!("{flags} takes, from line {line}: {titles}"),
+            None => format!(
+                "to take these, from line {line}, give them a heading of their own: {titles}"
+            ),
+        });
     }
     fault
         .hint("give --section to `plan` or `new`, once for each section; in a handoff, it is `plan_sections`")

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use super::choice::{self, Choice, Reading};
 use super::numbering::Number;
-use super::series::{Series, Sibling};
+use super::series::{Series, Shape, Sibling};
 use super::topics::Topic::{self, Aside, Checklist, Checks, Context, Later, Tests};
 use super::{Outline, Part, list_number, section, stated_marks, topics};
 use crate::formats::markdown::Lines;
@@ -38,11 +38,11 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
     }
     let runner_up = others.iter().find(|it| may_be_meant(it, taken)).map(|it| &it.series);
     if let Some(other) = runner_up {
-        let message = format!(
-            "the {} seem to tell of the same work, and are left out; {} takes them instead",
-            choice::describe(outline, other),
-            choice::flags(outline, other)
-        );
+        let what = choice::describe(outline, other);
+        let mut message = format!("the {what} may tell of the same work, and will not run");
+        if let Some(flags) = choice::flags(outline, other) {
+            message = format!("{message}; {flags} takes them instead");
+        }
         builder.warn(other.start(), message);
     }
     let is_shown =
@@ -67,7 +67,16 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         };
         is_shown(&item.lines) || outline.over(item.lines.start).any(is_check)
     });
-    if let Some(line) = unread_refusal(builder, outline) {
+    let mut boxes = series
+        .siblings
+        .iter()
+        .filter_map(|it| checkboxes::on_line(outline.document, it.lines().start));
+    if let Some(item) = boxes.find(|item| item.checkbox == Some('~')) {
+        let message =
+            "a task marked `[~]` is skipped; if it is only under way, `--only ID` opens it";
+        builder.warn(item.lines.start, message.to_owned());
+    }
+    if let Some(line) = dropped_work(builder, outline) {
         let message = "this may say that work is dropped or put off, but it will run; `tasks: {ID: {mark: skipped}}` in the handoff skips a task";
         builder.warn(line, message.to_owned());
     }
@@ -145,6 +154,12 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
             new_files() > 0 && !outline.is_under(start, &[Aside, Context])
         } else if is_outermost && words::has_one_of(&part.text, words::REMAINING) {
             has_list
+        } else if is_outermost
+            && series.shape == Shape::Bullets
+            && words::has_one_of(&part.text, words::PROGRESS)
+        {
+            // On a board, what is in progress is work too.
+            has_list
         } else if !is_outermost || !could_be || is_closing {
             false
         } else if start < series.start() {
@@ -202,8 +217,8 @@ fn unread_progress(builder: &PlanBuilder, outline: &Outline, series: &Series) ->
 }
 
 /// The first line that may say that an open task, or the whole plan, is not to be done: a note on the
-/// plan, a task's title, or its status.
-fn unread_refusal(builder: &PlanBuilder, outline: &Outline) -> Option<usize> {
+/// plan, or a task's status.
+fn dropped_work(builder: &PlanBuilder, outline: &Outline) -> Option<usize> {
     let document = outline.document;
     let mut open = builder.entries.iter().filter(|entry| entry.task.is_open()).peekable();
     open.peek()?;
@@ -211,10 +226,8 @@ fn unread_refusal(builder: &PlanBuilder, outline: &Outline) -> Option<usize> {
         stated_marks::status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
     let notes =
         notes.filter(|(_, line)| line.starts_with('>') || progress::status_in(line).is_some());
-    let in_tasks = open.flat_map(|entry| {
-        let prose = document.prose(entry.lines.clone());
-        prose.filter(|&(at, line)| at == entry.lines.start || progress::status_in(line).is_some())
-    });
+    let in_tasks = open.flat_map(|entry| document.prose(entry.lines.clone()));
+    let in_tasks = in_tasks.filter(|(_, line)| progress::status_in(line).is_some());
     let says_so =
         |line: &str| words::has_one_of(&pattern!("`[^`]*`").replace_all(line, ""), words::DROPPED);
     notes.chain(in_tasks).find(|(_, line)| says_so(line)).map(|(at, _)| at)

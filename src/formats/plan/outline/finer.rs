@@ -114,8 +114,7 @@ fn list_in<'a>(search: &Search<'a>, part: &Part) -> Option<Vec<&'a Item>> {
 /// would otherwise be lost.
 fn without_boxes<'a>(search: &Search<'a>, part: &Part) -> Vec<&'a Part> {
     let document = search.outline.document;
-    let has_boxes =
-        |it: &&Part| checkboxes::outermost_in(document, it.lines.clone()).next().is_some();
+    let has_boxes = |it: &&Part| checkboxes::any_in(document, it.lines.clone());
     let is_a_piece = |it: &&Part| it.is_heading() && it.number.is_some() && !it.is_only_a_topic;
     let pieces = search.outline.children(part).filter(is_a_piece);
     let (with, mut without): (Vec<&Part>, Vec<&Part>) = pieces.partition(has_boxes);

@@ -31,6 +31,7 @@ use crate::formats::markdown::{self, Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::markers;
 use crate::formats::plan::prose::{file_paths, progress};
+use crate::formats::plan::tasks::checkboxes;
 
 /// The level of a line that serves as a heading without being one, such as `**Steps**`.
 const LABEL_LEVEL: usize = 7;
@@ -202,9 +203,7 @@ fn is_remark(words: &str) -> bool {
 /// A heading such as "Input validation" names a part of the product if it stands between two that do,
 /// or is one of the numbered pieces of a section, or of a plan that is all checkboxes.
 fn forget_chance_topics(document: &Document, parts: &mut [Part]) {
-    let has_boxes = |&at: &usize| {
-        document.items_in(parts[at].lines.clone()).iter().any(|it| it.checkbox.is_some())
-    };
+    let has_boxes = |&at: &usize| checkboxes::any_in(document, parts[at].lines.clone());
     let is_plain = |at: Option<&usize>| {
         at.is_some_and(|&at| parts[at].topic.is_none() && !parts[at].is_step())
     };

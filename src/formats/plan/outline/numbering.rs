@@ -22,7 +22,11 @@ impl Number {
         let Some(bare) = Self::bare(&text) else { return Self::with_word(&text) };
         // In "2. Phase 1", the first number only counts the document's chapters.
         let step = Self::with_word(&bare.title).filter(|it| it.is_step() && it.is_set_off);
-        Some(step.unwrap_or(bare))
+        // Some languages put the word last, as in "2. Adım: Servis".
+        let word_last = pattern!(r"^(\p{L}+) ?([:：–—].*)").captures(&bare.title);
+        let word_last = word_last.map(|it| Self::new(&it[1], &bare.id, &it[2]));
+        let word_last = word_last.filter(|it| words::is_one_of(&it.word, words::STEP_AFTER_NUMBER));
+        Some(step.or(word_last).unwrap_or(bare))
     }
 
     /// The number that opens a line of text, if it is plainly that of a step, as in `**Step 2:** Do`.
@@ -48,7 +52,7 @@ impl Number {
             return Some(Self::new(&found[2], &found[1], &text[found[0].len()..]));
         }
         let word_first = pattern!(
-            r"^((?:\p{L}+ )??\p{L}+?)(?:[ #№-]*(\d{1,3}(?:[.-]\d+)*[A-Za-z]?)\b| ?([零一二三四五六七八九十]+)| ([IVX]+|[A-Z]\d?)\b)"
+            r"^((?:[\p{L}\p{M}]+ )??[\p{L}\p{M}]+?)(?:[ #№-]*(\d{1,3}(?:[.-]\d+)*[A-Za-z]?)\b| ?([零一二三四五六七八九十]+)| ([IVX]+|[A-Z]\d?)\b)"
         );
         let found = word_first.captures(text)?;
         let number = found.iter().skip(2).flatten().next()?;
@@ -105,9 +109,11 @@ impl Number {
     }
 }
 
-/// `c`, or the usual digit for a full-width one.
+/// `c`, or the usual digit for a full-width, Arabic, Persian, Devanagari or Thai one.
 fn narrow_digit(c: char) -> char {
-    ('０'..='９').zip('0'..='9').find(|(wide, _)| *wide == c).map_or(c, |(_, narrow)| narrow)
+    let zeros = ['０', '٠', '۰', '०', '๐'];
+    let value = |zero: char| char::from_digit(u32::from(c).checked_sub(zero.into())?, 10);
+    zeros.into_iter().find_map(value).unwrap_or(c)
 }
 
 /// The value of a circled number, or of Chinese numerals up to 99.

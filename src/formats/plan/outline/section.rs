@@ -1,14 +1,12 @@
 //! Finds the series that stand right under one heading.
 
-use std::collections::HashMap;
-
-use indexmap::IndexMap;
+use std::collections::{HashMap, HashSet};
 
 use super::numbering::Number;
 use super::series::{Series, Shape, Sibling};
 use super::topics::{self, Topic};
 use super::{Outline, Part, list_number};
-use crate::formats::markdown::Item;
+use crate::formats::markdown::{Item, Row};
 use crate::formats::plan::words;
 
 /// Looks for series in one part of an outline.
@@ -36,9 +34,6 @@ impl<'a> Search<'a> {
         let mut found = self.headings(at);
         found.extend(self.lists(at));
         found.extend(self.tables(at));
-        for (_, siblings) in &mut found {
-            siblings.retain(|sibling| !changes_nothing(*sibling));
-        }
         found.retain(|(_, siblings)| !siblings.is_empty());
         found.into_iter().map(|(shape, siblings)| Series::new(shape, vec![at], siblings)).collect()
     }
@@ -115,7 +110,11 @@ impl<'a> Search<'a> {
         let head = rows.first()?;
         let tables = rows.chunk_by(|_, next| !next.is_head);
         let rows = tables.filter(|table| table[0].cells == head.cells).flat_map(|it| &it[1..]);
-        let rows = rows.map(|row| Sibling::Row(row, head));
+        let is_a_total = |row: &Row| {
+            let first = row.cells.iter().find(|cell| !cell.is_empty());
+            first.is_some_and(|cell| words::is_one_of(cell, words::TOTAL))
+        };
+        let rows = rows.filter(|row| !is_a_total(row)).map(|row| Sibling::Row(row, head));
         Some((Shape::Table, rows.filter(|row| !row.text().is_empty()).collect()))
     }
 }
@@ -123,25 +122,10 @@ impl<'a> Search<'a> {
 /// The children that divide the work under names that differ only in part, as "Backend changes" and
 /// "Frontend changes" do.
 fn halves<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
-    let mut by_word: IndexMap<_, Vec<&Part>> = IndexMap::new();
-    for &part in
-        children.iter().filter(|it| it.topic.is_some_and(Topic::is_work) && !it.is_only_a_topic)
-    {
-        by_word.entry(topics::known_word(&part.text)).or_default().push(part);
-    }
-    by_word.into_values().find(|parts| parts.len() > 1).unwrap_or_default()
-}
-
-/// Whether `sibling` is a remark such as "No changes to the schema", or the total of a table.
-fn changes_nothing(sibling: Sibling) -> bool {
-    match sibling {
-        Sibling::Row(row, _) => {
-            let first = row.cells.iter().find(|cell| !cell.is_empty());
-            first.is_some_and(|cell| words::is_one_of(cell, words::TOTAL))
-        }
-        _ if sibling.is_counted() => false,
-        _ => topics::says_no_change(sibling.text()),
-    }
+    let is_a_half = |it: &&Part| it.topic.is_some_and(Topic::is_work) && !it.is_only_a_topic;
+    let halves: Vec<&Part> = children.iter().copied().filter(is_a_half).collect();
+    let words: HashSet<_> = halves.iter().map(|part| topics::known_word(&part.text)).collect();
+    if words.len() < halves.len() { halves } else { Vec::new() }
 }
 
 /// Whether the numbered `part` is no piece of work, but a chapter such as "1. Goal" or "7. Risks".

@@ -42,16 +42,14 @@ pub enum Sign {
     NamesActions,
     /// Most of its members have checkboxes in them.
     HoldsCheckboxes,
-    /// A member is ticked, so this is where the author keeps track of the work.
+    /// A member is ticked or has a ticked checkbox, so this is where the author keeps track of the work.
     Ticks,
     /// A member has a series of steps in it.
     HoldsSteps,
     /// Its items only name the steps that have sections of their own.
     SumsUpSteps,
-    /// The plan ticks off work elsewhere, and none here.
+    /// The plan ticks off work in checkboxes that could stand for it, and ticks none here.
     MissesTicks,
-    /// It takes up 5% of the plan at most.
-    Tiny,
 
     /// It is checkboxes that follow the work, under a heading that does not call them work.
     ClosingCheckboxes,
@@ -84,7 +82,6 @@ pub enum Sign {
     UnderResults,
     /// Decisions, risks, notes or checks.
     UnderRemarks,
-    UnderContext,
     UnderTitle,
     /// That heading calls it the work and says no more, unlike "Backend changes".
     HeadingSaysNoMore,
@@ -93,51 +90,49 @@ pub enum Sign {
 impl Sign {
     pub fn points(self) -> i32 {
         match self {
-            Self::KnownSteps => 5,
-            Self::LargestSteps => 3,
-            Self::MinorSteps => -9,
-            Self::NumberedChapters => -3,
-            Self::PlainHeadings => -6,
+            Self::KnownSteps => 6,
+            Self::LargestSteps => 2,
+            Self::MinorSteps => -7,
+            Self::NumberedChapters => -1,
+            Self::PlainHeadings => -7,
             Self::Bullets => -6,
-            Self::Table => -3,
-            Self::TableOfTasks => 10,
+            Self::Table => -2,
+            Self::TableOfTasks => 8,
             Self::Checklist => 1,
             Self::SpreadCheckboxes => 4,
-            Self::OnlyList => 2,
+            Self::OnlyList => 1,
             Self::FewerThanSteps => -6,
-            Self::Joined => 6,
+            Self::Joined => 8,
             Self::Lone => -5,
-            Self::StartsLate => -10,
+            Self::StartsLate => -11,
             Self::NamesFiles => 4,
-            Self::NamesNoFile => -3,
-            Self::NamesActions => 3,
+            Self::NamesNoFile => -2,
+            Self::NamesActions => 2,
             Self::HoldsCheckboxes => 3,
             Self::Ticks => 3,
-            Self::HoldsSteps => -3,
+            Self::HoldsSteps => -4,
             Self::SumsUpSteps => -8,
-            Self::MissesTicks => -9,
-            Self::Tiny => -3,
-            Self::ClosingCheckboxes => -8,
-            Self::InAStep => -8,
+            Self::MissesTicks => -8,
+            Self::ClosingCheckboxes => -6,
+            Self::InAStep => -9,
             Self::InAHalf => -5,
-            Self::InANumberedSection => -5,
-            Self::Deep => -6,
-            Self::RepeatedHeading => -7,
+            Self::InANumberedSection => -2,
+            Self::Deep => -5,
+            Self::RepeatedHeading => -8,
             Self::Early => -3,
             Self::AmongChapters => -1,
             Self::BesideTheWork => -4,
-            Self::OtherWork => -2,
-            Self::UnderSteps => 11,
-            Self::UnderChanges => 8,
-            Self::UnderApproach => 5,
-            Self::UnderNext => 3,
+            Self::OtherWork => -1,
+            Self::UnderSteps => 10,
+            Self::UnderChanges => 7,
+            Self::UnderApproach => 6,
+            Self::UnderNext => 4,
             Self::UnderChecklist => 2,
-            Self::UnderFiles => 4,
-            Self::UnderResults => 8,
+            Self::UnderFiles => 3,
+            Self::UnderResults => 9,
             Self::UnderRemarks => -14,
-            Self::UnderContext => -2,
-            Self::UnderTitle => 5,
-            Self::HeadingSaysNoMore => 4,
+            Self::UnderTitle => 6,
+            Self::HeadingSaysNoMore => 5,
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Gives tasks the marks that a plan states away from them: in a heading over them, in a summary of
 //! its steps, or in the status of the whole plan.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::numbering::Number;
-use super::topics::Topic;
+use super::topics::{self, Topic};
 use super::{Outline, Part};
 use crate::formats::markdown::{Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
-use crate::formats::plan::prose::{progress, step_reports};
+use crate::formats::plan::prose::progress;
+use crate::formats::plan::prose::step_reports::{self, StepName};
 use crate::formats::plan::tasks::checkboxes;
 use crate::formats::plan::words;
 use crate::model::plan::Mark;
@@ -22,11 +23,23 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     let is_report = |it: &&Part| {
         it.is_called_done && !outline.is_under(it.lines.start, &[Topic::Checks, Topic::Tests])
     };
-    let reported = Vec::from_iter(outline.parts.iter().filter(is_report).flat_map(|it| &it.number));
-    let is_finished = |step: &Number| {
-        let repeats = |it: &&Number| it.id == step.id && it.title.starts_with(&step.title);
-        finished.contains(&(step.word.clone(), step.id.clone()))
-            || (step.is_step() && !step.title.is_empty() && reported.iter().any(repeats))
+    let reported = Vec::from_iter(outline.parts.iter().filter(is_report));
+    // The line that calls `step` finished.
+    let report_on = |step: &Number| {
+        let repeats = |it: &&Part| {
+            it.number
+                .as_ref()
+                .is_some_and(|it| it.id == step.id && it.title.starts_with(&step.title))
+        };
+        let is_named = step.is_step() && !step.title.is_empty();
+        let repeated = || reported.iter().copied().find(|it| is_named && repeats(it));
+        finished.get(&name_of(step)).copied().or_else(|| Some(repeated()?.lines.start))
+    };
+    // A plan that only numbers its tasks calls them steps in a report.
+    let has_named_steps = outline.parts.iter().any(Part::is_step);
+    let report_by_number = |id: &str| {
+        let name = StepName { word: "step".to_owned(), id: id.to_owned() };
+        finished.get(&name).copied().filter(|_| !has_named_steps)
     };
     let says_done = |part: &&Part| {
         (part.topic == Some(Topic::Done) && part.is_only_a_topic)
@@ -35,6 +48,7 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     let postponing = |line| outline.over(line).find(|it| it.lines.start < line && it.is_put_off());
     let has_others = builder.entries.iter().any(|entry| postponing(entry.lines.start).is_none());
 
+    // An author who ticks no box at all keeps track of the work in another way.
     let uses_ticks = checkboxes::all(document).any(checkboxes::is_ticked);
 
     // Each warning is given once, at its first line.
@@ -43,15 +57,20 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     for entry in builder.entries.iter_mut().filter(|entry| entry.task.is_open()) {
         let line = entry.lines.start;
         let start = |part: &Part| part.lines.start;
-        // An author who ticks no box at all keeps track of the work in another way.
-        let is_box = uses_ticks && checkboxes::on_line(document, line).is_some();
+        let is_box = checkboxes::on_line(document, line).is_some();
         let stated = outline.over(line).find(says_done).map(start);
-        let summed_up = outline.over(line).find(|it| it.number.iter().any(is_finished)).map(start);
+        let summed_up = outline.over(line).find_map(|it| report_on(it.number.as_ref()?));
+        let summed_up = summed_up.or_else(|| report_by_number(entry.task.id.as_str()));
         let (at, message) = if has_others && let Some(part) = postponing(line) {
             entry.task.mark = Mark::Skipped;
             let name = &part.text;
             (start(part), format!("the tasks under \"{name}\" are skipped; `--only ID` opens one"))
-        } else if is_box && let Some(at) = stated.or(summed_up).or(whole_plan) {
+        } else if topics::says_no_change(&entry.task.title) {
+            entry.task.mark = Mark::Skipped;
+            (line, "what says that it changes nothing is skipped; `--only ID` opens it".to_owned())
+        } else if is_box
+            && let Some(at) = stated.or(summed_up).or(whole_plan.filter(|_| uses_ticks))
+        {
             (at, "this is said to be done, but its open checkboxes will run".to_owned())
         } else if stated.is_some() {
             entry.task.mark = Mark::Done;
@@ -72,8 +91,12 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline) {
     }
 }
 
-/// The word and the id of each step that a checkbox, a list item, a table's row or a status calls done.
-fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
+fn name_of(step: &Number) -> StepName {
+    StepName { word: step.word.clone(), id: step.id.clone() }
+}
+
+/// Each step that a checkbox, a list item, a table's row or a status calls done, with that line.
+fn finished_steps(outline: &Outline) -> HashMap<StepName, usize> {
     let document = outline.document;
     let items = document.items.iter().filter(|item| item.parent.is_none());
     let is_listed_as_done = |item: &Item| {
@@ -85,33 +108,41 @@ fn finished_steps(outline: &Outline) -> HashSet<(String, String)> {
     let items = items.filter(|it| {
         checkboxes::is_ticked(it) || progress::title_says_done(&it.text) || is_listed_as_done(it)
     });
-    let named = items.filter_map(|item| Number::of(&item.text.replace("**", "")));
-    let mut steps: Vec<Number> = named.filter(|it| !it.is_bare() && it.is_set_off).collect();
-    steps.extend(finished_rows(document));
-    let steps = steps.into_iter().map(|it| (it.word, it.id));
-    let notes = status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
+    let named =
+        items.filter_map(|it| Some((Number::of(&it.text.replace("**", ""))?, it.lines.start)));
+    let named = named.filter(|(step, _)| !step.is_bare() && step.is_set_off);
+    let steps = named.chain(finished_rows(document)).map(|(step, at)| (name_of(&step), at));
+
+    let logs = outline.parts.iter().filter(|it| words::is_one_of(&it.text, words::PROGRESS));
+    let passages = status_passages(outline).into_iter().chain(logs.map(|it| it.lines.clone()));
     let statuses = document
         .prose(document.all_lines())
         .filter(|(_, line)| progress::status_in(line).is_some());
-    let reports =
-        notes.chain(statuses).filter(|&(at, _)| checkboxes::on_line(document, at).is_none());
-    steps.chain(reports.flat_map(|(_, line)| step_reports::finished(line))).collect()
+    let notes = passages.flat_map(|lines| document.prose(lines)).chain(statuses);
+    let notes = notes.filter(|&(at, _)| checkboxes::on_line(document, at).is_none());
+    let reports = notes
+        .flat_map(|(at, line)| step_reports::finished(line).into_iter().map(move |it| (it, at)));
+    steps.chain(reports).collect()
 }
 
-/// The steps in the rows of tables that have a cell such as "Done".
-fn finished_rows(document: &Document) -> Vec<Number> {
+/// The steps in the rows of tables that have a cell such as "Done", each with its line.
+fn finished_rows(document: &Document) -> Vec<(Number, usize)> {
     let mut found = Vec::new();
     for table in document.rows.chunk_by(|_, next| !next.is_head) {
         let is_done = |cell: &String| progress::is_done(cell) || progress::title_says_done(cell);
         for row in table.iter().skip(1).filter(|row| row.cells.iter().any(is_done)) {
             // The column may be called "Phase" and hold only the number.
             let has_an_index = !row.cells[0].contains(char::is_alphabetic);
-            let columns = table[0].cells.iter().zip(&row.cells);
-            for (name, cell) in columns.take(if has_an_index { 2 } else { 1 }) {
+            let columns = table[0].cells.iter().zip(&row.cells).enumerate().take(2);
+            for (nth, (name, cell)) in columns {
+                if nth > 0 && !has_an_index && !words::is_one_of(name, words::STEP) {
+                    continue;
+                }
                 let cell = cell.replace("**", "");
                 let named = [Number::of(&format!("{name} {cell}")), Number::of(&cell)];
                 let named = named.into_iter().flatten();
-                found.extend(named.filter(|it| it.is_step() || (!it.is_bare() && it.is_set_off)));
+                let steps = named.filter(|it| it.is_step() || (!it.is_bare() && it.is_set_off));
+                found.extend(steps.map(|step| (step, row.line)));
             }
         }
     }

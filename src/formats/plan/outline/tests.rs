@@ -88,6 +88,9 @@ fn steps_are_numbered_in_any_language() {
         ["Giai đoạn 1:", "Giai đoạn 2:"],
         ["BƯỚC 1:", "BƯỚC 2:"],
         ["フェイズ１：", "フェイズ２："],
+        ["1. Adım:", "2. Adım:"],
+        ["ขั้นตอนที่ 1:", "ขั้นตอนที่ 2:"],
+        ["الخطوة ١:", "الخطوة ٢:"],
     ] {
         let text =
             format!("# X\n## Tło\n1. a\n2. b\n## {first} A\n## {second} B\n## Koniec\n- [ ] c\n");
@@ -266,7 +269,7 @@ fn the_list_in_which_the_work_is_ticked_off_is_the_work() {
         "## Tasks\n- [x] Store\n- [ ] Mail\n",
         "## Checklist\n### Step 1\n- [x] Store\n### Step 2\n- [ ] Mail\n",
     ] {
-        assert_warned(&format!("{steps}{list}"), "+Store Mail", "seem to tell of the same work");
+        assert_warned(&format!("{steps}{list}"), "+Store Mail", "may tell of the same work");
     }
     let parts = "# P\n## 1. Data\n- [x] Store\n\nx\n## 2. Letters\n- [ ] Mail\n\nx\n";
     assert_tasks(&format!("{parts}## Order\n1. Data\n2. Letters\n"), "+Store Mail");
@@ -554,12 +557,18 @@ fn the_results_that_a_plan_promises_are_its_work_if_it_has_no_other() {
 }
 
 #[test]
-fn what_changes_nothing_is_no_task() {
+fn what_changes_nothing_does_not_run() {
     let changes = "# P\n## Changes\n### 1. Store\n### 2. Mail\n";
-    for remark in ["No changes to the schema", "Types — unchanged"] {
-        assert_tasks(&format!("{changes}### 3. {remark}\n"), "Store Mail");
+    for (remark, expected) in
+        [("No changes to the schema", "Store Mail ~No"), ("Types — unchanged", "Store Mail ~Types")]
+    {
+        assert_warned(&format!("{changes}### 3. {remark}\n"), expected, "changes nothing");
     }
     assert_tasks(&format!("{changes}### 3. Split it (no change for users)\n"), "Store Mail Split");
+    assert_tasks(
+        &format!("{changes}### 3. Unchanged files are left alone\n"),
+        "Store Mail Unchanged",
+    );
     let rows = "|Task|Days|\n|-|-|\n|Store|1|\n|Mail|2|\n|**Total**|3|\n";
     assert_tasks(&format!("# Plan\n## Schedule\n{rows}"), "Store Mail");
 }
@@ -580,6 +589,13 @@ fn a_status_may_name_the_steps_that_are_done() {
         ("all phases implemented", "+Store +Mail +Count"),
         ("Phase 2 starts once Phase 1 is done", "Store Mail Count"),
         ("Phase 1 is partly done", "Store Mail Count"),
+        ("Phase 1 ✅ Phase 2 ⏳ Phase 3 ❌", "+Store Mail Count"),
+        ("Phase 1 done and Phase 2 open", "+Store Mail Count"),
+        ("Phase 2 isn't done yet", "Store Mail Count"),
+        ("Phase 2 is 50% complete", "Store Mail Count"),
+        ("Phase 1 should be done by Friday", "Store Mail Count"),
+        ("waiting for Phase 3 to be merged", "Store Mail Count"),
+        ("All design questions resolved", "Store Mail Count"),
         ("Phase 1.1 done", "Store Mail Count"),
     ] {
         assert_tasks(&format!("# P\n**Status:** {status}\n{steps}"), expected);
@@ -623,4 +639,56 @@ fn a_task_that_is_unlike_the_others_is_warned_of() {
     assert_warned("# P\n## Step 1: Store\n## Step 2: Notes\n", "Store Notes", hint);
     let flat = "# P\n## Steps\n1. Store\n2. Mail\n1. Text\n3. Count\n";
     assert_warned(flat, "Store Mail Text Count", hint);
+}
+
+#[test]
+fn a_report_marks_steps_that_are_only_numbered_and_a_goal_marks_none() {
+    let list = "## Steps\n1. Store\n2. Mail\n3. Count\n";
+    assert_tasks(
+        &format!("# P\n> Steps 1-2 are done, pick up at step 3.\n{list}"),
+        "+Store +Mail Count",
+    );
+    assert_tasks(
+        &format!("# P\n**Goal:** complete steps 1-3 this week.\n{list}"),
+        "Store Mail Count",
+    );
+    let steps = "## Milestone 1: Store\n## Milestone 2: Mail\n";
+    let plan = read(&format!("# P\n{steps}## Progress\nMilestone 1 is complete.\n"), &[]).unwrap();
+    assert_eq!((&*titles(&plan), plan.warnings[0].line), ("+Store Mail", 5));
+}
+
+#[test]
+fn a_short_list_of_ticks_does_not_take_the_place_of_the_steps() {
+    let steps = "# Plan\n## Steps\n1. Add a\n2. Add b\n3. Add c\n";
+    let text = format!("{steps}## Progress\n- [x] Research\n- [x] Write plan\n");
+    assert_warned(&text, "Add Add Add", "--section=Progress takes them instead");
+}
+
+#[test]
+fn a_remark_puts_a_task_off_only_if_it_is_about_the_task() {
+    for (remark, expected) in [
+        ("(do later)", "Store ~Mail"),
+        ("(cancelled)", "Store ~Mail"),
+        ("(cancelled, refunded)", "Store Mail"),
+        ("（基础设施，后续所有改动的前提）", "Store Mail"),
+    ] {
+        assert_tasks(&format!("# P\n## Phase 1: Store\n## Phase 2: Mail {remark}\n"), expected);
+    }
+    assert_warned("# P\n- [ ] Store\n- [~] Mail\n", "Store ~Mail", "only under way");
+}
+
+#[test]
+fn a_flag_is_offered_only_if_it_picks_the_reading_that_is_shown() {
+    let fault =
+        read("# Plan\n## 🚀\n1. Store\n2. Mail\n## Oletukset\n1. Once\n2. UTC\n", &[]).unwrap_err();
+    assert!(fault.hints.iter().any(|it| it.starts_with("to take these, from line 3")), "{fault}");
+    assert!(fault.hints.iter().any(|it| it.starts_with("--section=Oletukset takes")), "{fault}");
+}
+
+#[test]
+fn other_work_and_the_cards_in_progress_are_told_from_the_tasks() {
+    let related = "## Related work\n1. One in `x.py`\n2. Two in `y.py`\n";
+    assert_tasks(&format!("# Plan\n{related}## Approach\n1. Store\n2. Mail\n"), "Store Mail");
+    let board = "# Plan\n## To do\n- Store\n- Mail\n## In progress\n- Count\n";
+    assert_warned(board, "Store Mail", "In progress");
 }

@@ -84,8 +84,7 @@ pub fn of(heading: &str) -> Option<Topic> {
 
 /// The word that gives a heading its topic, as it stands in its list.
 pub fn known_word(heading: &str) -> Option<&'static str> {
-    let mut entries = TOPICS.iter().flat_map(|(list, _)| list.split('|'));
-    entries.find(|entry| words::has_one_of(name_in(heading), entry))
+    TOPICS.iter().find_map(|(list, _)| words::entry_in(name_in(heading), list))
 }
 
 /// Whether a heading says nothing but its topic. "Open questions" is no more than that, while
@@ -99,11 +98,11 @@ pub fn names_a_plan(text: &str) -> bool {
     words::has_one_of(text, words::PLAN)
 }
 
-/// Whether a title opens with "No changes" or the like, or ends in that as a verdict after a colon or a dash.
+/// Whether a title says no more of its subject than "no changes", as in "Types — unchanged".
 pub fn says_no_change(title: &str) -> bool {
-    let verdict = pattern!(r"[:：—–]| - ").split(title).skip(1).last().unwrap_or_default();
-    words::opens_with(title, words::NO_CHANGE)
-        || (verdict.split_whitespace().count() < 4 && words::opens_with(verdict, words::NO_CHANGE))
+    let verdict = pattern!(r"[:：—–]| - ").split(title).filter(|it| !it.trim().is_empty()).last();
+    let subject = pattern!(r"(?i) (?:to|in|for)\b.*");
+    verdict.is_some_and(|it| words::is_one_of(&subject.replace(it, ""), words::NO_CHANGE))
 }
 
 /// Whether a title says what to do, as "Add a due date" does.

@@ -24,7 +24,7 @@ pub struct Surroundings<'a> {
     members: HashSet<(usize, Shape)>,
     /// The size of the largest series of steps.
     largest_steps: usize,
-    /// How many members the longest series of steps has.
+    /// How many members the longest series of steps has, or the longest list under "Steps".
     most_steps: usize,
     /// The first lines of the series of steps, in order.
     starts_of_steps: Vec<usize>,
@@ -43,7 +43,10 @@ pub struct Surroundings<'a> {
 impl<'a> Surroundings<'a> {
     pub fn of(search: &'a Search<'a>, all: &[Series]) -> Self {
         let Outline { document, parts, .. } = search.outline;
-        let prose = document.prose(document.all_lines());
+        let root = search.chosen.unwrap_or(0);
+        let lines = &parts[root].lines;
+        let parts = &parts[search.outline.within(root)];
+        let prose = document.prose(lines.clone());
         let with_files = prose.filter(|(_, line)| !file_paths::named([*line]).is_empty());
         let mut headings = HashMap::new();
         for part in parts {
@@ -60,13 +63,21 @@ impl<'a> Surroundings<'a> {
             parts.iter().filter(|it| it.is_heading() && it.topic.is_some_and(Topic::is_work));
         let ends = called_work.map(|part| part.lines.end).chain(steps.clone().map(Series::end));
         let words_of_steps = numbers.map(|number| number.word.clone()).collect();
-        let boxes = checkbox_series::of_work(search, document.all_lines(), 0);
+        let boxes = checkbox_series::of_work(search, lines.clone(), 0);
         // A tick that names a step marks that step, wherever it stands.
         let ticked = boxes
             .iter()
             .filter(|it| checkboxes::is_ticked(it) && !names_a_step(&it.text, &words_of_steps));
-        let ticks = ticked.map(|item| item.lines.start).collect();
+        let ticks = ticked.map(|item| item.lines.start);
+        let ticks =
+            ticks.filter(|&line| !search.outline.is_under(line, &[Topic::Context])).collect();
         let lists = all.iter().filter(|series| !series.is_of_parts());
+        let listed_steps = lists.clone().filter(|series| {
+            let holder = &search.outline.parts[series.holders[0]];
+            series.shape == Shape::List
+                && holder.topic == Some(Topic::Steps)
+                && holder.is_only_a_topic
+        });
         let first_list = lists.clone().map(Series::start).min().unwrap_or_default();
         Self {
             search,
@@ -78,7 +89,12 @@ impl<'a> Surroundings<'a> {
             lines_with_files: with_files.map(|(at, _)| at).collect(),
             headings,
             members: members.collect(),
-            most_steps: steps.clone().map(|series| series.siblings.len()).max().unwrap_or_default(),
+            most_steps: steps
+                .clone()
+                .chain(listed_steps)
+                .map(|it| it.siblings.len())
+                .max()
+                .unwrap_or_default(),
             largest_steps: steps.map(|series| series.size).max().unwrap_or_default(),
             starts_of_steps,
         }
@@ -88,7 +104,7 @@ impl<'a> Surroundings<'a> {
         self.signs(series).into_iter().map(Sign::points).sum()
     }
 
-    pub fn signs(&self, series: &Series) -> Vec<Sign> {
+    fn signs(&self, series: &Series) -> Vec<Sign> {
         let groups = [self.of_form(series), self.of_content(series), self.of_place(series)];
         let shown = groups.into_iter().flatten().filter(|(_, is_shown)| *is_shown);
         shown.map(|(sign, _)| sign).chain(self.of_heading(series)).collect()
@@ -151,8 +167,7 @@ impl<'a> Surroundings<'a> {
         let all = series.siblings.len();
         let with_files = count(&|it| has_one_in(&self.lines_with_files, it.lines()));
         let with_actions = count(&|it| topics::names_an_action(it.text()));
-        let with_boxes =
-            count(&|it| checkboxes::outermost_in(document, it.lines()).next().is_some());
+        let with_boxes = count(&|it| checkboxes::any_in(document, it.lines()));
         let with_ticks = count(&|it| match it {
             Sibling::Item(item) if item.checkbox.is_some() => checkboxes::is_ticked(item),
             _ => progress::title_says_done(it.text()),
@@ -160,7 +175,7 @@ impl<'a> Surroundings<'a> {
         let holds_steps = series.shape != Shape::Steps
             && series.parts().any(|part| has_one_in(&self.starts_of_steps, part.lines.clone()));
         let with_steps = count(&|it| names_a_step(it.text(), &self.words_of_steps));
-        let tracks_work = self.checkboxes > 1 && !self.ticks.is_empty();
+        let tracks_work = self.checkboxes >= all.max(2) && !self.ticks.is_empty();
         let holds_ticks = count(&|it| has_one_in(&self.ticks, it.lines())) > 0;
         vec![
             (Sign::SumsUpSteps, !series.is_of_parts() && 2 * with_steps > all),
@@ -171,7 +186,6 @@ impl<'a> Surroundings<'a> {
             (Sign::HoldsCheckboxes, series.shape != Shape::Checkboxes && 2 * with_boxes > all),
             (Sign::Ticks, with_ticks > 0 || holds_ticks),
             (Sign::HoldsSteps, holds_steps),
-            (Sign::Tiny, 20 * series.size <= document.lines.len()),
         ]
     }
 
@@ -211,7 +225,7 @@ impl<'a> Surroundings<'a> {
                 over.iter().filter(|part| !part.is_top()).count() > 1
                     && !self.is_the_checklist(series),
             ),
-            (Sign::RepeatedHeading, self.headings[holder.text.as_str()] > 1),
+            (Sign::RepeatedHeading, self.headings.get(holder.text.as_str()) > Some(&1)),
             (Sign::Early, 10 * series.end() < 3 * outline.document.lines.len()),
             (Sign::AmongChapters, are_chapters && 3 * no_work.count() >= holder.children.len()),
             (
@@ -247,7 +261,6 @@ impl<'a> Surroundings<'a> {
             Some(Topic::Aside | Topic::Checks) if series.shape != Shape::Steps => {
                 Sign::UnderRemarks
             }
-            Some(Topic::Context | Topic::Tests) => Sign::UnderContext,
             None if holder.is_top() => Sign::UnderTitle,
             _ => return Vec::new(),
         };

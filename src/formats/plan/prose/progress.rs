@@ -40,14 +40,19 @@ pub fn status_at<'a>(document: &Document<'a>, at: usize) -> Option<&'a str> {
 
 /// As [`is_done`], for a value that is known to be a status, and may go on as a sentence.
 pub fn status_is_done(value: &str) -> bool {
-    let value = pattern!(r"^- \[[xX]\] ").replace(value, "");
-    let value = value.as_ref();
+    // A checkbox that says more than "Done" is about one piece of the work.
+    if let Some(found) = pattern!(r"^- \[(.)\] (.*)").captures(value) {
+        return found[1].eq_ignore_ascii_case("x") && is_done(&found[2]);
+    }
     let first = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     let sentence = pattern!(r"[.。] |。").split(value).next().unwrap_or_default();
-    let is_all_done = words::opens_with(sentence, words::ALL) && may_say_done(sentence);
+    let last = sentence.split(['(', '（']).next().and_then(|it| it.split_whitespace().last());
+    let is_all_done = words::opens_with(sentence, words::ALL)
+        && words::has_one_of(sentence, words::STEPS)
+        && last.is_some_and(is_done)
+        && !words::has_one_of(sentence, words::UNLESS);
     (is_done(value) || is_all_done || first.is_some_and(|word| words::is_one_of(word, words::DONE)))
         && !words::has_one_of(sentence, words::PARTLY)
-        && !value.starts_with("- [ ]")
 }
 
 /// The first picture in `title`, unless that is a usual sign for how far work has come.
@@ -73,11 +78,12 @@ pub fn may_say_done(text: &str) -> bool {
 
 /// Whether a title puts its work off, as in `Sync (deferred)`, or is struck out.
 pub fn title_says_later(title: &str) -> bool {
-    let mut remarks = pattern!(r"[(（\[][^()（）\[\]]{1,60}[)）\]]").find_iter(title);
+    let mut remarks = pattern!(r"[(（\[][^()（）\[\]]{1,24}[)）\]]").find_iter(title);
     let puts_off = |remark: &str| {
-        let is_short = remark.chars().count() <= 26;
-        (is_short && words::opens_with(remark, words::LATER))
-            || words::opens_with(remark, words::DROPPED)
+        // In a script without spaces, a remark of this length can be a whole sentence.
+        let is_short = remark.chars().filter(|&c| c >= '\u{3000}').count() < 12;
+        (is_short && words::has_one_of(remark, words::LATER))
+            || words::is_one_of(remark, words::DROPPED)
     };
     pattern!(r"^[# ]*~~.*~~").is_match(title) || remarks.any(|remark| puts_off(remark.as_str()))
 }

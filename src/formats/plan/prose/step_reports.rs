@@ -7,40 +7,60 @@ use crate::formats::plan::words;
 /// The longest range that is believed. A longer one is a date or the like.
 const LONGEST_RANGE: u32 = 30;
 
-/// The word, in lower case, and the id of each step that `line` calls finished.
-pub fn finished(line: &str) -> Vec<(String, String)> {
+/// What "Phase 2" names: the word, in lower case, and the id.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct StepName {
+    pub word: String,
+    pub id: String,
+}
+
+/// The steps that `line` calls finished.
+pub fn finished(line: &str) -> Vec<StepName> {
     let line = line.replace(['*', '`'], "");
-    let mut found = Vec::new();
     // After a comma, a number may go on with a list. Anything else starts another statement.
     let line = pattern!(r", (\p{L}{3}|[^\x00-\x7F])").replace_all(&line, ";$1");
-    for statement in pattern!(r"[;；。，|→]|\. |->| [—–-] ").split(&line) {
-        let is_denied = words::has_one_of(statement, words::PARTLY)
-            || words::has_one_of(statement, words::UNDER_WAY);
-        if progress::may_say_done(statement) && !is_denied {
-            found.extend(steps_in(statement));
-        }
+    pattern!(r"[;；。，|→:：]|\. |->| [—–-] ").split(&line).flat_map(finished_in).collect()
+}
+
+/// Only a statement that opens with steps and goes straight on to call them done is believed. Any
+/// other may as well state a goal, or what a step waits for.
+fn finished_in(statement: &str) -> Vec<StepName> {
+    let mention = pattern!(
+        r"^[\W_]*(?:and )?(\p{L}+?) ?((?:\d{1,2}|\b[A-H])\b(?:(?: ?[-–~〜/,、&+] ?| and )(?:\d{1,2}|[A-H])\b)*)( |$|[^\x00-\x7F])"
+    );
+    let mut found = Vec::new();
+    let mut rest = statement;
+    while let Some(named) = mention.captures(rest) {
+        let after = &rest[named.get(2).map_or(0, |ids| ids.end())..];
+        let Some(after) = after_done(after) else { break };
+        // A key such as `M1` is the id as a whole.
+        let is_key = named[1].chars().all(|c| c.is_ascii_uppercase())
+            && !rest.contains(&format!("{} {}", &named[1], &named[2]));
+        let prefix = if is_key { &named[1] } else { "" };
+        let word = named[1].to_lowercase();
+        let word =
+            word.strip_suffix('s').filter(|it| words::is_one_of(it, words::STEP)).unwrap_or(&word);
+        let name = |id| StepName { word: word.to_owned(), id: format!("{prefix}{id}") };
+        found.extend(ids(&named[2]).into_iter().map(name));
+        rest = after;
     }
+    found.retain(|_| !words::has_one_of(statement, words::PARTLY));
     found
 }
 
-fn steps_in(statement: &str) -> Vec<(String, String)> {
-    let mention = pattern!(
-        r"(\p{Latin}+|\p{Cyrillic}+|阶段|階段|步骤|フェーズ|ステップ) ?((?:\d{1,2}|\b[A-H])\b(?:(?: ?[-–~〜/,、&+] ?| and )(?:\d{1,2}|[A-H])\b)*)(\.\d)?"
-    );
-    let mut found = Vec::new();
-    for mention in mention.captures_iter(statement).filter(|it| it.get(3).is_none()) {
-        let word = mention[1].to_lowercase();
-        let singular = word.strip_suffix('s').filter(|it| words::is_one_of(it, words::STEP));
-        let word = singular.unwrap_or(&word);
-        // A key such as `M1` is the id as a whole.
-        let is_key =
-            mention[1].chars().all(|c| c.is_ascii_uppercase()) && !mention[0].contains(' ');
-        let prefix = if is_key { &mention[1] } else { "" };
-        found.extend(
-            ids(&mention[2]).into_iter().map(|id| (word.to_owned(), format!("{prefix}{id}"))),
-        );
+/// What follows if `text` opens with "done", "are complete" or the like.
+fn after_done(text: &str) -> Option<&str> {
+    let mut rest = text;
+    loop {
+        let word = pattern!(r"^\s*([\p{L}\p{M}]+|\S)").captures(rest)?;
+        rest = &rest[word[0].len()..];
+        if progress::is_done(&word[1]) {
+            return Some(rest);
+        }
+        if !words::is_one_of(&word[1], words::LINKING_VERBS) {
+            return None;
+        }
     }
-    found
 }
 
 /// The ids in a list such as `1–3, 5`.

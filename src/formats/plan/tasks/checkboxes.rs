@@ -25,6 +25,10 @@ pub fn outermost_in<'a>(document: &'a Document, lines: Lines) -> impl Iterator<I
     })
 }
 
+pub fn any_in(document: &Document, lines: Lines) -> bool {
+    outermost_in(document, lines).next().is_some()
+}
+
 pub fn on_line<'a>(document: &'a Document, line: usize) -> Option<&'a Item> {
     document.items_in(line..line + 1).iter().find(|item| item.checkbox.is_some())
 }
