@@ -22,6 +22,8 @@ pub fn has(document: &Document, key: &str) -> bool {
 
 pub fn parse(file: &str, document: &Document) -> Result<Node> {
     let text = document.lines[..length(document).saturating_sub(1)].join("\n");
+    // A plan that was copied from a web page has spaces that YAML does not take for spaces.
+    let text = text.replace('\u{a0}', " ");
     // Backlog.md writes `assignee: @name`, which YAML forbids.
     yaml::parse(
         file,

@@ -692,3 +692,12 @@ fn other_work_and_the_cards_in_progress_are_told_from_the_tasks() {
     let board = "# Plan\n## To do\n- Store\n- Mail\n## In progress\n- Count\n";
     assert_warned(board, "Store Mail", "In progress");
 }
+
+#[test]
+fn a_plan_may_have_no_break_spaces() {
+    let report = "# P\n> Step 1 is done.\n## Steps\n1. Store\n2. Mail\n";
+    let todos = "---\ntodos:\n  - id: a\n    content: Store\n    status: completed\n  - id: b\n    content: Mail\n    status: pending\n---\n";
+    for text in [report, todos] {
+        assert_tasks(&text.replace(' ', "\u{a0}"), "+Store Mail");
+    }
+}
