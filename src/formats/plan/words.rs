@@ -25,7 +25,7 @@ pub const STEP_AFTER_NUMBER: &str = "schritt|adim|asama|krok|steg|lepes";
 /// What is counted in "Option 3".
 pub const NO_STEP: &str = "option|alternative|approach|decision|risk|question|q|level|test|scenario\
     |case|example|appendix|requirement|fr|nfr|ac|adr|tc|goal|assumption|finding|cause|rule|principle\
-    |layer|flow|checkpoint|variante|entscheidung|risiko|frage|opcion|opcao|riesgo|risco|decisao\
+    |flow|checkpoint|variante|entscheidung|risiko|frage|opcion|opcao|riesgo|risco|decisao\
     |escenario|cenario|вариант|риск|вопрос|сценарии|方案|选项|风险|决策|场景|附录|案|방안|옵션|solution|strategy|ansatz|enfoque|abordagem|подход|решение";
 
 pub const PLAN: &str = "*plan|plans|plano|piano|planning|roadmap|tasks|todo|to do|план*|计划|計劃|計畫\
@@ -100,13 +100,13 @@ pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideratio
     |المخاطر|القرارات|risiko|keputusan|catatan|temuan|预期|收益|指标|评估|结论|效果|期待|効果|기대";
 
 pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success|definition of done\
-    |dod|done when|qa|gate|gates|review|approval|deliverables|before merg*|pre merge|sign off\
+    |dod|done when|complete when|qa|gate|gates|review|approval|deliverables|before merg*|pre merge|sign off\
     |final check*|*prufung|*kriterien|abnahme*|validierung|validacion|validacao|criteri*|criteres\
     |aceptacion|aceitacao|definicion de|definicao de|entregables|entregaveis|weryfikacja|kiem tra\
     |проверк*|валидация|верификация|критери*|приемк*|验证|验收|驗證|驗收|完成标准|完成定义|成功标准|交付物\
     |检查|検証|確認|完了条件|完了基準|受け入れ|成功基準|成果物|검증|확인|승인|완료 기준|완료 조건|성공 기준\
     |수용 기준|受入|definition of complete|exito|sucesso|successo|erfolg*\
-    |before implement*|pre implementation|pre flight|preflight|check avant|to confirm|livrables|livraisons";
+    |completion checklist|before implement*|pre implementation|pre flight|preflight|check avant|to confirm|livrables|livraisons";
 
 pub const TESTS: &str = "test|tests|testing|testplan|teststrategie|pruebas|testes|testy|тест*|测试|測試\
     |テスト|테스트";

@@ -22,16 +22,16 @@ use crate::model::plan::Mark;
 
 /// A reading that has lost by fewer points is named in a warning.
 const NARROW_LEAD: i32 = 6;
+/// With fewer points, a list or sections that nothing marks as work are taken with a warning.
+const SURE: i32 = 12;
+/// A plan with more sections than this outside its tasks is unlikely to have only one task.
+const MANY_SECTIONS: usize = 5;
 
 /// `builder` has the tasks of `chosen`.
 pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
     let Choice { taken, others } = chosen;
     let series = &taken.series;
-    let holder = &outline.parts[series.holders[0]];
-    let is_called_so =
-        holder.is_only_a_topic && matches!(holder.topic, Some(Topic::Steps | Topic::Changes));
-    let needed = if series.is_marked_as_work() { choice::LIKELY } else { choice::PLAIN };
-    if taken.points < needed && !is_called_so {
+    if !is_plainly_the_work(outline, taken) {
         let message =
             "the plan does not plainly call these its tasks; if they are not, give --section";
         builder.warn(series.start(), message.to_owned());
@@ -84,6 +84,30 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         let message = "this may say that work is done, but no task was ticked for it; `tasks: {ID: {mark: done}}` in the handoff ticks one";
         builder.warn(line, message.to_owned());
     }
+}
+
+fn is_plainly_the_work(outline: &Outline, taken: &Reading) -> bool {
+    let series = &taken.series;
+    let holder = &outline.parts[series.holders[0]];
+    let chapters = outline
+        .parts
+        .iter()
+        .filter(|it| it.is_heading() && !it.is_title && !series.holds(it.lines.start));
+    if series.siblings.len() == 1 && chapters.count() > MANY_SECTIONS {
+        return false;
+    }
+    if holder.is_only_a_topic && matches!(holder.topic, Some(Topic::Steps | Topic::Changes)) {
+        return true;
+    }
+    if series.is_marked_as_work() {
+        // A word that is not known to count steps may count anything.
+        let is_unknown = series.siblings[0].number().is_some_and(|number| !number.is_step());
+        return taken.points >= if is_unknown { choice::PLAIN } else { choice::LIKELY };
+    }
+    // Numbered sections with such topics may as well be the chapters of a report.
+    let are_chapters = holder.is_top()
+        && series.parts().any(|it| it.topic.is_some_and(|it| it.is_no_work() || it == Topic::Next));
+    taken.points >= SURE && !are_chapters
 }
 
 /// Whether the user should hear of `other`, which has lost to `taken`. A telling that is not marked as
@@ -265,7 +289,9 @@ fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
                     .iter()
                     .any(|cell| progress::is_done(cell) && words::has_one_of(cell, words::DONE))
             });
+        let mut remarks = pattern!(r"[(（\[【][^()（）\[\]]{1,24}").find_iter(line);
         is_ticked_off
+            || (is_title && remarks.any(|remark| progress::may_say_done(remark.as_str())))
             || (progress::has_mark(line) && (is_title || words::has_one_of(line, words::DONE)))
             || progress::status_in(line).is_some_and(progress::may_say_done)
     };

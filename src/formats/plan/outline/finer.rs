@@ -105,6 +105,7 @@ fn list_in<'a>(search: &Search<'a>, part: &Part) -> Option<Vec<&'a Item>> {
     let before = part.lines.start..first.lines.start;
     let is_field = |item: &Item| item.text.starts_with("**") && item.lines.len() == 1;
     let leads = document.fences_in(before.clone()).is_empty()
+        && document.rows_in(before.clone()).is_empty()
         && document.items_in(before).iter().all(is_field)
         && topic != Some(Topic::Tests);
     (leads || topic.is_some_and(Topic::is_work)).then_some(boxes)

@@ -701,3 +701,25 @@ fn a_plan_may_have_no_break_spaces() {
         assert_tasks(&text.replace(' ', "\u{a0}"), "+Store Mail");
     }
 }
+
+#[test]
+fn a_log_of_progress_is_not_the_work() {
+    let log =
+        "## Progress\n- 2 May: began in `a.py`\n- 3 May: went on in `b.py`\n- 4 May: paused\n";
+    assert_tasks(&format!("# Plan\n## Approach\n1. Store\n2. Mail\n{log}"), "Store Mail");
+}
+
+#[test]
+fn one_step_among_many_sections_and_chapters_as_tasks_are_warned_of() {
+    let hint = "does not plainly call these its tasks";
+    let others = "## Loans\n## Fines\n## Holds\n## Cards\n## Desks\n## Vans\n";
+    assert_warned(&format!("# Plan\n## Task 1: Store\n{others}"), "Store", hint);
+    let chapters = "## 1. Update the state of the loans\n`a.py`\n## 2. Add letters\n`b.py`\n## 3. Add the current fines\n`c.py`\n";
+    assert_warned(&format!("# Plan\n{chapters}"), "Add Add", hint);
+}
+
+#[test]
+fn a_remark_that_calls_a_part_of_a_task_done_is_warned_of() {
+    let text = "# P\n## Phase 1: Store [first pass done]\n## Phase 2: Mail\n";
+    assert_warned(text, "Store Mail", "may say that work is done");
+}

@@ -246,6 +246,13 @@ impl<'a> Surroundings<'a> {
         let holder = &self.search.outline.parts[at];
         let topic = self.search.topics_over(at).next().flatten();
         let sign = match topic {
+            // Bullets under "Progress" are a log.
+            Some(Topic::Steps)
+                if series.shape == Shape::Bullets
+                    && words::is_one_of(&holder.text, words::PROGRESS) =>
+            {
+                Sign::UnderRemarks
+            }
             Some(Topic::Steps) => Sign::UnderSteps,
             Some(Topic::Changes) => Sign::UnderChanges,
             Some(Topic::Approach) => Sign::UnderApproach,

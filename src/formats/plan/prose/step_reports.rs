@@ -19,7 +19,7 @@ pub fn finished(line: &str) -> Vec<StepName> {
     let line = line.replace(['*', '`'], "").replace('\u{a0}', " ");
     // After a comma, a number may go on with a list. Anything else starts another statement.
     let line = pattern!(r", (\p{L}{3}|[^\x00-\x7F])").replace_all(&line, ";$1");
-    pattern!(r"[;；。，|→:：]|\. |->| [—–-] ").split(&line).flat_map(finished_in).collect()
+    pattern!(r"[;；。，|→:：·]|\. |->| [—–-] ").split(&line).flat_map(finished_in).collect()
 }
 
 /// Only a statement that opens with steps and goes straight on to call them done is believed. Any
