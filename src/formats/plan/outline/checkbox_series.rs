@@ -2,7 +2,7 @@
 
 use super::section::Search;
 use super::series::{Series, Shape, Sibling};
-use super::topics::Topic;
+use super::topics::{self, Topic};
 use crate::formats::markdown::{Item, Lines};
 use crate::formats::plan::tasks::checkboxes;
 
@@ -63,6 +63,12 @@ fn without_ends<'a>(search: &Search, boxes: &[&'a Item]) -> Vec<&'a Item> {
 /// The topic that decides what `item` is. Only the parts that start at `from` or later count.
 pub fn topic_of(search: &Search, item: &Item, from: usize) -> Option<Topic> {
     let outline = search.outline;
+    // A list item such as "Acceptance criteria:" heads the checkboxes in it.
+    let label = item.parent.map(|parent| &outline.document.items[parent].text);
+    if label.is_some_and(|it| topics::of(it) == Some(Topic::Checks) && topics::is_only_a_topic(it))
+    {
+        return Some(Topic::Checks);
+    }
     let holder = outline.part_at(item.lines.start);
     let depth = outline.outwards(holder).take_while(|&at| outline.parts[at].lines.start >= from);
     let over: Vec<_> = search.topics_over(holder).take(depth.count()).collect();

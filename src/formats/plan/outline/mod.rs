@@ -4,8 +4,8 @@
 //! that could be the tasks, and `candidates` gathers them. `weighing` gives each the points of the
 //! `signs` that it shows, `choice` takes the one that is clearly ahead or refuses, and `finer` cuts it
 //! into tasks. `numbering` and `topics` add what a heading's words say, in the languages that `words`
-//! knows. `stated_marks` finds what is done, `doubts` warns of what may be misread, and `left_out` lists
-//! what was not taken.
+//! knows. `stated_marks` finds what is done, `doubts` and `unread_marks` warn of what may be misread,
+//! and `left_out` lists what was not taken.
 
 mod candidates;
 mod checkbox_series;
@@ -21,6 +21,7 @@ pub mod stated_marks;
 #[cfg(test)]
 mod tests;
 pub mod topics;
+mod unread_marks;
 mod weighing;
 
 use std::collections::HashSet;

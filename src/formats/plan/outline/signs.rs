@@ -53,6 +53,8 @@ pub enum Sign {
 
     /// It is checkboxes that follow the work, under a heading that does not call them work.
     ClosingCheckboxes,
+    /// Its checkboxes start in numbered sections and go on after them, as a closing checklist would.
+    PastTheSections,
     /// It lies in one of several steps, and so is only that step's details.
     InAStep,
     /// It lies in "Backend changes", and there are "Frontend changes" too.
@@ -114,6 +116,7 @@ impl Sign {
             Self::SumsUpSteps => -8,
             Self::MissesTicks => -8,
             Self::ClosingCheckboxes => -6,
+            Self::PastTheSections => -11,
             Self::InAStep => -9,
             Self::InAHalf => -5,
             Self::InANumberedSection => -2,

@@ -723,3 +723,15 @@ fn a_remark_that_calls_a_part_of_a_task_done_is_warned_of() {
     let text = "# P\n## Phase 1: Store [first pass done]\n## Phase 2: Mail\n";
     assert_warned(text, "Store Mail", "may say that work is done");
 }
+
+#[test]
+fn the_checks_of_a_task_and_those_after_the_last_section_are_no_tasks() {
+    let checks = "- **Acceptance Criteria**:\n  - [ ] Green\n  - [ ] Tidy\n";
+    assert_tasks(
+        &format!("# P\n## Tasks\n### T1: Store\n{checks}### T2: Mail\n{checks}"),
+        "Store Mail",
+    );
+    let work = "### 1. Data\n- [ ] Store `a.py`\n### 2. Letters\n- [ ] Mail `b.py`\n";
+    let text = format!("# Plan\n## Muutokset\n{work}## Lopuksi\n- [ ] Green\n- [ ] Tidy\n");
+    assert_warned(&text, "Store Mail", "may tell of the same work");
+}

@@ -211,11 +211,22 @@ impl<'a> Surroundings<'a> {
         };
         let beside = holder.parent.filter(|_| !holder.is_top());
         let no_work = outline.children(holder).filter(|it| it.topic.is_some_and(Topic::is_no_work));
+        let is_in_a_section = |line| {
+            outline
+                .over(line)
+                .any(|part| is_one_of(part, Shape::Steps) || is_one_of(part, Shape::Numbered))
+        };
         let follows_work = self.end_of_work.is_some_and(|end| end <= series.start());
         vec![
             (
                 Sign::ClosingCheckboxes,
                 series.shape == Shape::Checkboxes && follows_work && !is_called_work(holder),
+            ),
+            (
+                Sign::PastTheSections,
+                series.shape == Shape::Checkboxes
+                    && is_in_a_section(series.start())
+                    && !is_in_a_section(series.end() - 1),
             ),
             (Sign::InAStep, over.iter().any(|part| is_one_of(part, Shape::Steps))),
             (Sign::InAHalf, over.iter().any(|part| is_one_of(part, Shape::Halves))),
