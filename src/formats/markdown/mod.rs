@@ -3,6 +3,7 @@
 
 mod fences;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -13,6 +14,12 @@ use super::pattern::pattern;
 
 /// A range of lines, counted from 0.
 pub type Lines = Range<usize>;
+
+/// `text` without the colour codes of a document that was saved from a terminal, which would hide its
+/// headings. Every line stays where it is.
+pub fn without_colours(text: &str) -> Cow<'_, str> {
+    pattern!(r"\x1b\[[0-9;:]*m").replace_all(text, "")
+}
 
 pub struct Heading {
     /// From the heading up to the next heading of the same or a higher level.

@@ -8,7 +8,7 @@ use super::outline::{Outline, left_out};
 use super::readers::{self, backlog, cursor, general, gsd, native, taskmaster};
 use super::{json, plan_sections};
 use crate::error::{Error, Place, Result};
-use crate::formats::markdown::Document;
+use crate::formats::markdown::{Document, without_colours};
 use crate::formats::node::MAX_DEPTH;
 use crate::formats::pattern::pattern;
 use crate::model::files::Files;
@@ -81,7 +81,8 @@ fn read_markdown(
     if text.lines().count() > MAX_LINES {
         return Err(too_large(path.as_str(), format!("{MAX_LINES} lines")));
     }
-    let document = Document::parse(text);
+    let text = without_colours(text);
+    let document = Document::parse(&text);
     if let Some(line) = document.too_deep {
         return Err(Error::input(format!("lists nest here past the limit of {MAX_DEPTH} levels"))
             .at(Place::new(path.as_str(), line + 1))

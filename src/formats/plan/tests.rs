@@ -458,6 +458,17 @@ fn line_endings_change_nothing() {
 }
 
 #[test]
+fn colour_codes_in_markdown_change_nothing() {
+    for (name, text) in SAMPLES {
+        if name.ends_with(".md") && !name.ends_with("spec.md") {
+            let lines = text.lines().map(|line| format!("\x1b[1;32m{line}\x1b[0m\n"));
+            let coloured = read_text(name, &String::from_iter(lines)).unwrap();
+            assert_eq!(coloured, read_text(name, text).unwrap(), "{name}");
+        }
+    }
+}
+
+#[test]
 fn damaged_samples_give_an_error_or_a_sound_plan() {
     const SCRAPS: [&str; 16] = [
         "\n",

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::error::Result;
-use crate::formats::markdown::Document;
+use crate::formats::markdown::{Document, without_colours};
 use crate::formats::node::yaml;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
@@ -35,7 +35,7 @@ pub fn is_task(document: &Document) -> bool {
 /// Whether `folder` holds at least one task file.
 pub fn is_folder(files: &dyn Files, folder: &RepoPath) -> bool {
     let mut texts = task_files(files, folder).into_iter().filter_map(|path| files.text(path));
-    texts.any(|text| front_matter::has(&Document::parse(&text), "status"))
+    texts.any(|text| front_matter::has(&Document::parse(&without_colours(&text)), "status"))
 }
 
 pub fn read_folder(files: &dyn Files, folder: &RepoPath) -> Result<PlanBuilder> {
@@ -71,7 +71,7 @@ pub fn read(files: &dyn Files, folder: &RepoPath, paths: &[&RepoPath]) -> Result
         parents.push(add_task(
             &mut builder,
             path,
-            &Document::parse(&content),
+            &Document::parse(&without_colours(&content)),
             last_status.as_deref(),
         )?);
         builder.plan.reading.other_files.push(path.clone());
