@@ -17,6 +17,8 @@ pub type Lines = Range<usize>;
 
 /// `text` without the colour codes of a document that was saved from a terminal, which would hide its
 /// headings. Every line stays where it is.
+///
+/// `console::strip_ansi_codes` will not do: after an unfinished `ESC ]`, it drops the rest of the text.
 pub fn without_colours(text: &str) -> Cow<'_, str> {
     pattern!(r"\x1b\[[0-9;:]*m").replace_all(text, "")
 }
