@@ -6,6 +6,7 @@ use super::builder::PlanBuilder;
 use super::errors::{MAX_LINES, no_plan, no_sections, too_large};
 use super::outline::{Outline, left_out};
 use super::readers::{self, backlog, cursor, general, gsd, native, taskmaster};
+use super::tasks::checkboxes;
 use super::{json, plan_sections};
 use crate::error::{Error, Place, Result};
 use crate::formats::markdown::{Document, without_colours};
@@ -82,6 +83,7 @@ fn read_markdown(
         return Err(too_large(path.as_str(), format!("{MAX_LINES} lines")));
     }
     let text = without_colours(text);
+    let text = checkboxes::with_dashes(&text);
     let document = Document::parse(&text);
     if let Some(line) = document.too_deep {
         return Err(Error::input(format!("lists nest here past the limit of {MAX_DEPTH} levels"))

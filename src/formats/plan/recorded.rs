@@ -8,7 +8,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::outline::topics::Topic::{Aside, Checklist, Checks};
-use super::outline::{Outline, Part, list_number, stated_marks, topics};
+use super::outline::{Outline, Part, finished_plan, list_number, topics};
 use super::prose::progress;
 use super::tasks::checkboxes;
 use crate::formats::markdown::{Document, Lines};
@@ -157,7 +157,7 @@ fn gives_reason(outline: &Outline, lines: Lines, mark: Mark) -> bool {
         (Mark::Done, None) => {
             // Its own status, a heading over it, or a note on the plan that is a status or has its number.
             let number = &outline.parts[outline.part_at(lines.start)].number;
-            let notes = stated_marks::status_passages(outline).into_iter();
+            let notes = finished_plan::status_passages(outline).into_iter();
             let notes = Vec::from_iter(notes.flat_map(|lines| document.prose(lines)));
             let named = notes.iter().map(|(_, line)| *line);
             let named = named.filter(|line| number.iter().any(|it| line.contains(&it.id)));

@@ -48,13 +48,14 @@ impl PlanBuilder {
     /// Adds `entry`, with a warning if it is open although its title says that it is skipped.
     pub fn add(&mut self, entry: Entry) {
         // The word must be in a remark or be shouted, since "Refund cancelled orders" is ordinary work.
-        let remarks = pattern!(r"[(（][^()（）]+|\b(?:NOT NEEDED|[A-Z]{7,})\b|\. \p{L}+\.?$");
+        let remarks =
+            pattern!(r"[(（][^()（）]+|\b(?:NOT NEEDED|[A-Z]{7,})\b|\. \p{L}+\.?$|\*\*\p{L}+:");
         let mut remarks = remarks.find_iter(&entry.task.title);
         if let Some(note) = remarks.find(|it| words::has_one_of(it.as_str(), words::DROPPED))
             && entry.task.is_open()
         {
             let id = &entry.task.id;
-            let note = note.as_str().trim_matches(['(', '（', '.', ' ']);
+            let note = note.as_str().trim_matches(['(', '（', '.', ' ', '*', ':']);
             let message = format!("task {id} says \"{note}\" but is open, so it will run");
             self.warn(entry.lines.start, message);
         }

@@ -5,15 +5,30 @@ use std::collections::HashMap;
 use super::section::Search;
 use super::series::{Series, Shape, Sibling};
 use super::topics::Topic;
-use super::{Outline, checkbox_series, list_number};
+use super::{Outline, Part, checkbox_series, list_number};
 use crate::formats::plan::tasks::table_rows;
 
 pub fn all<'a>(search: &Search<'a>) -> Vec<Series<'a>> {
     let sections = search.outline.within(search.chosen.unwrap_or(0));
     let mut found: Vec<Series> = sections.flat_map(|at| search.series_under(at)).collect();
     found.extend(continued(search, &found));
+    found.extend(whole_todo_list(search, &found));
     found.extend(checkbox_series::all(search));
     found
+}
+
+/// In a file such as `TODO.md`, the lists of all sections but those of remarks, as one series.
+fn whole_todo_list<'a>(search: &Search, pieces: &[Series<'a>]) -> Option<Series<'a>> {
+    let outline = search.outline;
+    let is_a_list = |it: &&Series| {
+        let holder = &outline.parts[it.holders[0]];
+        let is_a_remark = |part: &Part| part.topic.is_some_and(Topic::is_no_work);
+        it.shape == Shape::Bullets && !outline.over(holder.lines.start).any(is_a_remark)
+    };
+    let mut lists = pieces.iter().filter(|_| outline.is_a_todo_list).filter(is_a_list).cloned();
+    let mut all = lists.next()?;
+    lists.for_each(|list| all.join(list));
+    (all.holders.len() > 1).then_some(all)
 }
 
 /// The series that go on under another heading, each made whole.
@@ -66,6 +81,11 @@ fn goes_on(search: &Search, earlier: &Series, later: &Series) -> bool {
         _ if later.shape == Shape::Table || later.is_of_tasks() => true,
         _ if later.shape == Shape::Files => parent(later) == parent(earlier),
         (last, next) if later.shape == Shape::Steps => next > last,
+        // "2.1" goes on from "1.3" if both are changes to files.
+        (Some(last), Some(next)) if next.len() == 2 => {
+            let name_files = |it: &Series| it.parts().all(|part| part.names_a_file);
+            last.len() == 2 && next == [last[0] + 1, 1] && name_files(earlier) && name_files(later)
+        }
         (Some(last), Some(next)) => matches!(last[..], [last] if next == [last + 1]),
         _ => false,
     }

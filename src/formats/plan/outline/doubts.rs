@@ -45,7 +45,10 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
     }
     let is_shown =
         |lines: &Lines| runner_up.iter().chain([&series]).any(|it| it.touches(lines.clone()));
-    for part in left_out_work(outline, series).iter().filter(|it| !is_shown(&it.lines)).take(3) {
+    let mut left_out = left_out_work(outline, series);
+    left_out.extend(next_steps(builder, outline, series));
+    left_out.dedup_by_key(|part| part.lines.start);
+    for part in left_out.iter().filter(|it| !is_shown(&it.lines)).take(3) {
         let name = clipped(&part.text, 60);
         let message = format!("\"{name}\" may be work too, but is no task; --section can add it");
         builder.warn(part.lines.start, message);
@@ -123,14 +126,18 @@ fn may_be_meant(other: &Reading, taken: &Reading) -> bool {
     has_more && other.points >= 0 && (is_close || is_the_bulk) && !is_design
 }
 
-/// The first task that is unlike the others: its heading is one for remarks, or the numbers of its list
-/// start again.
+/// The first task that is unlike the others: its heading is one for remarks or for all the steps, or the
+/// numbers of its list start again.
 fn odd_one<'a>(outline: &Outline, series: &Series<'a>) -> Option<Sibling<'a>> {
     let is_a_remark = |it: &&Sibling| {
         let title = it.number().map_or(it.text(), |number| &number.title);
-        matches!(it, Sibling::Part(_))
-            && matches!(topics::of(title), Some(Aside | Context | Topic::Design))
-            && topics::is_only_a_topic(title)
+        let Sibling::Part(part) = it else { return false };
+        match topics::of(title) {
+            Some(Aside | Context | Topic::Design) => topics::is_only_a_topic(title),
+            // It may hold the real tasks, of which the others are the design.
+            Some(Topic::Steps) => !part.is_step() && part.children.len() > 1,
+            _ => false,
+        }
     };
     let number = |it: &Sibling| match it {
         Sibling::Item(item) => {
@@ -169,7 +176,8 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
         let could_be = is_called_work || section::could_be_work(part, false);
         is_closing |= is_outermost && !could_be && start >= series.end();
         let new_files = || file_names(outline, &[Sibling::Part(part)]).difference(&files).count();
-        let has_list = !outline.document.items_in(part.lines.clone()).is_empty();
+        let has_list = !outline.document.items_in(part.lines.clone()).is_empty()
+            || !outline.document.rows_in(part.lines.clone()).is_empty();
         let is_work = if part.number.as_ref().is_some_and(counts_on) {
             !outline.is_under(start, &[Aside, Later])
         } else if are_files && !file_paths::named([&*part.text]).is_empty() {
@@ -195,6 +203,18 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
         }
     }
     found
+}
+
+/// If most of the tasks are done, what is left may stand under "Next steps".
+fn next_steps<'a>(
+    builder: &PlanBuilder,
+    outline: &'a Outline,
+    series: &Series,
+) -> Option<&'a Part> {
+    let open = builder.entries.iter().filter(|entry| entry.task.is_open()).count();
+    let is_next =
+        |part: &&Part| part.topic == Some(Topic::Next) && !series.touches(part.lines.clone());
+    outline.parts.iter().find(is_next).filter(|_| 2 * open < builder.entries.len())
 }
 
 /// The files that `siblings` name, without their folders, which a plan often gives only once.

@@ -6,7 +6,7 @@ use super::series::{Series, Shape, Sibling};
 use super::topics::Topic;
 use super::{Part, list_number};
 use crate::formats::markdown::Item;
-use crate::formats::plan::tasks::checkboxes;
+use crate::formats::plan::tasks::{checkboxes, table_rows};
 
 pub fn cut<'a>(search: &Search<'a>, series: &Series<'a>) -> Series<'a> {
     let mut series = series.clone();
@@ -32,15 +32,17 @@ pub fn cut<'a>(search: &Search<'a>, series: &Series<'a>) -> Series<'a> {
     // In HumanLayer's template, a phase's checkboxes are its checks.
     if !has_tasks && !search.outline.is_humanlayer {
         take_boxes(search, &mut series);
+        take_rows(search, &mut series);
     }
     series
 }
 
-/// The sections in `part` that are called "Task 3" or the like. Those are tasks whatever holds them.
+/// The sections in `part` that are called "Task 3" or have a checkbox in their heading. Those are tasks
+/// whatever holds them.
 fn tasks_in<'a>(search: &Search<'a>, part: &Part) -> Vec<Sibling<'a>> {
     let mut found = Vec::new();
     for child in search.outline.children(part) {
-        if child.number.as_ref().is_some_and(|number| number.is_task()) {
+        if child.has_checkbox() || child.number.as_ref().is_some_and(|number| number.is_task()) {
             found.push(Sibling::Part(child));
         } else {
             found.extend(tasks_in(search, child));
@@ -81,7 +83,10 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>) {
             _ => None,
         };
         let Some((part, boxes)) = boxes else {
-            siblings.push(sibling);
+            // Among lists of checkboxes, "Safety notes" are no work.
+            if !matches!(sibling, Sibling::Part(part) if part.topic == Some(Topic::Aside)) {
+                siblings.push(sibling);
+            }
             continue;
         };
         lists += 1;
@@ -91,6 +96,22 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>) {
     if lists * 2 >= series.siblings.len() {
         siblings.sort_by_key(|sibling| sibling.lines().start);
         series.siblings = siblings;
+    }
+}
+
+/// Puts the rows of tables in the place of their sections, if each section has a table that tracks
+/// the status of its work.
+fn take_rows<'a>(search: &Search<'a>, series: &mut Series<'a>) {
+    let rows_of = |sibling: &Sibling| {
+        let Sibling::Part(part) = sibling else { return None };
+        let inside = search.outline.within(search.outline.part_at(part.lines.start));
+        let tables = inside.flat_map(|at| search.series_under(at)).flat_map(|it| it.siblings);
+        let has_status = |it: &Sibling| matches!(it, Sibling::Row(row, head) if table_rows::status(row, head).is_some());
+        let rows: Vec<Sibling> = tables.filter(has_status).collect();
+        (!rows.is_empty()).then_some(rows)
+    };
+    if let Some(rows) = series.siblings.iter().map(rows_of).collect::<Option<Vec<_>>>() {
+        series.siblings = rows.concat();
     }
 }
 

@@ -4,14 +4,16 @@
 //! that could be the tasks, and `candidates` gathers them. `weighing` gives each the points of the
 //! `signs` that it shows, `choice` takes the one that is clearly ahead or refuses, and `finer` cuts it
 //! into tasks. `numbering` and `topics` add what a heading's words say, in the languages that `words`
-//! knows. `stated_marks` finds what is done, `doubts` and `unread_marks` warn of what may be misread,
-//! and `left_out` lists what was not taken.
+//! knows. `stated_marks` marks what `finished_steps` and `finished_plan` find to be done, `doubts` and
+//! `unread_marks` warn of what may be misread, and `left_out` lists what was not taken.
 
 mod candidates;
 mod checkbox_series;
 pub mod choice;
 pub mod doubts;
 mod finer;
+pub mod finished_plan;
+mod finished_steps;
 pub mod left_out;
 pub mod numbering;
 mod section;
@@ -63,6 +65,10 @@ pub struct Outline<'a> {
     pub is_humanlayer: bool,
     /// Its path or its title has a word for a plan.
     pub is_called_a_plan: bool,
+    /// Its name says that it is a list of things to do, as `TODO.md` does.
+    pub is_a_todo_list: bool,
+    /// It lies in a folder for finished plans, such as `exec-plans/completed`.
+    pub is_filed_as_done: bool,
 }
 
 impl Part {
@@ -105,6 +111,11 @@ impl Part {
         Self { number: None, topic: None, is_only_a_topic: false, is_title: true, ..self }
     }
 
+    /// Its heading without its number.
+    pub fn title(&self) -> &str {
+        self.number.as_ref().map_or(&self.text, |number| &number.title)
+    }
+
     /// Whether it is the title, or has that level.
     pub fn is_top(&self) -> bool {
         self.is_title || self.level == 1
@@ -118,7 +129,14 @@ impl Part {
     /// Whether its heading says that what stands under it need not be done now.
     pub fn is_put_off(&self) -> bool {
         let optional = pattern!(r"(?i)^[^a-z]*optional[^a-z]*(?:$|\()");
-        self.topic == Some(Topic::Later) || optional.is_match(&self.text)
+        self.topic == Some(Topic::Later)
+            || optional.is_match(&self.text)
+            || (!self.is_title && self.topic.is_none() && progress::title_says_later(&self.text))
+    }
+
+    /// Whether its heading has a checkbox, as in `1.2 [x] Store it`.
+    pub fn has_checkbox(&self) -> bool {
+        [&self.text, self.title()].iter().any(|text| pattern!(r"^\[[ xX]\] ").is_match(text))
     }
 
     pub fn is_step(&self) -> bool {
@@ -155,7 +173,9 @@ impl<'a> Outline<'a> {
         forget_ticks_among_icons(&mut parts);
         let is_humanlayer = markers::has_humanlayer_sections(document);
         let is_called_a_plan = topics::names_a_plan(file) || topics::names_a_plan(document.title());
-        Self { document, parts, is_humanlayer, is_called_a_plan }
+        let is_filed_as_done = pattern!(r"(?i)plans?/(?:completed?|done|finished)/").is_match(file);
+        let is_a_todo_list = pattern!(r"(?i)^(?:to-?dos?|backlog|tasks)\.").is_match(name);
+        Self { document, parts, is_humanlayer, is_called_a_plan, is_a_todo_list, is_filed_as_done }
     }
 
     pub fn children(&self, part: &Part) -> impl Iterator<Item = &Part> {
@@ -218,7 +238,9 @@ fn forget_chance_topics(document: &Document, parts: &mut [Part]) {
             let is_a_piece = part.number.is_some()
                 && !parent.is_title
                 && parent.number.as_ref().is_none_or(|it| !it.is_bare());
-            let is_a_list = are_lists && part.number.is_some() && nth + 1 < parent.children.len();
+            // Where a heading calls them the work, even the last is no closing checklist.
+            let may_close = nth + 1 == parent.children.len() && parent.topic != Some(Topic::Steps);
+            let is_a_list = are_lists && part.number.is_some() && !may_close;
             let is_work = is_a_list || (!part.is_only_a_topic && (is_between || is_a_piece));
             if is_work && matches!(part.topic, Some(Topic::Checks | Topic::Aside)) {
                 forgotten.push(at);

@@ -84,7 +84,7 @@ impl Number {
     pub fn is_first(&self) -> bool {
         match self.rank().first() {
             Some(&first) => first <= 1,
-            None => matches!(self.id.as_str(), "A" | "I"),
+            None => self.id == "I",
         }
     }
 
@@ -103,8 +103,11 @@ impl Number {
         words::is_one_of(&self.word, words::NO_STEP)
     }
 
-    /// The numbers in its id, by which `1.10` comes after `1.9`.
+    /// The numbers in its id, by which `1.10` comes after `1.9`, and `B` after `A`.
     pub fn rank(&self) -> Vec<u64> {
+        if let [letter @ b'A'..=b'H'] = self.id.as_bytes() {
+            return vec![u64::from(letter - b'A') + 1];
+        }
         self.id.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
     }
 }

@@ -7,6 +7,7 @@ use super::series::{Series, Shape, Sibling};
 use super::topics::{self, Topic};
 use super::{Outline, Part, list_number};
 use crate::formats::markdown::{Item, Row};
+use crate::formats::plan::tasks::checkboxes;
 use crate::formats::plan::words;
 
 /// Looks for series in one part of an outline.
@@ -29,6 +30,11 @@ impl<'a> Search<'a> {
         self.topics_over(at).flatten().next().is_some_and(Topic::is_work)
     }
 
+    /// Whether the heading of the part `at` calls it work.
+    fn is_called_work(&self, at: usize) -> bool {
+        self.outline.parts[at].topic.is_some_and(Topic::is_work)
+    }
+
     /// The series right under the part `at`, other than those of checkboxes.
     pub fn series_under(&self, at: usize) -> Vec<Series<'a>> {
         let mut found = self.headings(at);
@@ -49,7 +55,8 @@ impl<'a> Search<'a> {
 
         let steps = counted(&children);
         let mut numbered = those(&|part| part.number.as_ref().is_some_and(Number::is_bare));
-        if numbered.len() == 1 {
+        let is_the_only_change = children.len() == 1 && self.is_called_work(at);
+        if numbered.len() == 1 && !is_the_only_change {
             numbered.clear();
         }
         // Among the steps of the work, "5. Verification" is one more.
@@ -60,11 +67,16 @@ impl<'a> Search<'a> {
         if are_files {
             // Among sections for one file each, a heading such as "Files to touch" is no work.
             plain.retain(|it| it.topic.is_none_or(|it| it.is_work() || it == Topic::Tests));
-            // Nor is a last one that names no file at all, unless a heading over it calls it work.
-            plain.pop_if(|last| !is_in_work && Sibling::Part(last).files(self.outline).is_empty());
+            // Nor is a last one that names no file at all, unless a heading over it calls it work,
+            // or each section is a list of checkboxes.
+            let has_boxes =
+                |it: &&Part| checkboxes::any_in(self.outline.document, it.lines.clone());
+            if !is_in_work && !plain.iter().all(has_boxes) {
+                plain.pop_if(|last| Sibling::Part(last).files(self.outline).is_empty());
+            }
         }
         let unnumbered = plain.iter().filter(|part| part.number.is_none()).count();
-        if unnumbered == 0 || (plain.len() == 1 && !are_files) {
+        if unnumbered == 0 || (plain.len() == 1 && !are_files && !is_the_only_change) {
             plain.clear();
         }
         let ways = [
@@ -120,12 +132,25 @@ impl<'a> Search<'a> {
 }
 
 /// The children that divide the work under names that differ only in part, as "Backend changes" and
-/// "Frontend changes" do.
+/// "Frontend changes" do, or under the names of a program's layers.
 fn halves<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
     let is_a_half = |it: &&Part| it.topic.is_some_and(Topic::is_work) && !it.is_only_a_topic;
     let halves: Vec<&Part> = children.iter().copied().filter(is_a_half).collect();
     let words: HashSet<_> = halves.iter().map(|part| topics::known_word(&part.text)).collect();
-    if words.len() < halves.len() { halves } else { Vec::new() }
+    let is_a_layer = |it: &&Part| words::is_one_of(topics::name_in(it.title()), words::LAYERS);
+    let halves = if words.len() < halves.len() {
+        halves
+    } else {
+        children.iter().copied().filter(is_a_layer).collect()
+    };
+    let [first, .., last] = halves[..] else { return Vec::new() };
+    // What stands between two halves is a part of the work too.
+    let is_between = |it: &Part| (first.lines.start..last.lines.end).contains(&it.lines.start);
+    let is_work = |it: &&Part| {
+        is_between(it)
+            && (could_be_work(it, false) || halves.iter().any(|half| half.lines == it.lines))
+    };
+    children.iter().copied().filter(is_work).collect()
 }
 
 /// Whether the numbered `part` is no piece of work, but a chapter such as "1. Goal" or "7. Risks".

@@ -44,7 +44,8 @@ impl Topic {
 
 /// The first of these that a heading has a word of is its topic. So "Verification steps" are
 /// checks, and "Required changes" are changes.
-const TOPICS: [(&str, Topic); 16] = [
+const TOPICS: [(&str, Topic); 17] = [
+    (words::TO_DO, Topic::Steps),
     (words::CHECKS, Topic::Checks),
     (words::ASIDE, Topic::Aside),
     (words::LATER, Topic::Later),
@@ -64,7 +65,7 @@ const TOPICS: [(&str, Topic); 16] = [
 ];
 
 /// What follows a colon or a bracket only explains a heading's name.
-fn name_in(heading: &str) -> &str {
+pub fn name_in(heading: &str) -> &str {
     let mut pieces = pattern!(r"[:：(（—–]| - ").split(heading);
     pieces.find(|piece| piece.contains(char::is_alphabetic)).unwrap_or_default()
 }
@@ -78,8 +79,13 @@ pub fn of(heading: &str) -> Option<Topic> {
     if is_too_long || is_one_file || pattern!(r"`|[a-z]\.[a-z]").is_match(name) {
         return None;
     }
-    let known = TOPICS.iter().find(|(list, _)| words::has_one_of(name, list));
-    known.map(|(_, topic)| *topic)
+    let &(_, topic) = TOPICS.iter().find(|(list, _)| words::has_one_of(name, list))?;
+    // So is an instruction, such as "Remove the manual steps".
+    let is_an_instruction = name.split_whitespace().count() > 2
+        && words::opens_with(name, words::ACTIONS)
+        && !words::opens_with(name, words::QUALIFIER)
+        && !is_only_a_topic(name);
+    (!is_an_instruction).then_some(topic)
 }
 
 /// The word that gives a heading its topic, as it stands in its list.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::numbering::Number;
 use super::series::Series;
 use super::topics::Topic::{Aside, Checklist, Checks, Context};
-use super::{Outline, stated_marks};
+use super::{Outline, finished_plan};
 use crate::formats::markdown::Lines;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::PlanBuilder;
@@ -22,7 +22,7 @@ pub fn finished_work(builder: &PlanBuilder, outline: &Outline, series: &Series) 
     let steps = open.iter().filter_map(|lines| Number::of_step(document.lines[lines.start]));
     let open_steps: HashSet<_> = steps.map(|it| (it.word, it.id)).collect();
     let is_any_done = builder.entries.iter().any(|entry| entry.task.mark == Mark::Done);
-    let mut notes = stated_marks::status_passages(outline);
+    let mut notes = finished_plan::status_passages(outline);
     let holder = &outline.parts[series.holders[0]];
     if !holder.is_title {
         notes.push(holder.lines.start..series.start());
@@ -44,7 +44,9 @@ pub fn finished_work(builder: &PlanBuilder, outline: &Outline, series: &Series) 
     let outside = document.prose(document.all_lines()).filter(|&(at, _)| !series.holds(at));
     let outside = outside.filter(is_sign).map(|(at, _)| at);
     let inside = open.iter().filter_map(|lines| sign_in_task(outline, lines.clone()));
-    inside.chain(outside).chain(shared_remark(outline, &open)).next()
+    let reports = finished_plan::reports(outline, series).into_iter().map(|part| part.lines.start);
+    let reports = reports.filter(|_| !is_any_done && !open.is_empty());
+    inside.chain(outside).chain(reports).chain(shared_remark(outline, &open)).next()
 }
 
 /// The first line that may say that an open task, or the whole plan, is not to be done: a note on the
@@ -54,7 +56,7 @@ pub fn dropped_work(builder: &PlanBuilder, outline: &Outline) -> Option<usize> {
     let mut open = builder.entries.iter().filter(|entry| entry.task.is_open()).peekable();
     open.peek()?;
     let notes =
-        stated_marks::status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
+        finished_plan::status_passages(outline).into_iter().flat_map(|lines| document.prose(lines));
     let notes =
         notes.filter(|(_, line)| line.starts_with('>') || progress::status_in(line).is_some());
     let in_tasks = open.flat_map(|entry| document.prose(entry.lines.clone()));

@@ -122,10 +122,10 @@ impl<'a> Surroundings<'a> {
         let first = series.siblings[0];
         let is_lone = series.siblings.len() == 1;
         let are_steps = series.shape == Shape::Steps;
-        let starts_late = match first {
+        let starts_late = series.siblings.iter().all(|sibling| match sibling {
             Sibling::Item(item) => list_number(outline.document, item) > Some(1),
-            _ => first.number().is_some_and(|it| !it.is_first() && it.rank().len() < 2),
-        };
+            _ => sibling.number().is_some_and(|it| !it.is_first() && it.rank().len() < 2),
+        });
         let holders: HashSet<_> =
             series.siblings.iter().map(|it| outline.part_at(it.lines().start)).collect();
         let is_at_top = outline.parts[series.holders[0]].is_top();

@@ -46,19 +46,32 @@ pub fn status_is_done(value: &str) -> bool {
     }
     let first = value.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     let sentence = pattern!(r"[.。] |。").split(value).next().unwrap_or_default();
-    let last = sentence.split(['(', '（']).next().and_then(|it| it.split_whitespace().last());
-    let is_all_done = words::opens_with(sentence, words::ALL)
-        && words::has_one_of(sentence, words::STEPS)
-        && last.is_some_and(is_done)
-        && !words::has_one_of(sentence, words::UNLESS);
-    (is_done(value) || is_all_done || first.is_some_and(|word| words::is_one_of(word, words::DONE)))
-        && !words::has_one_of(sentence, words::PARTLY)
+    let opens_so = first.is_some_and(|word| words::is_one_of(word, words::DONE));
+    says_all_done(value)
+        || ((is_done(value) || opens_so) && !words::has_one_of(sentence, words::PARTLY))
+}
+
+/// Whether the first sentence of `text` is like "All six phases are implemented and tested".
+pub fn says_all_done(text: &str) -> bool {
+    let sentence = pattern!(r"[.。] |[。(（;]").split(text).next().unwrap_or_default();
+    let has = |list| words::has_one_of(sentence, list);
+    // In "All tasks of phase 2 are done", a part is meant.
+    let names_a_part =
+        pattern!(r"(?i)\b(?:of|in|for|from|up to|through) \w+ \d").is_match(sentence);
+    words::opens_with(sentence, words::ALL)
+        && (has(words::STEPS) || has(words::ALL_WORK))
+        && has(words::DONE)
+        && !(has(words::UNLESS) || has(words::PARTLY) || names_a_part)
 }
 
 /// The first picture in `title`, unless that is a usual sign for how far work has come.
 pub fn icon(title: &str) -> Option<&str> {
     let picture = pattern!(r"[\p{Extended_Pictographic}--[✅✔☑❌⏳🚧🔄⬜🔲☐⏸🔜🟢🟡🔴⚠]]");
     picture.find(title).map(|found| found.as_str())
+}
+
+pub fn opens_with_a_tick(text: &str) -> bool {
+    text.trim_start_matches('*').starts_with(TICKS)
 }
 
 /// Whether `text` has a tick, or words that are struck out.
@@ -91,7 +104,8 @@ pub fn title_says_later(title: &str) -> bool {
 /// Whether a title says so, as in `✅ Parser`, `Parser (done)` or `Parser — COMPLETE`.
 pub fn title_says_done(title: &str) -> bool {
     let title = title.trim_start_matches(['#', '*', '-', ' ']);
-    let is_ticked = title.starts_with(TICKS) || title.to_lowercase().starts_with("[x]");
+    let words = pattern!(r"^\d[\d.]*\)? +").replace(title, "");
+    let is_ticked = words.starts_with(TICKS) || words.to_lowercase().starts_with("[x]");
     let after_tick = title.rfind(TICKS).map_or("", |at| &title[at..]);
     let mut remarks = pattern!(r"[(\[（【—–|]| - ").split(title).skip(1);
     let is_remark_done = |remark: &str| {

@@ -32,7 +32,7 @@ pub fn read(file: &str, outline: &Outline, wanted: &[String]) -> Result<PlanBuil
     let format = own_section.map_or_else(|| format_of(file, document, series), |(it, _)| it);
     let mut builder = tasks_of(PlanBuilder::new(format, file), document, series);
     builder.plan.reading.found = choice::describe(outline, series);
-    stated_marks::apply(&mut builder, outline);
+    stated_marks::apply(&mut builder, outline, series);
     doubts::warn(&mut builder, outline, &chosen);
     Ok(builder)
 }
@@ -129,7 +129,7 @@ fn sections(
         let title = if title.is_empty() { &part.text } else { title };
         Section {
             id,
-            title: title.clone(),
+            title: pattern!(r"^\[[ xX]\] +").replace(title, "").into_owned(),
             lines: part.lines.clone(),
             is_called_done: part.is_called_done,
         }

@@ -1,10 +1,26 @@
 //! Reads a list item with a checkbox as a task.
 
+use std::borrow::Cow;
+
 use crate::formats::markdown::{Document, Item, Lines};
 use crate::formats::pattern::pattern;
 use crate::formats::plan::builder::{Entry, PlanBuilder};
 use crate::formats::plan::prose::{attributes, dependencies, file_paths};
 use crate::model::plan::Mark;
+
+/// `text` with a dash before each checkbox that was typed without one, and so is no item of a list.
+pub fn with_dashes(text: &str) -> Cow<'_, str> {
+    let bare_box = pattern!(r"(?m)^\[[ xX~]\] ");
+    if !bare_box.is_match(text) {
+        return text.into();
+    }
+    let document = Document::parse(text);
+    let lines = document.lines.iter().enumerate().map(|(at, line)| {
+        let needs_a_dash = bare_box.is_match(line) && !document.is_quoted(at);
+        format!("{}{line}\n", if needs_a_dash { "- " } else { "" })
+    });
+    lines.collect::<String>().into()
+}
 
 pub fn all<'a>(document: &'a Document) -> impl Iterator<Item = &'a Item> {
     document.items.iter().filter(|item| item.checkbox.is_some())

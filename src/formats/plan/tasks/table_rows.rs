@@ -18,11 +18,28 @@ pub fn has_tasks(head: &Row) -> bool {
     cell(head, head, words::TASK).or(cell(head, head, "work item")).is_some()
 }
 
+/// The cell that says how far `row` has come, if its table has a column for that.
+pub fn status<'a>(row: &'a Row, head: &Row) -> Option<&'a str> {
+    cell(row, head, words::STATUS).or(cell(row, head, words::PROGRESS))
+}
+
+/// Whether the first cell or the status of `row` says that it is done. If it has no status, any cell may
+/// say just that.
+pub fn is_done(row: &Row, head: &Row) -> bool {
+    let says_so = match status(row, head) {
+        Some(status) => progress::status_is_done(status) || progress::title_says_done(status),
+        None => row.cells.iter().any(|cell| progress::is_done(cell)),
+    };
+    says_so || row.cells.first().is_some_and(|id| progress::title_says_done(id))
+}
+
 /// The cell in the column of tasks, or else the longest. A task's column may hold only its id.
 pub fn title<'a>(row: &'a Row, head: &Row) -> &'a str {
     let named =
         cell(row, head, words::TASK).or(cell(row, head, "work item|title|scope|scope files"));
-    let longest = row.cells.iter().map(|cell| cell.trim_matches('*')).max_by_key(|cell| cell.len());
+    let cells = row.cells.iter().map(|cell| cell.trim_matches('*'));
+    let status = status(row, head);
+    let longest = cells.filter(|cell| Some(*cell) != status).max_by_key(|cell| cell.len());
     let is_id = |text: &&str| text.len() < 8 && text.ends_with(|c: char| c.is_ascii_digit());
     named.filter(|text| !is_id(text)).or(longest).unwrap_or_default()
 }
@@ -47,12 +64,12 @@ pub fn entry(builder: &PlanBuilder, row: &Row, head: &Row, position: &str) -> En
     task.priority = attributes::stated_priority(&task.description).unwrap_or_default();
     task.estimate = attributes::stated_estimate(&task.description);
     // A sign beside the id is about the whole row, and one in the title may be about a part of it.
-    let with_sign =
-        row.cells.first().filter(|id| pattern!(r"\p{Extended_Pictographic}").is_match(id));
-    if progress::title_says_done(with_sign.unwrap_or(&task.title))
-        || row.cells.iter().any(|cell| progress::is_done(cell))
-    {
+    let has_a_sign =
+        row.cells.first().is_some_and(|id| pattern!(r"\p{Extended_Pictographic}").is_match(id));
+    if is_done(row, head) || (!has_a_sign && progress::title_says_done(&task.title)) {
         task.mark = Mark::Done;
+    } else if status(row, head).is_some_and(|status| words::opens_with(status, words::DROPPED)) {
+        task.mark = Mark::Skipped;
     }
     entry
 }

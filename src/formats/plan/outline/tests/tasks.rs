@@ -1,47 +1,6 @@
-//! Plans in no particular format, each cut down to the shape that matters.
+//! Which parts of a plan are its tasks, and what is warned of where that is unclear.
 
-use crate::error::Result;
-use crate::formats::plan::read_sections;
-use crate::model::files::MemoryFiles;
-use crate::model::plan::{Mark, Plan, Task};
-
-fn read(text: &str, sections: &[&str]) -> Result<Plan> {
-    let sections: Vec<String> = sections.iter().map(|name| (*name).to_owned()).collect();
-    read_sections(&MemoryFiles::from_iter([("a.md", text)]), &"a.md".parse().unwrap(), &sections)
-}
-
-/// The first word of each title, with `+` before a done task and `~` before a skipped one.
-fn titles(plan: &Plan) -> String {
-    let shown = |task: &Task| {
-        let mark = match task.mark {
-            Mark::Open => "",
-            Mark::Done => "+",
-            Mark::Skipped => "~",
-        };
-        let mut words = task.title.split(|c: char| !c.is_alphanumeric());
-        format!("{mark}{}", words.find(|word| !word.is_empty()).unwrap_or_default())
-    };
-    plan.tasks.iter().map(shown).collect::<Vec<_>>().join(" ")
-}
-
-#[track_caller]
-fn assert_tasks(text: &str, expected: &str) {
-    let plan = read(text, &[]).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
-    assert_eq!(titles(&plan), expected, "{text}");
-}
-
-/// Asserts that the plan is read as `expected`, and has a warning with `words` in it.
-#[track_caller]
-fn assert_warned(text: &str, expected: &str, words: &str) {
-    assert_tasks(text, expected);
-    let warnings = read(text, &[]).unwrap().warnings;
-    assert!(warnings.iter().any(|it| it.message.contains(words)), "{text}{warnings:?}");
-}
-
-const AROUND: [&str; 2] = [
-    "# Reminders\n## Context\n1. No date\n2. No mail\n## Decisions\n1. **One** each\n2. **UTC** it is\n",
-    "## Risks\n### 1. Spam\n### 2. Cost\n## Verification\n- [ ] Run `pytest`\n- [ ] Look\n",
-];
+use super::*;
 
 #[test]
 fn the_work_is_found_between_context_decisions_risks_and_checks() {
@@ -112,43 +71,6 @@ fn numbered_chapters_are_not_steps() {
     );
     assert_tasks("# Plan\n## Goal\n## 1. Store\n## 2. Mail\n## Out of scope\n", "Store Mail");
     assert_tasks("# Plan\n## 1. Steps\n1. Store\n2. Mail\n## 2. Gate\n- [ ] Green\n", "Store Mail");
-}
-
-#[test]
-fn finished_work_does_not_run_again() {
-    for done in [
-        "## Step 1: Store ✅\n",
-        "## Step 1: Store — DONE (2 May)\n",
-        "## Step 1: Store（已完成）\n",
-        "## Step 1: Store\n**Статус:** выполнено\n",
-        "## Step 1: Store\n### 1.1 One ✅\n### 1.2 Two ✅\n",
-        "## Progress\n- [x] Step 1: Store\n- [ ] Step 2: Mail\n## Step 1: Store\n",
-        "|Step|Status|\n|-|-|\n|1|✅ Done|\n|2|Not done|\n## Step 1: Store\n",
-    ] {
-        assert_tasks(
-            &format!("# P\n{done}## Step 2: Mail ✅ marks when complete\nStatus: partly done\n"),
-            "+Store Mail",
-        );
-    }
-    let whole =
-        read("# P\n**Status:** Completed\n## Step 1: Store\n## Step 2: Mail\n", &[]).unwrap();
-    assert_eq!((&*titles(&whole), whole.warnings[0].line), ("+Store +Mail", 2));
-}
-
-#[test]
-fn work_that_is_put_off_is_skipped_and_a_heading_with_a_chance_word_is_not() {
-    assert_tasks("# P\n## Phase 1: Store\n## Phase 2: Mail (deferred)\n", "Store ~Mail");
-    let text =
-        "# P\n## Loans\n- [ ] Store\n## Input validation\n- [ ] Trim\n## Letters\n- [ ] Mail\n";
-    assert_tasks(text, "Store Trim Mail");
-}
-
-#[test]
-fn a_status_counts_only_for_the_work_that_it_is_about() {
-    for first in ["### 1.1 Part\nStatus: done\n### 1.2 Part\n", "Status: done\n### Still to do\n"] {
-        assert_tasks(&format!("# P\n## Step 1: Store\n{first}## Step 2: Mail\n"), "Store Mail");
-    }
-    assert_tasks("- [+] Store\n- [ ] Mail\n", "+Store Mail");
 }
 
 #[test]
@@ -276,28 +198,6 @@ fn the_list_in_which_the_work_is_ticked_off_is_the_work() {
 }
 
 #[test]
-fn a_status_is_found_wherever_it_stands() {
-    let text = "# P\n## Phase 1: Store\n### Status\n\nCompleted, and merged.\n## Phase 2: Mail\n";
-    assert_tasks(text, "+Store Mail");
-    let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
-    let text = format!("# P\n**Status:** Phases 0–1 are done\n{steps}");
-    assert_warned(&text, "+Store Mail", "ticks off elsewhere");
-    assert_tasks(&format!("# P\n> **Archived — completed 2 May.**\n{steps}"), "+Store +Mail");
-    assert_tasks(&format!("# P\n{steps}## Status\nCompleted.\n"), "+Store +Mail");
-    assert_tasks("# P\n## Steps\n### 1. ✅ Store\n### 2. Mail\n", "+Store Mail");
-}
-
-#[test]
-fn what_only_looks_finished_is_run() {
-    assert_tasks("# P\n## Phase 1: Store — PARTIALLY COMPLETE\n## Phase 2: Mail\n", "Store Mail");
-    let steps = "## 💾 Phase 1: Store\n## 📬 Phase 2: Mail\n";
-    assert_tasks(&format!("# P\n## Status\n### ✅ Completed\n- Notes\n{steps}"), "Store Mail");
-    let hint = "may say that work is done";
-    assert_warned(&format!("# P\n{steps}## ✅ Phase 3: Test\n"), "Store Mail Test", hint);
-    assert_warned(&format!("# P\n> Most of this has shipped.\n{steps}"), "Store Mail", hint);
-}
-
-#[test]
 fn a_reading_with_little_evidence_has_a_warning() {
     for text in [
         "# Plan\n## Goal\nx\n## Approach\n- Store\n- Mail\n",
@@ -321,34 +221,6 @@ fn a_word_that_counts_from_one_is_a_step_even_if_it_is_unknown() {
 }
 
 #[test]
-fn a_report_on_the_work_is_warned_of() {
-    let steps = "1. Store\n2. Mail\n";
-    for text in [
-        format!("# P\n## Steps\n{steps}## Fixes applied\nBoth.\n"),
-        format!("# P\n## Goal\nx\n## Steps\n> This was delivered in May.\n\n{steps}"),
-    ] {
-        assert_warned(&text, "Store Mail", "may say that work is done");
-    }
-}
-
-#[test]
-fn a_step_that_is_listed_as_completed_is_done() {
-    let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
-    let listed = |label| format!("# P\n## Progress\n\n**{label}:**\n- Phase 1: loans\n{steps}");
-    assert_tasks(&listed("Completed so far"), "+Store Mail");
-    assert_tasks(&listed("Not completed"), "Store Mail");
-}
-
-#[test]
-fn a_ticked_step_that_is_no_task_is_warned_of() {
-    let steps = "## Roadmap\n### Week 1: Store\n### Week 2: Mail\n";
-    for ticked in ["### 1. Loans ✅", "  ✅ Phase 1: Loans"] {
-        let text = format!("# P\n## Breakdown\n{ticked}\n{steps}");
-        assert_warned(&text, "Store Mail", "may say that work is done");
-    }
-}
-
-#[test]
 fn a_heading_that_only_mentions_a_phase_is_no_step() {
     assert_tasks("# Plan\n## Block 1: Store\n## Block 2: Mail\n## Phase 2 wiring\n", "Store Mail");
 }
@@ -360,9 +232,6 @@ fn a_plan_may_have_only_finished_or_only_remaining_work() {
     assert_tasks(&text, "+Store +Mail +Count");
     assert_tasks("# Audit plan\n## Goal\nx\n## Remaining work\n- Store\n- Mail\n", "Store Mail");
 }
-
-/// Finnish is a language of which the reader knows no word.
-const VAIHEET: &str = "## Vaihe 1: Store\n`a.py`\n## Vaihe 2: Mail\n`b.py`\n";
 
 #[test]
 fn a_section_that_looks_like_work_is_never_left_out_quietly() {
@@ -394,37 +263,6 @@ fn what_the_tasks_cover_is_left_out_quietly() {
 }
 
 #[test]
-fn no_sign_of_finished_work_is_left_unexplained() {
-    let hint = "may say that work is done";
-    for [first, second] in [
-        [" ✅ valmis", ""],
-        [" ~~heti~~", ""],
-        [" (valmis)", " (valmis)"],
-        [" — VALMIS", " — VALMIS"],
-        [" 🟢", " 🟢"],
-        ["\n### 1.1 Taulu ✔\n### 1.2 Indeksi", ""],
-        ["\n1. Taulu - ✅ completed: in May\n2. Indeksi", ""],
-    ] {
-        let text = format!(
-            "# Plan\n## Vaihe 1: Store{first}\n## Vaihe 2: Mail{second}\n## Vaihe 3: Count\n"
-        );
-        assert_warned(&text, "Store Mail Count", hint);
-    }
-    assert_warned(&format!("# X\n{VAIHEET}## Loki\n- [x] Taulu\n"), "Store Mail", hint);
-    // One task that is done does not explain the tick of another.
-    let text = "# P\n## Step 1: Store ✅\n## Step 2: Mail\n## Notes\nStep 2: ✅ paitsi HTML\n";
-    assert_warned(text, "+Store Mail", hint);
-}
-
-#[test]
-fn a_step_is_done_if_a_report_repeats_its_heading_with_a_tick() {
-    let steps = "# P\n## Steps\n### Phase 1: Store\nx\nx\n### Phase 2: Mail\nx\nx\n";
-    assert_tasks(&format!("{steps}## Loki\n### ✅ Phase 1: Store\n"), "+Store Mail");
-    assert_tasks(&format!("{steps}## Acceptance\n### ✅ Phase 1: Store\n"), "Store Mail");
-    assert_tasks(&format!("{steps}## Loki\n### ✅ Phase 1: Other\n"), "Store Mail");
-}
-
-#[test]
 fn the_only_list_of_a_plan_is_taken_with_a_warning() {
     let hint = "does not plainly call these its tasks";
     assert_warned("# Plan\n## Tehtävät\n1. Store\n2. Mail\n", "Store Mail", hint);
@@ -440,7 +278,7 @@ fn a_heading_that_names_its_file_is_a_task() {
 
 #[test]
 fn a_reading_that_may_be_only_a_part_of_the_work_names_the_rest() {
-    let text = "# Plan\n## Backend\n### 1. `a.py`\n### 2. `b.py`\n## Frontend\nChange `c.ts`.\n";
+    let text = "# Plan\n## Loans\n### 1. `a.py`\n### 2. `b.py`\n## Letters\nChange `c.ts`.\n";
     assert_warned(text, "a b", "--section=Plan takes them instead");
 }
 
@@ -448,13 +286,6 @@ fn a_reading_that_may_be_only_a_part_of_the_work_names_the_rest() {
 fn a_list_that_counts_on_under_other_headings_is_one_list() {
     let rest = "## Dependencies\n2. Mail\n## Muuta\n3. Count\n## Risks\n1. Spam\n";
     assert_tasks(&format!("# Plan\n## Fixes\n1. Store\n{rest}"), "Store Mail Count");
-}
-
-#[test]
-fn a_mark_that_comes_from_a_summary_is_warned_of() {
-    let text = "# P\n## Step 1: Store\n## Step 2: Mail\n## Notes\n1. ✅ Step 1: Store\n";
-    assert_warned(text, "+Store Mail", "ticks off elsewhere");
-    assert_tasks("# P\n## Step 1: Store ✅ (partly)\n## Step 2: Mail\n", "Store Mail");
 }
 
 #[test]
@@ -485,13 +316,6 @@ fn one_file_to_create_is_a_task_beside_those_to_modify() {
 fn a_chance_word_does_not_take_a_numbered_list_of_checkboxes_away() {
     let text = "# P\n## 1. Clean up old references\n- [ ] Store\n## 2. Validation\n- [ ] Try\n## 3. Letters\n- [ ] Mail\n";
     assert_tasks(text, "Store Try Mail");
-}
-
-#[test]
-fn a_heading_may_have_a_checkbox_or_report_with_a_tick() {
-    assert_tasks("# P\n## - [x] Phase 1: Store\n## - [ ] Phase 2: Mail\n", "+Store Mail");
-    let text = format!("# X\n{VAIHEET}## Tilanne\n### ✅ Completed\n- Taulu\n");
-    assert_warned(&text, "Store Mail", "may say that work is done");
 }
 
 #[test]
@@ -557,80 +381,9 @@ fn the_results_that_a_plan_promises_are_its_work_if_it_has_no_other() {
 }
 
 #[test]
-fn what_changes_nothing_does_not_run() {
-    let changes = "# P\n## Changes\n### 1. Store\n### 2. Mail\n";
-    for (remark, expected) in
-        [("No changes to the schema", "Store Mail ~No"), ("Types — unchanged", "Store Mail ~Types")]
-    {
-        assert_warned(&format!("{changes}### 3. {remark}\n"), expected, "changes nothing");
-    }
-    assert_tasks(&format!("{changes}### 3. Split it (no change for users)\n"), "Store Mail Split");
-    assert_tasks(
-        &format!("{changes}### 3. Unchanged files are left alone\n"),
-        "Store Mail Unchanged",
-    );
-    let rows = "|Task|Days|\n|-|-|\n|Store|1|\n|Mail|2|\n|**Total**|3|\n";
-    assert_tasks(&format!("# Plan\n## Schedule\n{rows}"), "Store Mail");
-}
-
-#[test]
 fn a_piece_without_checkboxes_is_not_lost_among_those_with_them() {
     let first = "## Phase 1\n### 1.1 Data\n- [ ] Store\n### 1.2 Count\nText.\n";
     assert_tasks(&format!("# P\n{first}## Phase 2\n- [ ] Mail\n"), "Store Count Mail");
-}
-
-#[test]
-fn a_status_may_name_the_steps_that_are_done() {
-    let steps = "## Phase 1: Store\n## Phase 2: Mail\n## Phase 3: Count\n";
-    for (status, expected) in [
-        ("Phases 1–2 are implemented; Phase 3 is next", "+Store +Mail Count"),
-        ("Phase 1 and 3 done, Phase 2 in progress", "+Store Mail +Count"),
-        ("Phase 1〜2 実装済み", "+Store +Mail Count"),
-        ("all phases implemented", "+Store +Mail +Count"),
-        ("Phase 2 starts once Phase 1 is done", "Store Mail Count"),
-        ("Phase 1 is partly done", "Store Mail Count"),
-        ("Phase 1 ✅ Phase 2 ⏳ Phase 3 ❌", "+Store Mail Count"),
-        ("Phase 1 done and Phase 2 open", "+Store Mail Count"),
-        ("Phase 2 isn't done yet", "Store Mail Count"),
-        ("Phase 2 is 50% complete", "Store Mail Count"),
-        ("Phase 1 should be done by Friday", "Store Mail Count"),
-        ("waiting for Phase 3 to be merged", "Store Mail Count"),
-        ("All design questions resolved", "Store Mail Count"),
-        ("Phase 1.1 done", "Store Mail Count"),
-    ] {
-        assert_tasks(&format!("# P\n**Status:** {status}\n{steps}"), expected);
-    }
-}
-
-#[test]
-fn a_finished_plan_runs_its_open_checkboxes_only_if_it_ticks_others() {
-    let plan = "# P\nStatus: done\n## Tasks\n";
-    assert_warned(&format!("{plan}- [ ] Store\n- [ ] Mail\n"), "+Store +Mail", "no task will run");
-    assert_warned(
-        &format!("{plan}- [x] Store\n- [ ] Mail\n"),
-        "+Store Mail",
-        "checkboxes will run",
-    );
-}
-
-#[test]
-fn a_tick_about_something_else_marks_no_step() {
-    let steps = "## Phase 1: Store\n## Phase 2: Mail\n";
-    assert_tasks(
-        &format!("# P\n## Scope\n|Feature|When|\n|-|-|\n|Letters|✅ phase 2|\n{steps}"),
-        "Store Mail",
-    );
-    assert_tasks(&format!("# P\n## Current status (completed)\n- Dates\n{steps}"), "Store Mail");
-}
-
-#[test]
-fn work_that_may_be_dropped_is_warned_of() {
-    for text in [
-        "# P\n> Abandoned in May.\n## Step 1: Store\n## Step 2: Mail\n",
-        "# P\n## Step 1: Store\n## Step 2: Mail\nStatus: cancelled\n",
-    ] {
-        assert_warned(text, "Store Mail", "dropped or put off");
-    }
 }
 
 #[test]
@@ -642,39 +395,10 @@ fn a_task_that_is_unlike_the_others_is_warned_of() {
 }
 
 #[test]
-fn a_report_marks_steps_that_are_only_numbered_and_a_goal_marks_none() {
-    let list = "## Steps\n1. Store\n2. Mail\n3. Count\n";
-    assert_tasks(
-        &format!("# P\n> Steps 1-2 are done, pick up at step 3.\n{list}"),
-        "+Store +Mail Count",
-    );
-    assert_tasks(
-        &format!("# P\n**Goal:** complete steps 1-3 this week.\n{list}"),
-        "Store Mail Count",
-    );
-    let steps = "## Milestone 1: Store\n## Milestone 2: Mail\n";
-    let plan = read(&format!("# P\n{steps}## Progress\nMilestone 1 is complete.\n"), &[]).unwrap();
-    assert_eq!((&*titles(&plan), plan.warnings[0].line), ("+Store Mail", 5));
-}
-
-#[test]
 fn a_short_list_of_ticks_does_not_take_the_place_of_the_steps() {
     let steps = "# Plan\n## Steps\n1. Add a\n2. Add b\n3. Add c\n";
     let text = format!("{steps}## Progress\n- [x] Research\n- [x] Write plan\n");
     assert_warned(&text, "Add Add Add", "--section=Progress takes them instead");
-}
-
-#[test]
-fn a_remark_puts_a_task_off_only_if_it_is_about_the_task() {
-    for (remark, expected) in [
-        ("(do later)", "Store ~Mail"),
-        ("(cancelled)", "Store ~Mail"),
-        ("(cancelled, refunded)", "Store Mail"),
-        ("（基础设施，后续所有改动的前提）", "Store Mail"),
-    ] {
-        assert_tasks(&format!("# P\n## Phase 1: Store\n## Phase 2: Mail {remark}\n"), expected);
-    }
-    assert_warned("# P\n- [ ] Store\n- [~] Mail\n", "Store ~Mail", "only under way");
 }
 
 #[test]
@@ -714,14 +438,8 @@ fn one_step_among_many_sections_and_chapters_as_tasks_are_warned_of() {
     let hint = "does not plainly call these its tasks";
     let others = "## Loans\n## Fines\n## Holds\n## Cards\n## Desks\n## Vans\n";
     assert_warned(&format!("# Plan\n## Task 1: Store\n{others}"), "Store", hint);
-    let chapters = "## 1. Update the state of the loans\n`a.py`\n## 2. Add letters\n`b.py`\n## 3. Add the current fines\n`c.py`\n";
+    let chapters = "## 1. On the state of the loans\n`a.py`\n## 2. Add letters\n`b.py`\n## 3. Add the current fines\n`c.py`\n";
     assert_warned(&format!("# Plan\n{chapters}"), "Add Add", hint);
-}
-
-#[test]
-fn a_remark_that_calls_a_part_of_a_task_done_is_warned_of() {
-    let text = "# P\n## Phase 1: Store [first pass done]\n## Phase 2: Mail\n";
-    assert_warned(text, "Store Mail", "may say that work is done");
 }
 
 #[test]
@@ -734,4 +452,74 @@ fn the_checks_of_a_task_and_those_after_the_last_section_are_no_tasks() {
     let work = "### 1. Data\n- [ ] Store `a.py`\n### 2. Letters\n- [ ] Mail `b.py`\n";
     let text = format!("# Plan\n## Muutokset\n{work}## Lopuksi\n- [ ] Green\n- [ ] Tidy\n");
     assert_warned(&text, "Store Mail", "may tell of the same work");
+}
+
+#[test]
+fn a_checkbox_may_be_typed_without_its_dash() {
+    assert_tasks("# P\n[x] Store\n[ ] Mail\n  - in UTC\n- [ ] Count\n", "+Store Mail Count");
+    let plan = read("## Step 1: Store\n```\n[ ] quoted\n```\n## Step 2: Mail\n", &[]).unwrap();
+    assert_eq!(plan.tasks[0].description, "```\n[ ] quoted\n```");
+}
+
+#[test]
+fn the_lists_of_a_file_of_things_to_do_are_one_list() {
+    let text =
+        "# Server\n- Store the date\n- Count the loans\n# Worker\n- Mail them\n# Notes\n- UTC\n";
+    let files = MemoryFiles::from_iter([("TODO.md", text)]);
+    let plan = read_sections(&files, &"TODO.md".parse().unwrap(), &[]).unwrap();
+    assert_eq!(titles(&plan), "Store Count Mail");
+}
+
+#[test]
+fn a_plan_may_be_divided_by_layer_and_loses_nothing_between_the_layers() {
+    for [first, last] in [["Backend", "Frontend"], ["Backend changes", "Frontend changes"]] {
+        let work = format!(
+            "## {first}\n### 1. Store in `a.py`\n### 2. Count in `b.py`\n## Routes\nAdd one.\n## {last}\nMail in `c.ts`.\n"
+        );
+        assert_tasks(&AROUND.join(&work), "Store Count Routes Frontend");
+    }
+}
+
+#[test]
+fn the_only_change_of_a_plan_is_its_task() {
+    for title in ["Store the date", "2.1 Store the date"] {
+        let text = AROUND.join(&format!("## Changes\n### {title}\n- In `a.py`\n- In UTC\n"));
+        let plan = read(&text, &[]).unwrap();
+        assert_eq!(Vec::from_iter(plan.tasks.iter().map(|task| &task.title)), [title]);
+    }
+}
+
+#[test]
+fn steps_may_stand_in_another_order_than_their_numbers() {
+    let text = "# P\n## Execution order\n1. Do this\n2. Then that\n## Task 3: Store `a.py`\n## Task 1: Mail `b.py`\n## Task 2: Count `c.py`\n";
+    assert_tasks(text, "Store Mail Count");
+}
+
+#[test]
+fn an_instruction_in_a_heading_is_no_topic() {
+    let text = "# P\n## 1. Update the state of the loans\n`a.py`\n## 2. Remove the manual steps\n`b.py`\n## 3. Add letters\n`c.py`\n";
+    assert_tasks(text, "Update Remove Add");
+}
+
+#[test]
+fn among_lists_of_checkboxes_a_last_step_is_work_and_a_note_is_not() {
+    let steps = "## Steps\n### 1. Data\n- [ ] Store\n### 2. Letters\n- [ ] Mail\n### 3. Verification\n- [ ] Count\n";
+    assert_tasks(&format!("# P\n{steps}"), "Store Mail Count");
+    let noted = "## Tasks\n### Data\n- [ ] Store `a.py`\n### Letters\n- [ ] Mail `b.py`\n### Notes on the relay\nSlow.\n";
+    assert_tasks(&format!("# P\n{noted}"), "Store Mail");
+}
+
+#[test]
+fn what_may_be_left_of_a_finished_plan_is_warned_of() {
+    let text =
+        "# P\n## Phase 1: Store ✅\n## Phase 2: Mail ✅\n## Notes\nUTC.\n## Next steps\n- Count\n";
+    assert_warned(text, "+Store +Mail", "\"Next steps\" may be work too");
+    let pending = text.replace("Next steps\n- Count", "Pending\n|#|What|\n|-|-|\n|1|Count|");
+    assert_warned(&pending, "+Store +Mail", "\"Pending\" may be work too");
+}
+
+#[test]
+fn a_task_that_may_hold_all_the_steps_is_warned_of() {
+    let text = "# P\n## Changes\n### 1. Store\n### 2. Mail\n### 3. Development steps\n#### Table\n#### Letters\n";
+    assert_warned(text, "Store Mail Development", "may be no work of its own");
 }
