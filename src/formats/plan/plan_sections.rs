@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::builder::PlanBuilder;
 use super::notes;
 use super::prose::commands;
-use crate::formats::markdown::{self, Document, Lines};
+use crate::formats::markdown::{self, Document, Lines, without_colours};
 use crate::formats::pattern::pattern;
 use crate::model::files::Files;
 use crate::model::path::RepoPath;
@@ -80,7 +80,7 @@ pub fn read_siblings(files: &dyn Files, path: &RepoPath, plan: &mut Plan) {
     for name in ["spec.md", "requirements.md", "proposal.md", "plan.md", "design.md"] {
         let sibling = path.join(&format!("../{name}")).ok().filter(|sibling| sibling != path);
         if let Some(text) = sibling.and_then(|sibling| files.text(&sibling)) {
-            read_texts(&Document::parse(&text), &Some, plan);
+            read_texts(&Document::parse(&without_colours(&text)), &Some, plan);
         }
     }
 }

@@ -469,6 +469,13 @@ fn colour_codes_in_markdown_change_nothing() {
 }
 
 #[test]
+fn colour_codes_in_a_spec_beside_the_plan_change_nothing() {
+    let spec = "\x1b[1m## Goal\x1b[0m\nLend books.\n";
+    let files = MemoryFiles::from_iter([("tasks.md", "- [ ] T001 Store\n"), ("spec.md", spec)]);
+    assert_eq!(read(&files, &"tasks.md".parse().unwrap()).unwrap().goal, "Lend books.");
+}
+
+#[test]
 fn damaged_samples_give_an_error_or_a_sound_plan() {
     const SCRAPS: [&str; 16] = [
         "\n",

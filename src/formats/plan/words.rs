@@ -18,8 +18,7 @@ pub const STEP: &str = "step|phase|stage|milestone|m|part|chunk|wave|slice|sprin
     |meilenstein|teil|arbeitspaket|ap|woche|paso|passo|fase|etapa|hito|marco|parte|semana|dia\
     |cambio|etape|jalon|lot|tappa|stap|steg|krok|etap|faza|adim|asama|faz|langkah|tahap|buoc|đoan\
     |шаг|этап|фаза|часть|спринт|неделя|день|крок|етап|步|步骤|步驟|阶段|階段|里程碑|部分|周|週|天\
-    |期|迭代|改动|修改|段階|ステップ|フェーズ|フェイズ|手順|단계|주차|일차|vecka|切片|priority|tier\
-    |prioridad|prioridade|aktion|action|item|passaggio|приоритет";
+    |期|迭代|改动|修改|段階|ステップ|フェーズ|フェイズ|手順|단계|주차|일차|vecka|切片|passaggio";
 
 /// What is counted in "3. Schritt".
 pub const STEP_AFTER_NUMBER: &str = "schritt|adim|asama|krok|steg|lepes";
@@ -47,9 +46,9 @@ pub const STEPS: &str = "steps|step by step|step plan|tasks|task list|subtasks|p
     |开发计划|执行计划|要做|手順|ステップ|タスク|フェーズ|マイルストーン|作業内容|実装計画|やること\
     |단계|작업|태스크|마일스톤|할 일|구현 계획|进度|進捗|work streams|what we ll do|what we will do\
     |ukoly|uppgifter|atgarder|الخطوات|المهام|sub tasks|commits|backlog|epics|epicas|lots|phasenplan\
-    |fase|tahapan|langkah|koraci|路线|路線|スプリント|phasing|fasering|fazy|actions|aktionen\
-    |massnahmen|acciones|acoes|azioni|действия|giai đoan|cong viec|nhiem vu|asamalar*|tugas\
-    |завдання|plan wdrozenia|plan d action|piano di implementazione|実装項目|対応内容|功能清单";
+    |fase|tahapan|langkah|koraci|路线|路線|スプリント|phasing|fasering|fazy|massnahmen|giai đoan\
+    |cong viec|nhiem vu|asamalar*|tugas|завдання|plan wdrozenia|plan d action\
+    |piano di implementazione|実装項目|対応内容|功能清单";
 
 pub const CHANGES: &str = "changes|change list|modifications|edits|fixes|implementation|execution\
     |work|*anderungen|umsetzung|implementierung|cambios|implementacion|ejecucion|mudancas\
@@ -77,10 +76,6 @@ pub const DETAILS: &str = "implementation details|implementation approach|implem
 
 pub const FILES: &str = "file|files|dateien|archivos|arquivos|fichiers|pliki|фаилы|фаилов|文件|檔案\
     |ファイル|파일";
-
-/// The layers of a program, by which a plan may divide its work.
-pub const LAYERS: &str = "backend|back end|frontend|front end|server|client|database|бэкенд|бекенд|фронтенд\
-    |后端|前端|後端|バックエンド|フロントエンド|백엔드|프론트엔드";
 
 /// The parts of a design that an agent lists beside its changes, and often calls changes too.
 pub const INTERFACES: &str = "interfaces|interface changes|public api*|public interface*";
@@ -114,11 +109,11 @@ pub const ASIDE: &str = "decision*|risk|risks|question*|assumption*|consideratio
     |related work|existing work|prior work|previous work|recommendation*|conclusion*|glossary\
     |legend|pre requis*|prerequis*|ne fait pas|beslut|risker|besluiten|beslissingen|risico*\
     |rozhodnuti|rizika|kararlar|riskler|decyzje|decisioni|المخاطر|القرارات|risiko|keputusan|catatan\
-    |temuan|预期|收益|指标|评估|结论|效果|期待|効果|기대|tl dr|tldr|lessons|learnings\
-    |troubleshooting|faq|costs|effort|blockers|pitfalls|caveats|unknowns|surprises|to reuse\
-    |reusable|won t do|uitgangspunten|aandachtspunten|uwagi|zalozenia|domande|riepilogo|remarques\
-    |hypotheses|hors perimetre|aufwand|referenzen|consideraciones|consideracoes|notlar|ghi chu\
-    |luu y|ризики|рішення|工作量|工数|見積|教训|교훈";
+    |temuan|预期|收益|指标|评估|结论|效果|期待|効果|기대|tl dr|tldr|learnings|troubleshooting\
+    |effort|blockers|pitfalls|caveats|unknowns|surprises|to reuse|reusable|won t do|uitgangspunten\
+    |aandachtspunten|uwagi|zalozenia|domande|riepilogo|remarques|hypotheses|hors perimetre|aufwand\
+    |referenzen|consideraciones|consideracoes|notlar|ghi chu|luu y|ризики|рішення|工作量|工数|見積\
+    |教训|교훈|no other changes|lessons learned|useful links|won t fix|wontfix";
 
 pub const CHECKS: &str = "verif*|validation|validate|acceptance|criteria|success|definition of done\
     |dod|done when|complete when|qa|gate|gates|review|approval|deliverables|before merg*|pre merge\
@@ -138,8 +133,7 @@ pub const TESTS: &str = "test|tests|testing|testplan|teststrategie|pruebas|teste
 pub const CHECKLIST: &str = "checklist*|checkliste|чеклист|чек лист|清单|チェックリスト|체크리스트";
 
 pub const LATER: &str = "future|later|someday|deferred|stretch|nice to have*|follow up*|post mvp\
-    |rejected|potential|spater|ausblick|futur*|будущ*|后续|未来|今後|将来|향후|추후|后期|後続\
-    |ulterieur*|successiv*|przyszl*";
+    |potential|spater|ausblick|futur*|будущ*|后续|未来|今後|将来|향후|추후";
 
 /// What a heading over finished work says.
 pub const FINISHED: &str = "done|completed|implemented|already|erledigt|abgeschlossen|completad*\
@@ -150,20 +144,16 @@ pub const TO_DO: &str = "to be done|to be implemented|to be completed|needs doin
     |remaining tasks|remaining steps|what remains|what s left|left to do|still to do|trabajo restante\
     |restarbeiten|reste a faire|осталось сделать|剩余工作|剩余任务|残作業|残タスク|남은 작업";
 
-/// What a heading says over a report that is written once the work is finished.
-pub const FINAL_REPORT: &str = "final recap|completion summary|completion notes|completion report\
-    |implementation result|implementation results|umsetzungsergebnis|resultado de la implementacion\
-    |resultado da implementacao|итоги реализации|实施结果|实现结果|执行结果|完成总结|実装結果|実施結果|完了報告\
-    |구현 결과|작업 결과";
-
-/// What a heading says over a report that may be written at any time during the work.
+/// What a heading says over a report on the work.
 pub const REPORT: &str = "outcomes retrospective|outcomes and retrospective|retrospective|completed\
-    |implementation summary|execution log|implementation log|work log|outcome summary|执行记录|实施记录\
-    |実施記録|作業ログ";
+    |implementation summary|execution log|implementation log|work log|outcome summary|执行记录\
+    |实施记录|実施記録|作業ログ|final recap|completion summary|completion notes|completion report\
+    |implementation result|implementation results|итоги реализации|实施结果|实现结果|执行结果\
+    |完成总结|実装結果|実施結果|完了報告|구현 결과|작업 결과";
 
 /// Words that make a remark on finished work a condition, or deny it.
-pub const UNLESS: &str = "no|not|when|until|before|after|once|each|must|should|will|if|be|完成后\
-    |完了後";
+pub const UNLESS: &str =
+    "no|not|when|until|before|after|once|each|must|should|will|if|完成后|完了後";
 
 /// What a task's title opens with, or holds anywhere in a language that puts its verbs last.
 pub const ACTIONS: &str = "add|create|implement|update|remove|delete|replace|rename|move|extract|refactor\
@@ -178,9 +168,7 @@ pub const ACTIONS: &str = "add|create|implement|update|remove|delete|replace|ren
 pub const NO_CHANGE: &str = "no change|no changes|no code changes|no changes needed\
     |no changes required|unchanged|keine anderungen|sin cambios|sem alteracoes|aucun changement\
     |tidak ada perubahan|без изменении|不改|不变|无需修改|无需改动|変更なし|変更不要|변경 없음\
-    |no other changes|no further changes|nothing to change|no change needed|no change required\
-    |nothing else changes|no backend changes|no database changes|no schema changes|无需变更|无改动\
-    |수정 없음";
+    |nothing to change|no change needed|no change required|无需变更|无改动|수정 없음";
 
 /// What the last row of a table says if it adds up the others.
 pub const TOTAL: &str = "total|gesamt|итого|всего|总计|合计|總計|合計|합계";
@@ -206,8 +194,8 @@ pub const LINKS: &str = "and|of|to|the|in|for|by|und|der|de|del|da|do|d|y|e|et|d
 /// Words that take back a status such as "Done". In some languages, that word also means "ready for".
 pub const PARTLY: &str = "part|partly|partial*|mostly|nearly|almost|parcial*|parzial*|pend*|except\
     |but|not|until|teil*|nicht|no|nao|не|частично|部分|未|一部|일부|부분|미완료|готов к|готова к\
-    |готово к|готово для|listo para|pronto para|pronto per|klaar voor|gereed voor|klar for\
-    |klar till|fertig zu*|fertig fur|gotowe do";
+    |готово к|готово для|klaar voor|klar for|klar till|fertig zu*|fertig fur|gotowe do|en partie\
+    |en parte|em parte|in parte";
 
 /// What may stand between steps and the word that calls them done, as in "Phases 1–3 are all done".
 pub const LINKING_VERBS: &str = "is|are|was|were|has|have|been|all|both|now|fully|already|ist|sind|esta|estan\
@@ -219,24 +207,19 @@ pub const PROGRESS: &str = "progress|progress log|fortschritt|progreso|progresso
 
 /// Words for work that is given up or put off.
 pub const DROPPED: &str = "deferred|postponed|cancelled|canceled|abandoned|superseded|obsolete|won t\
-    |wontfix|not needed|skip|skipped|parked|on hold|not doing|zuruckgestellt|verworfen|pospuest*\
+    |wontfix|not needed|skipped|parked|on hold|not doing|zuruckgestellt|verworfen|pospuest*\
     |cancelad*|adiad*|cortado|abandonne|отложен*|отменен*|потом|暂缓|暂不|废弃|取消|不做|見送り\
     |中止|보류|취소";
+
+/// What else a heading, or a remark in it, may say of a section that is not to be done now.
+pub const PUT_OFF: &str = "deferred for now|nice to have|rejected|parked";
 
 /// Words for "every step".
 pub const ALL: &str = "all|fully|alle|todas|todos|toutes|tous|все|全部|全て|すべて|모두";
 
-/// What "all" stands before in a sentence on the whole plan, besides [`STEPS`].
-pub const ALL_WORK: &str = "features|items|changes|work";
-
 /// What a heading says over the work that remains in a finished section.
 pub const REMAINING: &str = "remaining work|still to do|left to do|pending|pendiente|pendientes\
     |pendente|pendentes|ausstehend|осталось|未完成|残作業|남은 작업";
-
-/// Words in a report which say that not all of the work is finished.
-pub const UNFINISHED: &str = "partial*|to be|tbd|todo|fill in|not yet|not implemented|not done\
-    |in progress|blocked|remaining|teilweise|parcial*|частично|未实现|未実装|未対応|一部|미구현\
-    |미완료";
 
 /// The name of the field in "Status: done".
 pub const STATUS: &str = "status|state|plan status|current status|implementation status|stand|stav\
@@ -256,11 +239,11 @@ pub const DONE: &str = "done|complete|completed|executed|applied|delivered|resol
     |完成|已完成|已实现|已实施|已落地|完了|実装済み|実装済|実装完了|済|済み|완료|완료됨|구현 완료\
     |afgerond|klaar|klar|klart|hotovo|bitti|مكتمل|implementados|implementadas|concluidos|concluidas\
     |completados|completadas|已执行|đa hoan thanh|hoan tat|finalizado|finalizada|finalizados\
-    |realizado|realizada|resuelto|resolvido|listo|pronto|executado|ejecutado|aplicado|realise\
-    |implemente|acheve|concluso|implementato|implementiert|behoben|voltooid|gereed|gedaan|ukonczone\
-    |ukonczona|zakonczone|zakonczona|zakonczony|wykonane|zaimplementowane|dokonceno|реализована\
-    |сделана|выполнены|завершены|реализованы|исправлено|внедрено|зроблено|已修复|已上线|已交付\
-    |已實作|已實現|全部完成|対応済み|対応済|実施済み|完了済み|修正済み|구현됨|적용 완료|개발 완료";
+    |realizado|realizada|resuelto|resolvido|executado|ejecutado|aplicado|realise|implemente|acheve\
+    |concluso|implementato|implementiert|behoben|voltooid|gedaan|ukonczone|ukonczona|zakonczone\
+    |zakonczona|zakonczony|wykonane|zaimplementowane|dokonceno|реализована|сделана|выполнены\
+    |завершены|реализованы|исправлено|внедрено|зроблено|已修复|已上线|已交付|已實作|已實現|全部完成\
+    |対応済み|対応済|実施済み|完了済み|修正済み|구현됨|적용 완료|개발 완료";
 
 /// Words in a status that says that work is still to be done.
 pub const OPEN: &str = "draft|plan*|pend*|progress|not|todo|to do|ready|approved|accepted|propos*\

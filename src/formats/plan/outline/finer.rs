@@ -1,7 +1,7 @@
 //! Cuts a series of sections into tasks. A section is one task, unless it only groups others.
 
 use super::checkbox_series::{self, topic_of};
-use super::section::Search;
+use super::section::{self, Search};
 use super::series::{Series, Shape, Sibling};
 use super::topics::Topic;
 use super::{Part, list_number};
@@ -41,8 +41,12 @@ pub fn cut<'a>(search: &Search<'a>, series: &Series<'a>) -> Series<'a> {
 /// whatever holds them.
 fn tasks_in<'a>(search: &Search<'a>, part: &Part) -> Vec<Sibling<'a>> {
     let mut found = Vec::new();
+    let have_boxes = search.outline.children(part).any(Part::has_checkbox);
     for child in search.outline.children(part) {
-        if child.has_checkbox() || child.number.as_ref().is_some_and(|number| number.is_task()) {
+        // An author may add the box only when ticking it.
+        let is_on_a_list = child.has_checkbox()
+            || (have_boxes && child.is_heading() && section::could_be_work(child, true));
+        if is_on_a_list || child.number.as_ref().is_some_and(|number| number.is_task()) {
             found.push(Sibling::Part(child));
         } else {
             found.extend(tasks_in(search, child));
@@ -83,10 +87,7 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>) {
             _ => None,
         };
         let Some((part, boxes)) = boxes else {
-            // Among lists of checkboxes, "Safety notes" are no work.
-            if !matches!(sibling, Sibling::Part(part) if part.topic == Some(Topic::Aside)) {
-                siblings.push(sibling);
-            }
+            siblings.push(sibling);
             continue;
         };
         lists += 1;
@@ -99,19 +100,26 @@ fn take_boxes<'a>(search: &Search<'a>, series: &mut Series<'a>) {
     }
 }
 
-/// Puts the rows of tables in the place of their sections, if each section has a table that tracks
-/// the status of its work.
+/// Puts the rows of tables in the place of their sections, if each section is no more than a table that
+/// tracks its work, and some of that is done. A column called "Status" may as well hold "404".
 fn take_rows<'a>(search: &Search<'a>, series: &mut Series<'a>) {
+    let document = search.outline.document;
     let rows_of = |sibling: &Sibling| {
         let Sibling::Part(part) = sibling else { return None };
         let inside = search.outline.within(search.outline.part_at(part.lines.start));
-        let tables = inside.flat_map(|at| search.series_under(at)).flat_map(|it| it.siblings);
+        let found = inside.flat_map(|at| search.series_under(at)).filter(|it| !it.is_of_parts());
+        let rows: Vec<Sibling> = found.flat_map(|it| it.siblings).collect();
         let has_status = |it: &Sibling| matches!(it, Sibling::Row(row, head) if table_rows::status(row, head).is_some());
-        let rows: Vec<Sibling> = tables.filter(has_status).collect();
-        (!rows.is_empty()).then_some(rows)
+        let has_no_more = document.fences_in(part.lines.clone()).is_empty()
+            && !checkboxes::any_in(document, part.lines.clone());
+        (!rows.is_empty() && rows.iter().all(has_status) && has_no_more).then_some(rows)
     };
-    if let Some(rows) = series.siblings.iter().map(rows_of).collect::<Option<Vec<_>>>() {
-        series.siblings = rows.concat();
+    let is_done =
+        |it: &Sibling| matches!(it, Sibling::Row(row, head) if table_rows::is_done(row, head));
+    let rows =
+        series.siblings.iter().map(rows_of).collect::<Option<Vec<_>>>().map(|it| it.concat());
+    if let Some(rows) = rows.filter(|rows| rows.iter().any(is_done)) {
+        series.siblings = rows;
     }
 }
 

@@ -3,8 +3,8 @@
 use super::numbering::Number;
 use super::series::Series;
 use super::topics::Topic;
-use super::{Outline, Part, finished_steps};
-use crate::formats::markdown::{Item, Lines};
+use super::{Outline, Part};
+use crate::formats::markdown::Lines;
 use crate::formats::pattern::pattern;
 use crate::formats::plan::prose::progress;
 use crate::formats::plan::tasks::checkboxes;
@@ -22,12 +22,10 @@ enum Status {
 
 /// The line that says so, if the plan whose `tasks` these are is done.
 pub fn line(outline: &Outline, tasks: &Series) -> Option<usize> {
-    let inferred = || by_ticked_list(outline, tasks).or(outline.is_filed_as_done.then_some(0));
     match status(outline) {
         Some(Status::Done(at)) => Some(at),
-        // A status is often not brought up to date, but only a report in words overrules it.
-        Some(Status::Other) => by_report(outline, tasks),
-        None => by_report(outline, tasks).or_else(inferred),
+        Some(Status::Other) => None,
+        None => by_report(outline, tasks).or(outline.is_filed_as_done.then_some(0)),
     }
 }
 
@@ -54,7 +52,7 @@ pub fn reports<'a>(outline: &'a Outline, tasks: &Series) -> Vec<&'a Part> {
         let is_about_them = follows || part.topic != Some(Topic::Done);
         let has_text = |(_, line): &(usize, &str)| line.contains(char::is_alphabetic);
         let length = outline.document.prose(part.lines.clone()).filter(has_text).count();
-        (is_called(part, words::REPORT) || (follows && is_called(part, words::FINAL_REPORT)))
+        is_called(part, words::REPORT)
             && is_about_them
             && !tasks.touches(part.lines.clone())
             && length >= WRITTEN_REPORT
@@ -74,47 +72,20 @@ fn is_called(part: &Part, names: &str) -> bool {
     words::is_one_of(name, names)
 }
 
-/// A final report, or a sentence such as "All phases are complete" in any report.
+/// A sentence such as "All phases are complete" in a report or under "Progress".
 fn by_report(outline: &Outline, tasks: &Series) -> Option<usize> {
     let document = outline.document;
-    let reports = reports(outline, tasks);
     let logs = chapters(outline).filter(|part| is_called(part, words::PROGRESS));
-    let lines = reports.iter().copied().chain(logs).flat_map(|it| document.prose(it.lines.clone()));
-    let mut lines = lines.filter(|&(at, _)| checkboxes::on_line(document, at).is_none());
-    let is_final = |part: &&&Part| {
-        let tells_of_more = |(_, line): (usize, &str)| {
-            [words::REMAINING, words::UNFINISHED].iter().any(|list| words::has_one_of(line, list))
-                || line.contains(['❌', '⏳', '🚧'])
-        };
-        is_called(part, words::FINAL_REPORT)
-            && !document.prose(part.lines.clone()).any(tells_of_more)
-            && checkboxes::outermost_in(document, part.lines.clone()).all(checkboxes::is_ticked)
+    // What stands under a further heading or is indented is about one piece of the work.
+    let own_lines = |part: &Part| outline.own_lines(outline.part_at(part.lines.start));
+    let sections = reports(outline, tasks).into_iter().chain(logs);
+    let mut lines = sections.flat_map(|part| document.prose(own_lines(part)));
+    let says_so = |&(at, line): &(usize, &str)| {
+        !line.starts_with([' ', '\t'])
+            && checkboxes::on_line(document, at).is_none()
+            && progress::says_all_done(line)
     };
-    let sentence = lines.find(|(_, line)| progress::says_all_done(line)).map(|(at, _)| at);
-    sentence.or_else(|| Some(reports.iter().find(is_final)?.lines.start))
-}
-
-/// A second telling of the work, such as "Progress" or "Implementation order", in which all is ticked.
-fn by_ticked_list(outline: &Outline, tasks: &Series) -> Option<usize> {
-    let document = outline.document;
-    let is_done = |item: &&Item| match item.checkbox {
-        Some(_) => checkboxes::is_ticked(item),
-        // A tick that opens an item may be a mere bullet.
-        None => progress::title_says_done(&item.text) && !progress::opens_with_a_tick(&item.text),
-    };
-    let is_ticked_off = |part: &&Part| {
-        let all = document.items_in(part.lines.clone()).iter();
-        let items = Vec::from_iter(all.filter(|item| item.parent.is_none()));
-        // A list that names steps says for itself which are done, and a short one may be only a start.
-        let names_steps = items.iter().any(|item| finished_steps::step_of(item).is_some());
-        items.len() >= tasks.siblings.len().max(2) && !names_steps && items.iter().all(is_done)
-    };
-    let tells_of_the_work = |part: &&Part| {
-        matches!(part.topic, Some(Topic::Steps | Topic::Checklist))
-            && part.is_only_a_topic
-            && !tasks.touches(part.lines.clone())
-    };
-    chapters(outline).filter(tells_of_the_work).find(is_ticked_off).map(|part| part.lines.start)
+    lines.find(says_so).map(|(at, _)| at)
 }
 
 /// What its title, a note under that, or its field "Status" says.

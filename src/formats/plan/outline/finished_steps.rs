@@ -44,14 +44,18 @@ impl<'a> FinishedSteps<'a> {
         self.named.get(&name_of(step)).copied().or_else(|| Some(repeated()?.lines.start))
     }
 
-    /// The line that calls `part` finished, or the last of its numbered sections if it calls each so.
+    /// The line that calls `part` finished, or the last of its sections if each is numbered and called so.
     pub fn report_on_part(&self, outline: &Outline, part: &Part) -> Option<usize> {
         let step = part.number.as_ref()?;
         let by_pieces = || {
-            let pieces = outline.children(part).filter_map(|child| child.number.as_ref());
-            let name = |piece: &Number| StepName { word: step.word.clone(), id: piece.id.clone() };
-            let pieces = pieces.filter(|piece| piece.rank().len() > step.rank().len());
-            let lines = pieces.map(|piece| self.named.get(&name(piece)).copied());
+            let pieces = outline.children(part).filter(|child| child.is_heading());
+            let lines = pieces.map(|piece| {
+                let number =
+                    piece.number.as_ref().filter(|it| it.rank().len() > step.rank().len())?;
+                self.named
+                    .get(&StepName { word: step.word.clone(), id: number.id.clone() })
+                    .copied()
+            });
             lines.collect::<Option<Vec<_>>>()?.pop()
         };
         self.report_on(step).or_else(by_pieces)
@@ -69,11 +73,13 @@ fn name_of(step: &Number) -> StepName {
 }
 
 /// The step that `item` is about as a whole, as in "(2 May) Milestone 1: Storage" or "Phase 2 done".
-pub fn step_of(item: &Item) -> Option<Number> {
+fn step_of(item: &Item) -> Option<Number> {
     let text = item.text.replace("**", "");
     let date = pattern!(r"^(?:\([^()]*\d[^()]*\)|\d{4}-\d\d-\d\d:?) *");
+    // Without a checkbox, "Phase 2 done" may be a goal.
+    let is_tracked = |step: &Number| item.checkbox.is_some() && progress::is_done(&step.title);
     Number::of(&date.replace(&text, ""))
-        .filter(|step| !step.is_bare() && (step.is_set_off || progress::is_done(&step.title)))
+        .filter(|step| !step.is_bare() && (step.is_set_off || is_tracked(step)))
 }
 
 /// The steps that a list ticks off, unless it has an open checkbox for them too.

@@ -32,9 +32,9 @@ use self::numbering::Number;
 use self::topics::Topic;
 use crate::formats::markdown::{self, Document, Item, Lines};
 use crate::formats::pattern::pattern;
-use crate::formats::plan::markers;
 use crate::formats::plan::prose::{file_paths, progress};
 use crate::formats::plan::tasks::checkboxes;
+use crate::formats::plan::{markers, words};
 
 /// The level of a line that serves as a heading without being one, such as `**Steps**`.
 const LABEL_LEVEL: usize = 7;
@@ -129,9 +129,13 @@ impl Part {
     /// Whether its heading says that what stands under it need not be done now.
     pub fn is_put_off(&self) -> bool {
         let optional = pattern!(r"(?i)^[^a-z]*optional[^a-z]*(?:$|\()");
+        // Other words may be the product's own, as in "Reminders (future events)".
+        let puts_off = |remark: &str| {
+            words::is_one_of(remark, words::DROPPED) || words::is_one_of(remark, words::PUT_OFF)
+        };
         self.topic == Some(Topic::Later)
             || optional.is_match(&self.text)
-            || (!self.is_title && self.topic.is_none() && progress::title_says_later(&self.text))
+            || (!self.is_title && self.text.split(['(', '（']).any(puts_off))
     }
 
     /// Whether its heading has a checkbox, as in `1.2 [x] Store it`.

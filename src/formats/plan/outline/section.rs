@@ -132,17 +132,14 @@ impl<'a> Search<'a> {
 }
 
 /// The children that divide the work under names that differ only in part, as "Backend changes" and
-/// "Frontend changes" do, or under the names of a program's layers.
+/// "Frontend changes" do.
 fn halves<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
     let is_a_half = |it: &&Part| it.topic.is_some_and(Topic::is_work) && !it.is_only_a_topic;
     let halves: Vec<&Part> = children.iter().copied().filter(is_a_half).collect();
     let words: HashSet<_> = halves.iter().map(|part| topics::known_word(&part.text)).collect();
-    let is_a_layer = |it: &&Part| words::is_one_of(topics::name_in(it.title()), words::LAYERS);
-    let halves = if words.len() < halves.len() {
-        halves
-    } else {
-        children.iter().copied().filter(is_a_layer).collect()
-    };
+    if words.len() == halves.len() {
+        return Vec::new();
+    }
     let [first, .., last] = halves[..] else { return Vec::new() };
     // What stands between two halves is a part of the work too.
     let is_between = |it: &Part| (first.lines.start..last.lines.end).contains(&it.lines.start);

@@ -5,9 +5,7 @@ use super::finished_steps::FinishedSteps;
 use super::series::Series;
 use super::topics::{self, Topic};
 use super::{Outline, Part, finished_plan};
-use crate::formats::markdown::{Item, Lines};
 use crate::formats::plan::builder::PlanBuilder;
-use crate::formats::plan::prose::progress;
 use crate::formats::plan::tasks::checkboxes;
 use crate::model::plan::Mark;
 
@@ -25,11 +23,6 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline, series: &Series) {
 
     // An author who ticks no box at all keeps track of the work in another way.
     let uses_ticks = checkboxes::all(document).any(checkboxes::is_ticked);
-    let with_signs = done_by_signs(outline, series);
-    let has_most_signs = |lines: &Lines| {
-        let items = points_of(outline, lines);
-        2 * items.iter().filter(|item| is_ticked_off(item)).count() > items.len()
-    };
 
     // Each warning is given once, at its first line.
     let mut warnings = indexmap::IndexMap::new();
@@ -62,12 +55,6 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline, series: &Series) {
         } else if let Some(at) = summed_up {
             entry.task.mark = Mark::Done;
             (at, format!("the steps that the plan ticks off elsewhere will not run; {remedy}"))
-        } else if !is_box && with_signs.contains(&line) {
-            entry.task.mark = Mark::Done;
-            (line, format!("a task whose items all have a tick will not run; {remedy}"))
-        } else if !is_box && has_most_signs(&entry.lines) {
-            let remedy = "`tasks: {ID: {mark: done}}` in the handoff ticks one";
-            (line, format!("a task will run, although its items are marked as done; {remedy}"))
         } else {
             continue;
         };
@@ -76,35 +63,4 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline, series: &Series) {
     for (message, line) in warnings {
         builder.warn(line, message);
     }
-}
-
-/// The lines of the first sections of `series`, if each item in them opens with `✅` and none in the later
-/// ones does. Work is done from the top, while a sign that is a mere bullet stands anywhere.
-fn done_by_signs(outline: &Outline, series: &Series) -> Lines {
-    let sections = Vec::from_iter(series.parts().map(|it| (it, points_of(outline, &it.lines))));
-    let is_done = |items: &[&Item]| !items.is_empty() && items.iter().all(is_ticked_off);
-    let (done, later) =
-        sections.split_at(sections.iter().take_while(|(_, items)| is_done(items)).count());
-    let has_items =
-        series.siblings.len() > sections.len() || later.iter().any(|it| !it.1.is_empty());
-    match done.last() {
-        Some((last, _)) if has_items && !later.iter().any(|(_, items)| is_done(items)) => {
-            series.start()..last.lines.end
-        }
-        _ => 0..0,
-    }
-}
-
-/// The outer list items of the section on `lines`, other than its checks and remarks.
-fn points_of<'a>(outline: &'a Outline, lines: &Lines) -> Vec<&'a Item> {
-    let is_work = |item: &&Item| {
-        let mut inside =
-            outline.over(item.lines.start).take_while(|it| it.lines.start > lines.start);
-        item.parent.is_none() && !inside.any(|it| it.topic.is_some_and(Topic::is_no_work))
-    };
-    outline.document.items_in(lines.start + 1..lines.end).iter().filter(is_work).collect()
-}
-
-fn is_ticked_off(item: &&Item) -> bool {
-    item.checkbox.is_none() && progress::title_says_done(&item.text)
 }

@@ -65,7 +65,7 @@ const TOPICS: [(&str, Topic); 17] = [
 ];
 
 /// What follows a colon or a bracket only explains a heading's name.
-pub fn name_in(heading: &str) -> &str {
+fn name_in(heading: &str) -> &str {
     let mut pieces = pattern!(r"[:：(（—–]| - ").split(heading);
     pieces.find(|piece| piece.contains(char::is_alphabetic)).unwrap_or_default()
 }

@@ -51,27 +51,26 @@ pub fn status_is_done(value: &str) -> bool {
         || ((is_done(value) || opens_so) && !words::has_one_of(sentence, words::PARTLY))
 }
 
-/// Whether the first sentence of `text` is like "All six phases are implemented and tested".
+/// Whether `text` opens as "All six phases are implemented and tested" does. Only a word that links them
+/// may stand between the steps and "done", since any other could be "must" in some language.
 pub fn says_all_done(text: &str) -> bool {
     let sentence = pattern!(r"[.。] |[。(（;]").split(text).next().unwrap_or_default();
-    let has = |list| words::has_one_of(sentence, list);
-    // In "All tasks of phase 2 are done", a part is meant.
-    let names_a_part =
-        pattern!(r"(?i)\b(?:of|in|for|from|up to|through) \w+ \d").is_match(sentence);
-    words::opens_with(sentence, words::ALL)
-        && (has(words::STEPS) || has(words::ALL_WORK))
-        && has(words::DONE)
-        && !(has(words::UNLESS) || has(words::PARTLY) || names_a_part)
+    let mut rest = sentence.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+    let names_all_steps = rest.next().is_some_and(|word| words::is_one_of(word, words::ALL))
+        && rest
+            .by_ref()
+            .take(3)
+            .any(|word| words::is_one_of(word, words::STEPS) || words::is_one_of(word, "features"));
+    let verdict = rest.find(|word| !words::is_one_of(word, words::LINKING_VERBS));
+    names_all_steps
+        && verdict.is_some_and(|word| words::is_one_of(word, words::DONE))
+        && ![words::UNLESS, words::PARTLY].iter().any(|list| words::has_one_of(sentence, list))
 }
 
 /// The first picture in `title`, unless that is a usual sign for how far work has come.
 pub fn icon(title: &str) -> Option<&str> {
     let picture = pattern!(r"[\p{Extended_Pictographic}--[✅✔☑❌⏳🚧🔄⬜🔲☐⏸🔜🟢🟡🔴⚠]]");
     picture.find(title).map(|found| found.as_str())
-}
-
-pub fn opens_with_a_tick(text: &str) -> bool {
-    text.trim_start_matches('*').starts_with(TICKS)
 }
 
 /// Whether `text` has a tick, or words that are struck out.

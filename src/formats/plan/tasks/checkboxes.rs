@@ -9,17 +9,28 @@ use crate::formats::plan::prose::{attributes, dependencies, file_paths};
 use crate::model::plan::Mark;
 
 /// `text` with a dash before each checkbox that was typed without one, and so is no item of a list.
+///
+/// One of them must follow a heading or a real checkbox. Otherwise they may be a legend, or the sketch of
+/// a form.
 pub fn with_dashes(text: &str) -> Cow<'_, str> {
-    let bare_box = pattern!(r"(?m)^\[[ xX~]\] ");
-    if !bare_box.is_match(text) {
+    if !pattern!(r"(?:^|[\r\n])\[[\sxX~]\]\s").is_match(text) {
         return text.into();
     }
     let document = Document::parse(text);
-    let lines = document.lines.iter().enumerate().map(|(at, line)| {
-        let needs_a_dash = bare_box.is_match(line) && !document.is_quoted(at);
-        format!("{}{line}\n", if needs_a_dash { "- " } else { "" })
-    });
-    lines.collect::<String>().into()
+    let is_bare = |at: usize| {
+        pattern!(r"^\[[\sxX~]\]\s").is_match(document.lines[at]) && !document.is_quoted(at)
+    };
+    let opens_a_list = |at: usize| {
+        let before = (0..at).rfind(|&before| !document.lines[before].trim().is_empty());
+        before.is_none_or(|it| {
+            document.lines[it].starts_with('#') || on_line(&document, it).is_some()
+        })
+    };
+    if !document.all_lines().any(|at| is_bare(at) && opens_a_list(at)) {
+        return text.into();
+    }
+    let line = |at| format!("{}{}\n", if is_bare(at) { "- " } else { "" }, document.lines[at]);
+    document.all_lines().map(line).collect::<String>().into()
 }
 
 pub fn all<'a>(document: &'a Document) -> impl Iterator<Item = &'a Item> {

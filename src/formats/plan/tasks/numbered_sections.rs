@@ -160,6 +160,8 @@ pub fn add(builder: &mut PlanBuilder, document: &Document, section: &Section, mu
     let (ticked, open): (Vec<_>, Vec<_>) = boxes.partition(|item| checkboxes::is_ticked(item));
     let manual = document.sections_named(section.body(), pattern!("(?i)^[^a-z]*manual"));
     let is_manual = |item: &&Item| manual.iter().take(10).any(|it| it.contains(&item.lines.start));
+    let outer = items.iter().filter(|item| item.parent.is_none());
+    let with_sign = outer.clone().filter(|item| progress::title_says_done(&item.text)).count();
     let task = &mut entry.task;
     let id = task.id.clone();
     let mut warn = |message: String| builder.warn(section.lines.start, message);
@@ -173,6 +175,11 @@ pub fn add(builder: &mut PlanBuilder, document: &Document, section: &Section, mu
         warn(format!("task {id} is put off, so it is skipped; `--only {id}` opens it"));
     } else if !ticked.is_empty() && !open.is_empty() && open.iter().all(is_manual) {
         warn(format!("only manual checks are open in task {id}, and it will run"));
+    } else if task.is_open() && with_sign * 2 > outer.count() {
+        // Authors also use that sign as a mere bullet.
+        warn(format!(
+            "task {id} will run, although its items are marked as done; the handoff's `tasks: {{{id}: {{mark: done}}}}` ticks it"
+        ));
     }
     builder.add(entry);
 }

@@ -23,14 +23,18 @@ pub fn status<'a>(row: &'a Row, head: &Row) -> Option<&'a str> {
     cell(row, head, words::STATUS).or(cell(row, head, words::PROGRESS))
 }
 
-/// Whether the first cell or the status of `row` says that it is done. If it has no status, any cell may
-/// say just that.
+/// Whether `row` is done. Unless its status is known to say otherwise, any cell may say so.
 pub fn is_done(row: &Row, head: &Row) -> bool {
-    let says_so = match status(row, head) {
-        Some(status) => progress::status_is_done(status) || progress::title_says_done(status),
-        None => row.cells.iter().any(|cell| progress::is_done(cell)),
-    };
-    says_so || row.cells.first().is_some_and(|id| progress::title_says_done(id))
+    let status = status(row, head).map(verdict).unwrap_or_default();
+    progress::is_done(status)
+        || row.cells.first().is_some_and(|id| progress::title_says_done(id))
+        || (!words::has_one_of(status, words::OPEN)
+            && row.cells.iter().any(|cell| progress::is_done(cell)))
+}
+
+/// A status without the remark that may follow it.
+fn verdict(status: &str) -> &str {
+    status.split([':', '：', '(', '（', '—', '–', ',']).next().unwrap_or_default()
 }
 
 /// The cell in the column of tasks, or else the longest. A task's column may hold only its id.
@@ -68,7 +72,9 @@ pub fn entry(builder: &PlanBuilder, row: &Row, head: &Row, position: &str) -> En
         row.cells.first().is_some_and(|id| pattern!(r"\p{Extended_Pictographic}").is_match(id));
     if is_done(row, head) || (!has_a_sign && progress::title_says_done(&task.title)) {
         task.mark = Mark::Done;
-    } else if status(row, head).is_some_and(|status| words::opens_with(status, words::DROPPED)) {
+    } else if status(row, head)
+        .is_some_and(|status| words::is_one_of(verdict(status), words::DROPPED))
+    {
         task.mark = Mark::Skipped;
     }
     entry

@@ -276,52 +276,18 @@ fn a_phase_is_done_if_each_of_its_pieces_is_ticked_off() {
     let phases = "## Phase 1: Store\n### 1.1 Table\n### 1.2 Index\n## Phase 2: Mail\n### 2.1 Text\n### 2.2 Send\n";
     let list = "- [x] **Phase 1.1** - a\n- [x] **Phase 1.2** - b\n- [x] **Phase 2.1** - c\n";
     assert_tasks(&format!("# P\n{phases}## Progress\n{list}"), "+Store Mail");
-}
-
-#[test]
-fn a_report_may_say_that_the_whole_plan_is_done() {
-    for report in [
-        "## Completed\n- **Date:** 2 May\n- **All tasks executed successfully:** yes\n- **Files:** two\n",
-        "## Progress\nAll planned features are implemented and validated. The suite is green.\n",
-        "## Final recap\nLoans have a date.\nLetters go out.\nThe suite is green.\n",
-        "## 実装結果\n- 期限を保存\n- メールを送信\n- テスト追加\n",
-        "## Implementation order\n1. The date ✅\n2. The letters ✅\n",
-    ] {
-        assert_warned(&format!("# P\n{STEPS}{report}"), "+Store +Mail", "no task will run");
-    }
-}
-
-#[test]
-fn a_report_that_is_unwritten_or_tells_of_a_part_does_not_finish_the_plan() {
-    for report in [
-        "## Final recap\n_(write this when all phases are complete)_\n",
-        "## Final recap\nTo be filled in after the work:\n- Files changed:\n- Tests added:\n- Surprises:\n",
-        "## Final recap\nLoans have a date.\nThe suite is green.\nLetters are not yet sent.\n",
-        "## Completed\n- **Date:** 2 May\n- **All tasks executed successfully:** no\n- **Files:** two\n",
-        "## Progress\nAll tasks of phase 0 are done.\n",
-        "## Progress\nAll tasks must be done by May.\n",
-        "## Implementation order\n1. The date ✅\n2. The letters\n",
-        "## Checklist\n- ✅ No new dependency\n- ✅ Green tests\n",
-    ] {
-        assert_tasks(&format!("# P\n{STEPS}{report}"), "Store Mail");
-    }
-    let log = "## Outcomes & Retrospective\nLoans have a date.\nIt was slow.\nThe index helped.\n";
-    assert_warned(&format!("# P\n{log}{STEPS}"), "Store Mail", "may say that work is done");
-}
-
-#[test]
-fn a_list_of_ticks_finishes_no_plan_whose_status_is_open() {
-    let text =
-        format!("# P\n**Status:** in progress\n{STEPS}## Progress\n- [x] Read\n- [x] Asked\n");
-    assert_eq!(titles(&read(&text, &["Steps"]).unwrap()), "Store Mail");
+    let unnumbered = phases.replace("1.2 Index", "Index");
+    assert_tasks(&format!("# P\n{unnumbered}## Progress\n{list}"), "Store Mail");
 }
 
 #[test]
 fn a_plan_that_is_ready_to_be_worked_on_is_not_done() {
     for (status, expected) in [
         ("Статус: Готов к реализации", "Store Mail"),
-        ("Estado: Listo para implementar", "Store Mail"),
+        ("Statut : Réalisé en partie", "Store Mail"),
         ("Status: klaar voor uitvoering", "Store Mail"),
+        ("Status: All tasks ready to be implemented", "Store Mail"),
+        ("Status: All tasks planned, 0 done", "Store Mail"),
         ("Статус: Готово", "+Store +Mail"),
         ("Trạng thái: Đã hoàn thành", "+Store +Mail"),
     ] {
@@ -346,20 +312,6 @@ fn a_plan_in_a_folder_for_finished_plans_is_done() {
 #[test]
 fn a_tick_in_a_note_on_something_else_does_not_finish_the_plan() {
     assert_tasks(&format!("# P\n> **✅ Questions answered (2 May)**\n{STEPS}"), "Store Mail");
-}
-
-#[test]
-fn ticks_as_bullets_finish_only_the_first_sections() {
-    let plan = |bullets: [&str; 3]| {
-        let [a, b, c] = bullets;
-        format!(
-            "# P\n## Step 1: Store\n- {a} it\n## Step 2: Mail\n- {b} it\n## Step 3: Count\n- {c} it\n"
-        )
-    };
-    assert_warned(&plan(["✅", "Do", "Do"]), "+Store Mail Count", "will not run");
-    for bullets in [["✅", "✅", "✅"], ["✅", "Do", "✅"]] {
-        assert_warned(&plan(bullets), "Store Mail Count", "its items are marked as done");
-    }
 }
 
 #[test]
@@ -390,4 +342,66 @@ fn the_checkboxes_of_a_section_that_is_put_off_are_skipped() {
         "Store Mail",
         "\"Deferred\"",
     );
+}
+
+#[test]
+fn a_report_may_say_that_the_whole_plan_is_done() {
+    for report in [
+        "## Completed\n- **Date:** 2 May\n- **All tasks executed successfully:** yes\n- **Files:** two\n",
+        "## Progress\nAll planned features are implemented and validated. The suite is green.\n",
+        "## Final recap\nAll two phases complete.\nLetters go out.\nThe suite is green.\n",
+    ] {
+        assert_warned(&format!("# P\n{STEPS}{report}"), "+Store +Mail", "no task will run");
+        assert_tasks(&format!("# P\nStatus: in progress\n{STEPS}{report}"), "Store Mail");
+    }
+}
+
+#[test]
+fn a_report_that_does_not_say_so_finishes_nothing() {
+    for report in [
+        "## Final recap\n_(write this when all phases are complete)_\n",
+        "## Completed\n- **Date:** 2 May\n- **All tasks executed successfully:** no\n- **Files:** two\n",
+        "## Progress\nAll tasks of phase 0 are done.\n",
+        "## Progress\nAll work is done on a branch.\n",
+        "## Progress\nВсе задачи должны быть выполнены\n",
+        "## Progress\n- Storage:\n  - All tasks done.\n",
+        "## Success criteria\n- Milestone 2 complete ✅\n",
+        "## Checklist\n- [x] Plan reviewed\n- [x] Branch created\n",
+    ] {
+        assert_tasks(&format!("# P\n{STEPS}{report}"), "Store Mail");
+    }
+    for heading in ["Outcomes & Retrospective", "実装結果"] {
+        let text =
+            format!("# P\n{STEPS}## {heading}\nLoans have a date.\nIt was slow.\nIt helped.\n");
+        assert_warned(&text, "Store Mail", "may say that work is done");
+    }
+}
+
+#[test]
+fn a_heading_without_a_checkbox_is_open_beside_one_that_is_ticked() {
+    let text =
+        "# P\n## Phase 1: Data\n### [x] Store\n### Count\n## Phase 2: Letters\n### [x] Mail\n";
+    assert_tasks(text, "+Store Count +Mail");
+}
+
+#[test]
+fn a_status_in_a_table_counts_only_if_it_is_plain() {
+    let rows =
+        "|Store|Done: with an index|\n|Mail|Complete by Friday|\n|Count|Skip if short of time|\n";
+    assert_tasks(&format!("# P\n## Tasks\n|Task|Status|\n|-|-|\n{rows}"), "+Store Mail Count");
+    let codes = "|Route|Status|\n|-|-|\n|GET /loans|200|\n";
+    assert_tasks(
+        &format!("# P\n## Phase 1: Store\n{codes}## Phase 2: Mail\n{codes}"),
+        "Store Mail",
+    );
+}
+
+#[test]
+fn a_word_of_the_product_puts_no_checkbox_off() {
+    for heading in ["Letters (future events)", "Rejected orders", "Rendering (deferred shading)"] {
+        assert_tasks(
+            &format!("# P\n## 1. Data\n- [ ] Store\n## 2. {heading}\n- [ ] Mail\n"),
+            "Store Mail",
+        );
+    }
 }

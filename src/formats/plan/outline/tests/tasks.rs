@@ -457,27 +457,18 @@ fn the_checks_of_a_task_and_those_after_the_last_section_are_no_tasks() {
 #[test]
 fn a_checkbox_may_be_typed_without_its_dash() {
     assert_tasks("# P\n[x] Store\n[ ] Mail\n  - in UTC\n- [ ] Count\n", "+Store Mail Count");
+    assert_tasks("[x]\u{a0}Store\r[\u{a0}] Mail\r", "+Store Mail");
+    assert_tasks("## Step 1: Store\nThe form:\n\n[x] Remember me\n## Step 2: Mail\n", "Store Mail");
     let plan = read("## Step 1: Store\n```\n[ ] quoted\n```\n## Step 2: Mail\n", &[]).unwrap();
     assert_eq!(plan.tasks[0].description, "```\n[ ] quoted\n```");
 }
 
 #[test]
 fn the_lists_of_a_file_of_things_to_do_are_one_list() {
-    let text =
-        "# Server\n- Store the date\n- Count the loans\n# Worker\n- Mail them\n# Notes\n- UTC\n";
+    let text = "# Server\n- Store the date\n- Count the loans\n# Worker\n- Mail them\n# Notes\n- UTC\n# Won't fix\n- Fax\n";
     let files = MemoryFiles::from_iter([("TODO.md", text)]);
     let plan = read_sections(&files, &"TODO.md".parse().unwrap(), &[]).unwrap();
     assert_eq!(titles(&plan), "Store Count Mail");
-}
-
-#[test]
-fn a_plan_may_be_divided_by_layer_and_loses_nothing_between_the_layers() {
-    for [first, last] in [["Backend", "Frontend"], ["Backend changes", "Frontend changes"]] {
-        let work = format!(
-            "## {first}\n### 1. Store in `a.py`\n### 2. Count in `b.py`\n## Routes\nAdd one.\n## {last}\nMail in `c.ts`.\n"
-        );
-        assert_tasks(&AROUND.join(&work), "Store Count Routes Frontend");
-    }
 }
 
 #[test]
@@ -502,14 +493,6 @@ fn an_instruction_in_a_heading_is_no_topic() {
 }
 
 #[test]
-fn among_lists_of_checkboxes_a_last_step_is_work_and_a_note_is_not() {
-    let steps = "## Steps\n### 1. Data\n- [ ] Store\n### 2. Letters\n- [ ] Mail\n### 3. Verification\n- [ ] Count\n";
-    assert_tasks(&format!("# P\n{steps}"), "Store Mail Count");
-    let noted = "## Tasks\n### Data\n- [ ] Store `a.py`\n### Letters\n- [ ] Mail `b.py`\n### Notes on the relay\nSlow.\n";
-    assert_tasks(&format!("# P\n{noted}"), "Store Mail");
-}
-
-#[test]
 fn what_may_be_left_of_a_finished_plan_is_warned_of() {
     let text =
         "# P\n## Phase 1: Store ✅\n## Phase 2: Mail ✅\n## Notes\nUTC.\n## Next steps\n- Count\n";
@@ -522,4 +505,17 @@ fn what_may_be_left_of_a_finished_plan_is_warned_of() {
 fn a_task_that_may_hold_all_the_steps_is_warned_of() {
     let text = "# P\n## Changes\n### 1. Store\n### 2. Mail\n### 3. Development steps\n#### Table\n#### Letters\n";
     assert_warned(text, "Store Mail Development", "may be no work of its own");
+}
+
+#[test]
+fn nothing_is_lost_between_the_halves_of_a_plan() {
+    let work = "## Backend changes\n- Store in `a.py`\n## Routes\nAdd one.\n## Frontend changes\n- Mail in `b.ts`\n";
+    assert_tasks(&AROUND.join(work), "Store Routes Mail");
+}
+
+#[test]
+fn the_last_of_the_numbered_steps_is_no_closing_checklist() {
+    let steps =
+        "### 1. Data\n- [ ] Store\n### 2. Letters\n- [ ] Mail\n### 3. Verification\n- [ ] Count\n";
+    assert_tasks(&format!("# P\n## Steps\n{steps}"), "Store Mail Count");
 }
