@@ -60,9 +60,15 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         );
         builder.warn(sibling.lines().start, message);
     }
+    let files = file_names(outline, &series.siblings);
     checkboxes::warn_of_unused(builder, outline.document, |item| {
         let is_check = |part: &Part| {
-            let is_a_check = matches!(part.topic, Some(Checks | Tests | Checklist));
+            let is_a_check = match part.topic {
+                Some(Checks | Tests) => true,
+                // A checklist is more than checks if it has a file that no task has.
+                Some(Checklist) => file_names(outline, &[Sibling::Item(item)]).is_subset(&files),
+                _ => false,
+            };
             let says_so = is_a_check || plan_sections::out_of_scope().is_match(&part.text);
             says_so && !series.touches(part.lines.clone())
         };
@@ -135,7 +141,9 @@ fn odd_one<'a>(outline: &Outline, series: &Series<'a>) -> Option<Sibling<'a>> {
         match topics::of(title) {
             Some(Aside | Context | Topic::Design) => topics::is_only_a_topic(title),
             // It may hold the real tasks, of which the others are the design.
-            Some(Topic::Steps) => !part.is_step() && part.children.len() > 1,
+            Some(Topic::Steps) => {
+                part.children.len() > 1 && (!part.is_step() || topics::is_only_a_topic(title))
+            }
             _ => false,
         }
     };

@@ -21,6 +21,8 @@ pub enum Sign {
     TableOfTasks,
     /// It has all the checkboxes that are no checks, and the plan has no steps.
     Checklist,
+    /// It has all the checkboxes that are no checks, in a file such as `TODO.md`.
+    WholeTodoList,
     /// Its checkboxes stand under three headings or more.
     SpreadCheckboxes,
     /// The plan has no list or table outside it.
@@ -101,6 +103,7 @@ impl Sign {
             Self::Table => -2,
             Self::TableOfTasks => 8,
             Self::Checklist => 1,
+            Self::WholeTodoList => 8,
             Self::SpreadCheckboxes => 4,
             Self::OnlyList => 1,
             Self::FewerThanSteps => -6,

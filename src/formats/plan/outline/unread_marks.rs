@@ -107,8 +107,8 @@ fn sign_in_task(outline: &Outline, lines: Lines) -> Option<usize> {
     outline.document.prose(lines.clone()).find(is_sign).map(|(at, _)| at)
 }
 
-/// Away from the tasks, a mark counts on a checkbox or on something numbered. After them, a heading
-/// such as "Fixes applied" reports on the work.
+/// Away from the tasks, a mark counts on a checkbox or on something numbered, as does "Phase 2: done with…".
+/// After them, a heading such as "Fixes applied" reports on the work.
 fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool {
     let line = outline.document.lines[at];
     let part = &outline.parts[outline.part_at(at)];
@@ -122,6 +122,8 @@ fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool
     let may_report = is_heading
         && ((is_chapter && is_after_tasks) || progress::has_mark(line))
         && !outline.is_under(at, &[Aside, Checklist, Checks]);
+    let is_called_done = |step: Number| words::opens_with(&step.title, words::DONE);
     (is_numbered && progress::has_mark(line))
+        || Number::of_step(line).is_some_and(is_called_done)
         || (may_report && words::has_one_of(line, words::DONE))
 }

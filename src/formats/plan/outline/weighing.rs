@@ -142,6 +142,7 @@ impl<'a> Surroundings<'a> {
                 matches!(first, Sibling::Row(_, head) if table_rows::has_tasks(head)),
             ),
             (Sign::Checklist, self.is_the_checklist(series)),
+            (Sign::WholeTodoList, outline.is_a_todo_list && self.is_the_checklist(series)),
             (Sign::SpreadCheckboxes, series.shape == Shape::Checkboxes && holders.len() > 2),
             (
                 Sign::OnlyList,

@@ -405,3 +405,10 @@ fn a_word_of_the_product_puts_no_checkbox_off() {
         );
     }
 }
+
+#[test]
+fn a_list_that_may_call_a_step_done_in_a_sentence_is_warned_of() {
+    let text =
+        "# P\n## 推进情况\n- 阶段 1：已完成数据表和索引。\n## 阶段 1：Store\n## 阶段 2：Mail\n";
+    assert_warned(text, "Store Mail", "may say that work is done");
+}

@@ -505,6 +505,8 @@ fn what_may_be_left_of_a_finished_plan_is_warned_of() {
 fn a_task_that_may_hold_all_the_steps_is_warned_of() {
     let text = "# P\n## Changes\n### 1. Store\n### 2. Mail\n### 3. Development steps\n#### Table\n#### Letters\n";
     assert_warned(text, "Store Mail Development", "may be no work of its own");
+    let parts = "# P\n## Part 1: Audit\nx\ny\nz\n## Part 2: Execution plan\n### Store\n### Mail\n";
+    assert_warned(parts, "Audit Execution", "may be no work of its own");
 }
 
 #[test]
@@ -518,4 +520,20 @@ fn the_last_of_the_numbered_steps_is_no_closing_checklist() {
     let steps =
         "### 1. Data\n- [ ] Store\n### 2. Letters\n- [ ] Mail\n### 3. Verification\n- [ ] Count\n";
     assert_tasks(&format!("# P\n## Steps\n{steps}"), "Store Mail Count");
+}
+
+#[test]
+fn one_heading_of_a_file_of_things_to_do_does_not_hide_the_others() {
+    let text = "# To do\n## Loans\n- [ ] Store\n## Letters\n- [ ] Mail\n## Final fixes\n- [ ] Count\n- [ ] Tidy\n";
+    let files = MemoryFiles::from_iter([("TODO.md", text)]);
+    let plan = read_sections(&files, &"TODO.md".parse().unwrap(), &[]).unwrap();
+    assert_eq!(titles(&plan), "Store Mail Count Tidy");
+}
+
+#[test]
+fn a_checklist_with_a_file_that_no_task_has_is_warned_of() {
+    let text =
+        "# P\n## Steps\n### 1. Store `a.py`\n### 2. Mail `b.py`\n## Checklist\n- [ ] `a.py`\n";
+    assert!(read(text, &[]).unwrap().warnings.is_empty());
+    assert_warned(&format!("{text}- [ ] `c.py`\n"), "Store Mail", "this open checkbox is no task");
 }
