@@ -47,14 +47,19 @@ fn joined<T: ToString>(all: &[T]) -> String {
     all.iter().map(T::to_string).collect::<Vec<_>>().join(",")
 }
 
+/// What stands before a task with `mark` in a test's summary of a plan.
+pub fn sign_of(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Open => "",
+        Mark::Done => "+",
+        Mark::Skipped => "~",
+    }
+}
+
 /// Each task as `id<needs`, with `+` before a done one and `~` before a skipped one.
 fn outline(plan: &Plan) -> String {
     let task = |task: &Task| {
-        let mark = match task.mark {
-            Mark::Open => "",
-            Mark::Done => "+",
-            Mark::Skipped => "~",
-        };
+        let mark = sign_of(task.mark);
         format!("{mark}{}<{}", task.id, joined(&task.needs)).trim_end_matches('<').to_owned()
     };
     plan.tasks.iter().map(task).collect::<Vec<_>>().join(" ")

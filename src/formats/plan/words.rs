@@ -212,7 +212,7 @@ pub const DROPPED: &str = "deferred|postponed|cancelled|canceled|abandoned|super
     |中止|보류|취소";
 
 /// What else a heading, or a remark in it, may say of a section that is not to be done now.
-pub const PUT_OFF: &str = "deferred for now|nice to have|rejected|parked";
+pub const PUT_OFF: &str = "deferred for now|nice to have|rejected";
 
 /// Words for "every step".
 pub const ALL: &str = "all|fully|alle|todas|todos|toutes|tous|все|全部|全て|すべて|모두";

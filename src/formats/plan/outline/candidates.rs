@@ -20,12 +20,15 @@ pub fn all<'a>(search: &Search<'a>) -> Vec<Series<'a>> {
 /// In a file such as `TODO.md`, the lists of all sections but those of remarks, as one series.
 fn whole_todo_list<'a>(search: &Search, pieces: &[Series<'a>]) -> Option<Series<'a>> {
     let outline = search.outline;
+    if !outline.is_a_todo_list {
+        return None;
+    }
     let is_a_list = |it: &&Series| {
         let holder = &outline.parts[it.holders[0]];
         let is_a_remark = |part: &Part| part.topic.is_some_and(Topic::is_no_work);
         it.shape == Shape::Bullets && !outline.over(holder.lines.start).any(is_a_remark)
     };
-    let mut lists = pieces.iter().filter(|_| outline.is_a_todo_list).filter(is_a_list).cloned();
+    let mut lists = pieces.iter().filter(is_a_list).cloned();
     let mut all = lists.next()?;
     lists.for_each(|list| all.join(list));
     (all.holders.len() > 1).then_some(all)

@@ -45,7 +45,8 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
     }
     let is_shown =
         |lines: &Lines| runner_up.iter().chain([&series]).any(|it| it.touches(lines.clone()));
-    let mut left_out = left_out_work(outline, series);
+    let files = file_names(outline, &series.siblings);
+    let mut left_out = left_out_work(outline, series, &files);
     left_out.extend(next_steps(builder, outline, series));
     left_out.dedup_by_key(|part| part.lines.start);
     for part in left_out.iter().filter(|it| !is_shown(&it.lines)).take(3) {
@@ -60,7 +61,6 @@ pub fn warn(builder: &mut PlanBuilder, outline: &Outline, chosen: &Choice) {
         );
         builder.warn(sibling.lines().start, message);
     }
-    let files = file_names(outline, &series.siblings);
     checkboxes::warn_of_unused(builder, outline.document, |item| {
         let is_check = |part: &Part| {
             let is_a_check = match part.topic {
@@ -136,8 +136,8 @@ fn may_be_meant(other: &Reading, taken: &Reading) -> bool {
 /// numbers of its list start again.
 fn odd_one<'a>(outline: &Outline, series: &Series<'a>) -> Option<Sibling<'a>> {
     let is_a_remark = |it: &&Sibling| {
-        let title = it.number().map_or(it.text(), |number| &number.title);
         let Sibling::Part(part) = it else { return false };
+        let title = part.title();
         match topics::of(title) {
             Some(Aside | Context | Topic::Design) => topics::is_only_a_topic(title),
             // It may hold the real tasks, of which the others are the design.
@@ -163,7 +163,12 @@ fn odd_one<'a>(outline: &Outline, series: &Series<'a>) -> Option<Sibling<'a>> {
 
 /// The sections outside the tasks that look like work: they count on from the last step, have a
 /// file for a heading as the tasks do, stand among the tasks, or name files that no task names.
-fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
+/// `files` are those that the tasks name.
+fn left_out_work<'a>(
+    outline: &'a Outline,
+    series: &Series,
+    files: &HashSet<String>,
+) -> Vec<&'a Part> {
     let is_taken = |part: &Part| series.touches(part.lines.clone());
     let (taken, left): (Vec<&Part>, Vec<&Part>) = outline.parts.iter().partition(|it| is_taken(it));
     let counts_on = |number: &Number| {
@@ -171,7 +176,6 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
         let last = || same.map(Number::rank).max();
         number.is_step() && last().is_some_and(|last| last.first() < number.rank().first())
     };
-    let files = file_names(outline, &series.siblings);
     let are_files =
         series.is_of_parts() && !file_paths::named([series.siblings[0].text()]).is_empty();
     let mut found = Vec::new();
@@ -180,10 +184,9 @@ fn left_out_work<'a>(outline: &'a Outline, series: &Series) -> Vec<&'a Part> {
     for part in left.into_iter().filter(|part| part.is_heading()) {
         let start = part.lines.start;
         let is_outermost = part.parent.is_some_and(|parent| is_taken(&outline.parts[parent]));
-        let is_called_work = part.topic.is_some_and(Topic::is_work);
-        let could_be = is_called_work || section::could_be_work(part, false);
+        let could_be = part.is_called_work() || section::could_be_work(part, false);
         is_closing |= is_outermost && !could_be && start >= series.end();
-        let new_files = || file_names(outline, &[Sibling::Part(part)]).difference(&files).count();
+        let new_files = || file_names(outline, &[Sibling::Part(part)]).difference(files).count();
         let has_list = !outline.document.items_in(part.lines.clone()).is_empty()
             || !outline.document.rows_in(part.lines.clone()).is_empty();
         let is_work = if part.number.as_ref().is_some_and(counts_on) {
@@ -220,9 +223,12 @@ fn next_steps<'a>(
     series: &Series,
 ) -> Option<&'a Part> {
     let open = builder.entries.iter().filter(|entry| entry.task.is_open()).count();
+    if 2 * open >= builder.entries.len() {
+        return None;
+    }
     let is_next =
         |part: &&Part| part.topic == Some(Topic::Next) && !series.touches(part.lines.clone());
-    outline.parts.iter().find(is_next).filter(|_| 2 * open < builder.entries.len())
+    outline.parts.iter().find(is_next)
 }
 
 /// The files that `siblings` name, without their folders, which a plan often gives only once.

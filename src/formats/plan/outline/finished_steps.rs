@@ -15,6 +15,8 @@ use crate::formats::plan::words;
 pub struct FinishedSteps<'a> {
     /// Each step that is called done, with the line that says so.
     named: HashMap<StepName, usize>,
+    /// The same for the parts whose sections are all called done, by the part's first line.
+    by_pieces: HashMap<usize, usize>,
     /// The headings that are called done. A report may repeat a step's heading, with a tick.
     headings: Vec<&'a Part>,
     has_named_steps: bool,
@@ -26,8 +28,11 @@ impl<'a> FinishedSteps<'a> {
             it.is_called_done && !outline.is_under(it.lines.start, &[Topic::Checks, Topic::Tests])
         };
         let others = in_tables(outline.document).into_iter().chain(in_notes(outline));
+        let named = in_lists(outline).into_iter().chain(others).collect();
+        let with_line = |part: &Part| Some((part.lines.start, by_pieces(outline, part, &named)?));
         Self {
-            named: in_lists(outline).into_iter().chain(others).collect(),
+            by_pieces: outline.parts.iter().filter_map(with_line).collect(),
+            named,
             headings: outline.parts.iter().filter(is_report).collect(),
             has_named_steps: outline.parts.iter().any(Part::is_step),
         }
@@ -44,24 +49,13 @@ impl<'a> FinishedSteps<'a> {
         self.named.get(&name_of(step)).copied().or_else(|| Some(repeated()?.lines.start))
     }
 
-    /// The line that calls `part` finished, or the last of its sections if each is numbered and called so.
-    pub fn report_on_part(&self, outline: &Outline, part: &Part) -> Option<usize> {
-        let step = part.number.as_ref()?;
-        let by_pieces = || {
-            let pieces = outline.children(part).filter(|child| child.is_heading());
-            let lines = pieces.map(|piece| {
-                let number =
-                    piece.number.as_ref().filter(|it| it.rank().len() > step.rank().len())?;
-                self.named
-                    .get(&StepName { word: step.word.clone(), id: number.id.clone() })
-                    .copied()
-            });
-            lines.collect::<Option<Vec<_>>>()?.pop()
-        };
-        self.report_on(step).or_else(by_pieces)
+    /// The line that calls `part` finished, or the last of its sections.
+    pub fn report_on_part(&self, part: &Part) -> Option<usize> {
+        self.report_on(part.number.as_ref()?).or(self.by_pieces.get(&part.lines.start).copied())
     }
 
-    /// As [`Self::report_on`], for the task `id` of a plan that only numbers its tasks, and calls them steps in a report.
+    /// As [`Self::report_on`], for the task `id` of a plan that only numbers its tasks, and calls them
+    /// steps in a report.
     pub fn report_by_number(&self, id: &str) -> Option<usize> {
         let name = StepName { word: "step".to_owned(), id: id.to_owned() };
         self.named.get(&name).copied().filter(|_| !self.has_named_steps)
@@ -70,6 +64,17 @@ impl<'a> FinishedSteps<'a> {
 
 fn name_of(step: &Number) -> StepName {
     StepName { word: step.word.clone(), id: step.id.clone() }
+}
+
+/// The line that calls the last section of `part` finished, if each is numbered and is among the `named`.
+fn by_pieces(outline: &Outline, part: &Part, named: &HashMap<StepName, usize>) -> Option<usize> {
+    let step = part.number.as_ref()?;
+    let mut line = None;
+    for piece in outline.children(part).filter(|child| child.is_heading()) {
+        let number = piece.number.as_ref().filter(|it| it.rank().len() > step.rank().len())?;
+        line = Some(*named.get(&StepName { word: step.word.clone(), id: number.id.clone() })?);
+    }
+    line
 }
 
 /// The step that `item` is about as a whole, as in "(2 May) Milestone 1: Storage" or "Phase 2 done".

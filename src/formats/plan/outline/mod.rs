@@ -101,7 +101,7 @@ impl Part {
 
     /// For the first heading of a document with `lines` lines.
     fn could_be_the_title(&self, lines: usize) -> bool {
-        let is_plain = self.number.is_none() && !self.topic.is_some_and(Topic::is_work);
+        let is_plain = self.number.is_none() && !self.is_called_work();
         let names_the_plan =
             self.number.is_none() && !self.is_only_a_topic && topics::names_a_plan(&self.text);
         names_the_plan || (self.lines.end == lines && (self.level == 1 || is_plain))
@@ -124,6 +124,11 @@ impl Part {
     /// Whether it is a true heading, and no label.
     pub fn is_heading(&self) -> bool {
         self.level < LABEL_LEVEL
+    }
+
+    /// Whether its heading calls what stands under it the work.
+    pub fn is_called_work(&self) -> bool {
+        self.topic.is_some_and(Topic::is_work)
     }
 
     /// Whether its heading says that what stands under it need not be done now.

@@ -30,11 +30,6 @@ impl<'a> Search<'a> {
         self.topics_over(at).flatten().next().is_some_and(Topic::is_work)
     }
 
-    /// Whether the heading of the part `at` calls it work.
-    fn is_called_work(&self, at: usize) -> bool {
-        self.outline.parts[at].topic.is_some_and(Topic::is_work)
-    }
-
     /// The series right under the part `at`, other than those of checkboxes.
     pub fn series_under(&self, at: usize) -> Vec<Series<'a>> {
         let mut found = self.headings(at);
@@ -55,7 +50,7 @@ impl<'a> Search<'a> {
 
         let steps = counted(&children);
         let mut numbered = those(&|part| part.number.as_ref().is_some_and(Number::is_bare));
-        let is_the_only_change = children.len() == 1 && self.is_called_work(at);
+        let is_the_only_change = children.len() == 1 && self.outline.parts[at].is_called_work();
         if numbered.len() == 1 && !is_the_only_change {
             numbered.clear();
         }
@@ -134,7 +129,7 @@ impl<'a> Search<'a> {
 /// The children that divide the work under names that differ only in part, as "Backend changes" and
 /// "Frontend changes" do.
 fn halves<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
-    let is_a_half = |it: &&Part| it.topic.is_some_and(Topic::is_work) && !it.is_only_a_topic;
+    let is_a_half = |it: &&Part| it.is_called_work() && !it.is_only_a_topic;
     let halves: Vec<&Part> = children.iter().copied().filter(is_a_half).collect();
     let words: HashSet<_> = halves.iter().map(|part| topics::known_word(&part.text)).collect();
     if words.len() == halves.len() {
@@ -143,10 +138,7 @@ fn halves<'a>(children: &[&'a Part]) -> Vec<&'a Part> {
     let [first, .., last] = halves[..] else { return Vec::new() };
     // What stands between two halves is a part of the work too.
     let is_between = |it: &Part| (first.lines.start..last.lines.end).contains(&it.lines.start);
-    let is_work = |it: &&Part| {
-        is_between(it)
-            && (could_be_work(it, false) || halves.iter().any(|half| half.lines == it.lines))
-    };
+    let is_work = |it: &&Part| is_between(it) && (is_a_half(it) || could_be_work(it, false));
     children.iter().copied().filter(is_work).collect()
 }
 

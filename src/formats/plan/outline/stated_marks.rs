@@ -32,7 +32,7 @@ pub fn apply(builder: &mut PlanBuilder, outline: &Outline, series: &Series) {
         let start = |part: &Part| part.lines.start;
         let is_box = checkboxes::on_line(document, line).is_some();
         let stated = outline.over(line).find(says_done).map(start);
-        let summed_up = outline.over(line).find_map(|it| finished.report_on_part(outline, it));
+        let summed_up = outline.over(line).find_map(|it| finished.report_on_part(it));
         let summed_up = summed_up.or_else(|| finished.report_by_number(entry.task.id.as_str()));
         let (at, message) = if has_others && let Some(part) = postponing(line) {
             entry.task.mark = Mark::Skipped;

@@ -22,13 +22,14 @@ pub fn finished_work(builder: &PlanBuilder, outline: &Outline, series: &Series) 
     let steps = open.iter().filter_map(|lines| Number::of_step(document.lines[lines.start]));
     let open_steps: HashSet<_> = steps.map(|it| (it.word, it.id)).collect();
     let is_any_done = builder.entries.iter().any(|entry| entry.task.mark == Mark::Done);
+    let is_untouched = !is_any_done && !open.is_empty();
     let mut notes = finished_plan::status_passages(outline);
     let holder = &outline.parts[series.holders[0]];
     if !holder.is_title {
         notes.push(holder.lines.start..series.start());
     }
     let is_sign = |&(at, line): &(usize, &str)| {
-        if is_any_done || open.is_empty() {
+        if !is_untouched {
             let is_open = |it: Number| open_steps.contains(&(it.word, it.id));
             return progress::has_mark(line) && Number::of_step(line).is_some_and(is_open);
         }
@@ -44,8 +45,8 @@ pub fn finished_work(builder: &PlanBuilder, outline: &Outline, series: &Series) 
     let outside = document.prose(document.all_lines()).filter(|&(at, _)| !series.holds(at));
     let outside = outside.filter(is_sign).map(|(at, _)| at);
     let inside = open.iter().filter_map(|lines| sign_in_task(outline, lines.clone()));
-    let reports = finished_plan::reports(outline, series).into_iter().map(|part| part.lines.start);
-    let reports = reports.filter(|_| !is_any_done && !open.is_empty());
+    let reports = if is_untouched { finished_plan::reports(outline, series) } else { Vec::new() };
+    let reports = reports.iter().map(|part| part.lines.start);
     inside.chain(outside).chain(reports).chain(shared_remark(outline, &open)).next()
 }
 
@@ -117,13 +118,14 @@ fn is_sign_elsewhere(outline: &Outline, at: usize, is_after_tasks: bool) -> bool
         return !outline.is_under(at, &[Aside, Context])
             || words::has_one_of(&part.text, words::STEPS);
     }
-    let is_numbered = Number::of_step(line).is_some() || (is_heading && part.number.is_some());
+    let step = Number::of_step(line);
+    let is_numbered = step.is_some() || (is_heading && part.number.is_some());
     let is_chapter = part.parent.is_some_and(|parent| outline.parts[parent].is_top());
     let may_report = is_heading
         && ((is_chapter && is_after_tasks) || progress::has_mark(line))
         && !outline.is_under(at, &[Aside, Checklist, Checks]);
     let is_called_done = |step: Number| words::opens_with(&step.title, words::DONE);
     (is_numbered && progress::has_mark(line))
-        || Number::of_step(line).is_some_and(is_called_done)
+        || step.is_some_and(is_called_done)
         || (may_report && words::has_one_of(line, words::DONE))
 }

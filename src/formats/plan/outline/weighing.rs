@@ -59,8 +59,7 @@ impl<'a> Surroundings<'a> {
         let mut starts_of_steps: Vec<usize> = steps.clone().map(Series::start).collect();
         starts_of_steps.sort_unstable();
         let numbers = steps.clone().filter_map(|series| series.siblings[0].number());
-        let called_work =
-            parts.iter().filter(|it| it.is_heading() && it.topic.is_some_and(Topic::is_work));
+        let called_work = parts.iter().filter(|it| it.is_heading() && it.is_called_work());
         let ends = called_work.map(|part| part.lines.end).chain(steps.clone().map(Series::end));
         let words_of_steps = numbers.map(|number| number.word.clone()).collect();
         let boxes = checkbox_series::of_work(search, lines.clone(), 0);
@@ -202,10 +201,9 @@ impl<'a> Surroundings<'a> {
             part.topic.is_none()
                 && (is_one_of(part, Shape::Numbered) || is_one_of(part, Shape::Files))
         };
-        let is_called_work = |part: &Part| part.topic.is_some_and(Topic::is_work);
         let are_chapters = series.is_of_parts() && series.shape != Shape::Steps;
         let is_other_work = |part: &Part| {
-            is_called_work(part)
+            part.is_called_work()
                 && part.is_heading()
                 && part.lines != holder.lines
                 && !series.touches(part.lines.clone())
@@ -221,7 +219,7 @@ impl<'a> Surroundings<'a> {
         vec![
             (
                 Sign::ClosingCheckboxes,
-                series.shape == Shape::Checkboxes && follows_work && !is_called_work(holder),
+                series.shape == Shape::Checkboxes && follows_work && !holder.is_called_work(),
             ),
             (
                 Sign::PastTheSections,
@@ -243,7 +241,7 @@ impl<'a> Surroundings<'a> {
             (
                 Sign::BesideTheWork,
                 are_chapters
-                    && outline.children(holder).any(|it| is_called_work(it) && it.is_only_a_topic),
+                    && outline.children(holder).any(|it| it.is_called_work() && it.is_only_a_topic),
             ),
             (
                 Sign::OtherWork,

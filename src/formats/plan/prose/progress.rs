@@ -103,8 +103,8 @@ pub fn title_says_later(title: &str) -> bool {
 /// Whether a title says so, as in `✅ Parser`, `Parser (done)` or `Parser — COMPLETE`.
 pub fn title_says_done(title: &str) -> bool {
     let title = title.trim_start_matches(['#', '*', '-', ' ']);
-    let words = pattern!(r"^\d[\d.]*\)? +").replace(title, "");
-    let is_ticked = words.starts_with(TICKS) || words.to_lowercase().starts_with("[x]");
+    let unnumbered = pattern!(r"^\d[\d.]*\)? +").replace(title, "");
+    let is_ticked = unnumbered.starts_with(TICKS) || unnumbered.to_lowercase().starts_with("[x]");
     let after_tick = title.rfind(TICKS).map_or("", |at| &title[at..]);
     let mut remarks = pattern!(r"[(\[（【—–|]| - ").split(title).skip(1);
     let is_remark_done = |remark: &str| {

@@ -303,8 +303,7 @@ fn a_plan_in_a_folder_for_finished_plans_is_done() {
         ("docs/exec-plans/active/a.md", "Store Mail"),
         ("done/plans/a.md", "Store Mail"),
     ] {
-        let files = MemoryFiles::from_iter([(path, text.as_str())]);
-        let plan = read_sections(&files, &path.parse().unwrap(), &[]).unwrap();
+        let plan = read_at(path, &text, &[]).unwrap();
         assert_eq!(titles(&plan), expected, "{path}");
     }
 }

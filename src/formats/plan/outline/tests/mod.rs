@@ -5,22 +5,23 @@ mod tasks;
 
 use crate::error::Result;
 use crate::formats::plan::read_sections;
+use crate::formats::plan::tests::sign_of;
 use crate::model::files::MemoryFiles;
-use crate::model::plan::{Mark, Plan, Task};
+use crate::model::plan::{Plan, Task};
 
 fn read(text: &str, sections: &[&str]) -> Result<Plan> {
+    read_at("a.md", text, sections)
+}
+
+fn read_at(path: &str, text: &str, sections: &[&str]) -> Result<Plan> {
     let sections: Vec<String> = sections.iter().map(|name| (*name).to_owned()).collect();
-    read_sections(&MemoryFiles::from_iter([("a.md", text)]), &"a.md".parse().unwrap(), &sections)
+    read_sections(&MemoryFiles::from_iter([(path, text)]), &path.parse().unwrap(), &sections)
 }
 
 /// The first word of each title, with `+` before a done task and `~` before a skipped one.
 fn titles(plan: &Plan) -> String {
     let shown = |task: &Task| {
-        let mark = match task.mark {
-            Mark::Open => "",
-            Mark::Done => "+",
-            Mark::Skipped => "~",
-        };
+        let mark = sign_of(task.mark);
         let mut words = task.title.split(|c: char| !c.is_alphanumeric());
         format!("{mark}{}", words.find(|word| !word.is_empty()).unwrap_or_default())
     };

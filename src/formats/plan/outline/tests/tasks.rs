@@ -466,8 +466,7 @@ fn a_checkbox_may_be_typed_without_its_dash() {
 #[test]
 fn the_lists_of_a_file_of_things_to_do_are_one_list() {
     let text = "# Server\n- Store the date\n- Count the loans\n# Worker\n- Mail them\n# Notes\n- UTC\n# Won't fix\n- Fax\n";
-    let files = MemoryFiles::from_iter([("TODO.md", text)]);
-    let plan = read_sections(&files, &"TODO.md".parse().unwrap(), &[]).unwrap();
+    let plan = read_at("TODO.md", text, &[]).unwrap();
     assert_eq!(titles(&plan), "Store Count Mail");
 }
 
@@ -525,8 +524,7 @@ fn the_last_of_the_numbered_steps_is_no_closing_checklist() {
 #[test]
 fn one_heading_of_a_file_of_things_to_do_does_not_hide_the_others() {
     let text = "# To do\n## Loans\n- [ ] Store\n## Letters\n- [ ] Mail\n## Final fixes\n- [ ] Count\n- [ ] Tidy\n";
-    let files = MemoryFiles::from_iter([("TODO.md", text)]);
-    let plan = read_sections(&files, &"TODO.md".parse().unwrap(), &[]).unwrap();
+    let plan = read_at("TODO.md", text, &[]).unwrap();
     assert_eq!(titles(&plan), "Store Mail Count Tidy");
 }
 
